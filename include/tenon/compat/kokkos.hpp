@@ -1,0 +1,93 @@
+// The one header that knows Kokkos' versions. Everything else is written for Kokkos 4 and 5.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <string_view>
+
+namespace tenon::detail {
+
+#if KOKKOS_VERSION >= 40000
+using Kokkos::fabs;
+using Kokkos::max;
+using Kokkos::min;
+using Kokkos::sqrt;
+#else
+using std::fabs;
+using std::max;
+using std::min;
+using std::sqrt;
+#endif
+
+/// Waits for one instance alone.
+template <class Exec>
+void fence(const Exec& exec, [[maybe_unused]] const std::string& label) {
+#if KOKKOS_VERSION >= 40000
+  exec.fence(label);
+#else
+  exec.fence();
+#endif
+}
+
+/// Calls a Kokkos Kernels routine on `exec`. Before 4.2 they take no instance and use the default.
+template <class Exec, class Routine, class... Arguments>
+auto call_on(const Exec& exec, Routine routine, const Arguments&... arguments) {
+#if KOKKOS_VERSION >= 40200
+  return routine(exec, arguments...);
+#else
+  struct FenceAround {
+    explicit FenceAround(const Exec& instance) { instance.fence(); }
+    ~FenceAround() { Exec().fence(); }
+  } const fence_around(exec);
+  return routine(arguments...);
+#endif
+}
+
+/// One of Kokkos' command-line flags, as the Kokkos in use spells it.
+inline std::string kokkos_flag(std::string flag) {
+#if KOKKOS_VERSION < 30700
+  constexpr std::string_view threads = "--kokkos-num-threads";
+  if (flag.starts_with(threads)) flag.replace(0, threads.size(), "--kokkos-threads");
+#endif
+  return flag;
+}
+
+/// Names a scope for Kokkos Tools.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(const std::string& name) { Kokkos::Profiling::pushRegion(name); }
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+  ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
+};
+
+template <class Exec>
+inline constexpr bool runs_on_host =
+    Kokkos::SpaceAccessibility<Exec, Kokkos::HostSpace>::accessible;
+
+template <class Exec, class MemorySpace>
+inline constexpr bool can_access = Kokkos::SpaceAccessibility<Exec, MemorySpace>::accessible;
+
+template <class View>
+inline constexpr int rank_of = static_cast<int>(View::traits::rank);
+
+}  // namespace tenon::detail
+
+// Arrays indexed in a loop stay in a GPU's registers only if the loop is unrolled. A short loop
+// with a run-time stride is best left alone: unrolling it costs a division.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TENON_UNROLL _Pragma("unroll")
+#define TENON_NO_UNROLL _Pragma("unroll 1")
+#else
+#define TENON_UNROLL
+#define TENON_NO_UNROLL
+#endif
+
+namespace tenon {
+
+using DefaultExec = Kokkos::DefaultExecutionSpace;
+using DefaultMemory = DefaultExec::memory_space;
+
+}  // namespace tenon

@@ -1,0 +1,72 @@
+// Checks on the vectors and element data that callers pass.
+#pragma once
+
+#include <span>
+#include <tenon/check/error.hpp>
+#include <tenon/restriction/detail/restriction_data.hpp>
+
+namespace tenon::detail {
+
+/// One View for each block, from a single View or from a contiguous container of them.
+template <class Data>
+auto per_block(const Data& data) {
+  if constexpr (Kokkos::is_view<Data>::value) {
+    return std::span<const Data>(&data, 1);
+  } else {
+    return std::span<const typename Data::value_type>(data.data(), data.size());
+  }
+}
+
+template <class Data>
+using BlockView = typename decltype(per_block(std::declval<const Data&>()))::value_type;
+
+template <class Exec, class Scalar, int Rank, class View>
+constexpr void require_view() {
+  static_assert(rank_of<View> == Rank,
+                "Tenon: vectors have rank 1, element vectors are (element, dof), and element "
+                "matrices are (element, row, column).");
+  static_assert(std::is_same_v<typename View::non_const_value_type, Scalar>,
+                "Tenon: the element data and the output must have the same scalar type.");
+  static_assert(can_access<Exec, typename View::memory_space>,
+                "Tenon: the execution space cannot reach the memory space of this View.");
+}
+
+template <class Exec, class MemorySpace, class Vector>
+void check_vector(const char* caller, const RestrictionData<MemorySpace>& restriction,
+                  const Vector& vector) {
+  require_view<Exec, typename Vector::non_const_value_type, 1, Vector>();
+  static_assert(can_access<Exec, MemorySpace>,
+                "Tenon: the execution space cannot reach the restriction's memory space.");
+  if (static_cast<Index>(vector.extent(0)) != restriction.dofs.size()) {
+    fail(caller, ": the vector '", vector.label(), "' has ", vector.extent(0),
+         " entries, but there are ", restriction.dofs.size(), " dofs");
+  }
+}
+
+/// Throws unless each block's View is (element, local dof of `rows`, local dof of `columns`...).
+template <class View, class Data, class... Columns>
+void check_element_data(const char* caller, std::span<const View> views, const Data& rows,
+                        const Columns&... columns) {
+  if (views.size() != rows.blocks.size()) {
+    fail(caller, ": there are ", rows.blocks.size(), " element blocks, but data for ", views.size(),
+         "; pass one View for each block");
+  }
+  for (int b = 0; b < static_cast<int>(views.size()); ++b) {
+    const Index wanted[] = {rows.blocks[b].elements, rows.local_dofs(b).size(),
+                            columns.local_dofs(b).size()...};
+    bool fits = true;
+    for (int r = 0; r < (wanted[0] == 0 ? 1 : rank_of<View>); ++r) {
+      fits = fits && static_cast<Index>(views[b].extent(r)) == wanted[r];
+    }
+    if (fits) continue;
+    std::string has;
+    std::string needs;
+    for (int r = 0; r < rank_of<View>; ++r) {
+      has += concatenate(r > 0 ? " x " : "", views[b].extent(r));
+      needs += concatenate(r > 0 ? " x " : "", wanted[r]);
+    }
+    fail(caller, ": '", views[b].label(), "' is ", has, ", but block ", b, " needs ", needs);
+  }
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <tenon/check/detail/kernel_view.hpp>
+
+namespace tenon::detail {
+
+/// A rank-2 View of any integer type and layout, so that the kernels that read it compile once.
+class IntegerTable {
+ public:
+  IntegerTable() = default;
+
+  template <class View>
+  explicit IntegerTable(const View& view)
+      : rows_(static_cast<Index>(view.extent(0))),
+        columns_(static_cast<Index>(view.extent(1))),
+        width_(sizeof(typename View::value_type)),
+        is_signed_(std::is_signed_v<typename View::value_type>) {
+    const StridedView<const typename View::value_type, 2> strided(view);
+    const auto flat = strided.flat("tenon::integer_table");
+    bytes_ =
+        KernelView<const char>("tenon::integer_table", reinterpret_cast<const char*>(flat.data()),
+                               flat.extent(0) * width_);
+    row_bytes_ = strided.stride(0) * width_;
+    column_bytes_ = strided.stride(1) * width_;
+  }
+
+  /// An unsigned value above 2^63 comes back negative.
+  KOKKOS_INLINE_FUNCTION Index operator()(Index row, Index column) const {
+    const char* const entry = &bytes_(row * row_bytes_ + column * column_bytes_);
+    switch (width_) {
+      case 1:
+        return read<std::int8_t>(entry);
+      case 2:
+        return read<std::int16_t>(entry);
+      case 4:
+        return read<std::int32_t>(entry);
+      default:
+        return read<std::int64_t>(entry);
+    }
+  }
+
+  /// A value from `operator()` as its owner would print it.
+  std::string text(Index value) const {
+    return is_signed_ ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
+  }
+
+  Index rows() const { return rows_; }
+  Index columns() const { return columns_; }
+
+ private:
+  template <class Signed>
+  KOKKOS_INLINE_FUNCTION Index read(const char* entry) const {
+    Signed value = 0;
+    memcpy(&value, __builtin_assume_aligned(entry, sizeof(Signed)), sizeof(Signed));
+    return is_signed_ ? Index{value}
+                      : static_cast<Index>(static_cast<std::make_unsigned_t<Signed>>(value));
+  }
+
+  KernelView<const char> bytes_;
+  Index rows_ = 0;
+  Index columns_ = 0;
+  Index row_bytes_ = 0;
+  Index column_bytes_ = 0;
+  int width_ = 0;
+  bool is_signed_ = false;
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <any>
+#include <optional>
+#include <tenon/restriction/detail/integer_table.hpp>
+#include <utility>
+
+namespace tenon {
+
+/// Elements that have the same number of nodes. With one component, a node is a dof.
+template <class MemorySpace = DefaultMemory>
+class ElementBlock {
+ public:
+  /// `nodes(e, i)` is node i of element e: a View of any integer type and layout.
+  template <class Data, class... Properties>
+  ElementBlock(const Kokkos::View<Data, Properties...>& nodes)
+      : owner_(nodes), nodes_(table(nodes)) {}
+
+  /// `signs(e, i)` is 1 or -1: the element's own dofs at that node are the global ones times it.
+  template <class Nodes, class Signs>
+  ElementBlock(const Nodes& nodes, const Signs& signs)
+      : owner_(std::pair(nodes, signs)), nodes_(table(nodes)), signs_(table(signs)) {}
+
+  const detail::IntegerTable& nodes() const { return nodes_; }
+  const std::optional<detail::IntegerTable>& signs() const { return signs_; }
+
+ private:
+  template <class View>
+  static detail::IntegerTable table(const View& view) {
+    static_assert(detail::rank_of<View> == 2 && std::is_integral_v<typename View::value_type>,
+                  "Tenon: element nodes and signs are integer Views of shape (element, node).");
+    static_assert(
+        detail::can_access<typename MemorySpace::execution_space, typename View::memory_space>,
+        "Tenon: element nodes and signs must be in the restriction's memory space.");
+    return detail::IntegerTable(view);
+  }
+
+  std::any owner_;
+  detail::IntegerTable nodes_;
+  std::optional<detail::IntegerTable> signs_;
+};
+
+template <class Nodes>
+ElementBlock(const Nodes&) -> ElementBlock<typename Nodes::memory_space>;
+template <class Nodes, class Signs>
+ElementBlock(const Nodes&, const Signs&) -> ElementBlock<typename Nodes::memory_space>;
+
+}  // namespace tenon

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <tenon/restriction/components.hpp>
+#include <tenon/restriction/detail/build_restriction.hpp>
+#include <tenon/restriction/element_block.hpp>
+#include <vector>
+
+namespace tenon {
+
+/// The map from global dofs to each element's dofs, with its transpose. Copies share their arrays.
+template <class MemorySpace = DefaultMemory>
+class ElementRestriction {
+ public:
+  using memory_space = MemorySpace;
+
+  /// `block` is a View of (element, node), or `{nodes, signs}`. It is copied, and checked: an entry
+  /// outside [0, num_nodes) throws an Error that names the element, the position and the value.
+  template <class Exec>
+  ElementRestriction(const Exec& exec, const ElementBlock<MemorySpace>& block,
+                     std::int64_t num_nodes, Components components = {})
+      : ElementRestriction(from_blocks(exec, {block}, num_nodes, components)) {}
+
+  /// Several blocks, whose elements may differ in size. Sums run over them in this order.
+  template <class Exec>
+  static ElementRestriction from_blocks(const Exec& exec,
+                                        const std::vector<ElementBlock<MemorySpace>>& blocks,
+                                        std::int64_t num_nodes, Components components = {}) {
+    static_assert(detail::can_access<Exec, MemorySpace>,
+                  "Tenon: the execution space cannot reach the restriction's memory space.");
+    return ElementRestriction(detail::build_restriction(exec, blocks, num_nodes, components));
+  }
+
+  int num_nodes() const { return data_.dofs.nodes; }
+  int num_dofs() const { return data_.dofs.size(); }
+  Components components() const { return data_.dofs.components; }
+  int num_blocks() const { return static_cast<int>(data_.blocks.size()); }
+  int num_elements(int block = 0) const { return data_.blocks.at(block).elements; }
+  int dofs_per_element(int block = 0) const {
+    return data_.blocks.at(block).nodes_per_element * components().count;
+  }
+
+  /// The most (element, local dof) pairs at one dof.
+  int max_connectivity() const { return data_.max_connectivity; }
+
+  /// For Tenon's other layers.
+  const detail::RestrictionData<MemorySpace>& data() const { return data_; }
+
+ private:
+  explicit ElementRestriction(detail::RestrictionData<MemorySpace> data) : data_(std::move(data)) {}
+
+  detail::RestrictionData<MemorySpace> data_;
+};
+
+template <class Exec>
+ElementRestriction(const Exec&,
+                   const std::type_identity_t<ElementBlock<typename Exec::memory_space>>&,
+                   std::int64_t, Components = {})
+    -> ElementRestriction<typename Exec::memory_space>;
+
+}  // namespace tenon

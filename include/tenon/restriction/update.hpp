@@ -1,0 +1,11 @@
+#pragma once
+
+namespace tenon {
+
+/// What an assembly does with the values that its output already holds.
+enum class Update {
+  overwrite,  ///< They are never read.
+  add,        ///< Each is the first term of its sum.
+};
+
+}  // namespace tenon

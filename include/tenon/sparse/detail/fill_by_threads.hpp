@@ -1,0 +1,117 @@
+// The fill as a CPU wants it: a thread takes a block of adjacent rows and sums each in place, since
+// the row stays in its cache.
+#pragma once
+
+#include <tenon/sparse/detail/fill_job.hpp>
+
+namespace tenon::detail {
+
+/// Adds to `row` the element rows of one task, in order, for any job.
+template <class Scalar, class Offset, class Slot>
+KOKKOS_INLINE_FUNCTION void add_any_rows(const FillJob<Scalar, Offset>& job, const RowTask& task,
+                                         int component, const KernelView<Slot>& slots,
+                                         const MatrixRow<Scalar>& row) {
+  const DofLayout columns = job.local_columns;
+  for (int k = 0; k < static_cast<int>(task.count); ++k) {
+    const int position = job.positions(task.begin + k);
+    const auto source = job.source.from(job.source_row(position, component));
+    for (int j = 0; j < columns.nodes; ++j) {
+      const bool negated = job.negated(position, j);
+      const int slot = static_cast<int>(slots(Index{k} * columns.nodes + j));
+      for (int c = 0; c < columns.components.count; ++c) {
+        const Scalar value = source(columns.dof(j, c) * job.column_step);
+        row.values(row.places.dof(slot, c)) += negated ? -value : value;
+      }
+    }
+  }
+}
+
+/// The same for a dense job with `Components` interleaved components. `Nodes` is an element's
+/// number of column nodes, or 0 for any. Inlined, its loop would run out of registers.
+template <int Nodes, int Components, class Scalar, class Offset, class Slot>
+__attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scalar, Offset>& job,
+                                                              const RowTask& task, int component,
+                                                              const KernelView<Slot>& all_slots,
+                                                              const MatrixRow<Scalar>& row) {
+  constexpr Index line = 64 / sizeof(Scalar);
+  const Index nodes = Nodes > 0 ? Nodes : job.local_columns.nodes;
+  const Index size = nodes * Components;
+  // Element rows come in an order that the hardware cannot guess, so they are asked for ahead. On a
+  // Zen 3 core, a third of these distances was up to 14% slower.
+  const Index rows_ahead = size > 2 * line ? 12 : 96;
+  const int count = static_cast<int>(task.count);
+  const auto positions = job.positions.part(task.begin, count);
+  const auto later =
+      job.positions.part(min(task.begin + rows_ahead, job.positions.extent(0) - count), count);
+  const auto matrices = job.dense_column(component, 0);
+  const auto sums = row.values;
+  for (int k = 0; k < count; ++k) {
+    const Index ahead = job.dense_row(later(k));
+    for (Index j = 0; j < size; j += line) matrices.prefetch(ahead + j);
+    if (Nodes == 0 || line % size != 0) matrices.prefetch(ahead + size - 1);
+
+    const auto source = matrices.part(job.dense_row(positions(k)), size);
+    const auto slots = all_slots.part(k * nodes, nodes);
+    const auto add = [&](Index j, Index slot) {
+      for (int c = 0; c < Components; ++c)
+        sums(slot * Components + c) += source(j * Components + c);
+    };
+    Index j = 0;
+    for (; j + 4 <= nodes; j += 4) {
+      const Index slot[] = {slots(j), slots(j + 1), slots(j + 2), slots(j + 3)};
+      for (int i = 0; i < 4; ++i) add(j + i, slot[i]);
+    }
+    for (; j < nodes; ++j) add(j, slots(j));
+  }
+}
+
+/// `Components` is 0 for a job that is not dense.
+template <int Nodes, int Components, class Exec, class Scalar, class Offset>
+void launch_threads(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job) {
+  const auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0), 1);
+  Kokkos::parallel_for(
+      "tenon::fill", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
+        Worker<Exec>(team, shape).for_each_item([&](Index item, bool active) {
+          if (!active) return;
+          const RowTask task = job.tasks(item);
+          for (int component = 0; component < job.row_dofs.components.count; ++component) {
+            const MatrixRow<Scalar> row = job.row(task, component);
+            if (!row.continues) {
+              for (Index i = 0; i < row.values.extent(0); ++i) row.values(i) = Scalar{};
+            }
+            job.slots.from(task.first_word, [&](const auto& slots) {
+              if constexpr (Components > 0) {
+                add_dense_rows<Nodes, Components>(job, task, component, slots, row);
+              } else {
+                add_any_rows(job, task, component, slots, row);
+              }
+            });
+          }
+        });
+      });
+}
+
+template <class Exec, class Scalar, class Offset>
+void fill_by_threads(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job) {
+  const DofLayout columns = job.local_columns;
+  const int components = columns.components.count;
+  if (!job.is_dense() || components > 3 || (components > 1 && !columns.interleaved())) {
+    return launch_threads<0, 0>(exec, machine, job);
+  }
+  if (components == 3) return launch_threads<0, 3>(exec, machine, job);
+  if (components == 2) return launch_threads<0, 2>(exec, machine, job);
+  switch (columns.nodes) {
+    case 3:
+      return launch_threads<3, 1>(exec, machine, job);
+    case 4:
+      return launch_threads<4, 1>(exec, machine, job);
+    case 8:
+      return launch_threads<8, 1>(exec, machine, job);
+    case 10:
+      return launch_threads<10, 1>(exec, machine, job);
+    default:
+      return launch_threads<0, 1>(exec, machine, job);
+  }
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <limits>
+#include <tenon/restriction/update.hpp>
+#include <tenon/sparse/detail/plan_data.hpp>
+
+namespace tenon::detail {
+
+/// One row of the matrix, as a fill finds it.
+template <class Scalar>
+struct MatrixRow {
+  KernelView<Scalar> values;
+  /// Where (slot, component) lies in `values`.
+  DofLayout places;
+  /// The sums start from `values`, not from zero.
+  bool continues = false;
+};
+
+/// All that a kernel needs to add one block's element matrices to one class of rows.
+template <class Scalar, class Offset>
+struct FillJob {
+  KernelView<const RowTask> tasks;
+  Slots slots;
+  KernelView<const int> positions;
+  KernelView<const std::int8_t> row_signs;
+  KernelView<const std::int8_t> column_signs;
+  BlockShape row_block;
+  BlockShape column_block;
+  DofLayout row_dofs;
+  DofLayout local_columns;
+  Divisor by_column_components;
+  KernelView<const Offset> row_map;
+  KernelView<Scalar> values;
+  Update update;
+  /// The element matrices, and the steps through them.
+  KernelView<const Scalar> source;
+  Index column_step;
+  Index component_step;
+  Index node_step;
+  /// What an element adds beyond its nodes' steps. It is 0 in the fast layout, which saves a
+  /// division.
+  Index element_gap;
+  unsigned dense_step = static_cast<unsigned>(node_step);
+
+  template <class MemorySpace>
+  FillJob(const PlanData<Offset, MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
+          const StridedView<const Scalar, 3>& matrices, const KernelView<Scalar>& matrix_values,
+          Update mode)
+      : tasks(row_class.tasks),
+        slots(plan.slot_words, row_class.slot_bytes),
+        positions(plan.rows.positions),
+        row_signs(plan.rows.signs),
+        column_signs(plan.columns.signs),
+        row_block(plan.rows.blocks[row_class.block]),
+        column_block(plan.columns.blocks[row_class.block]),
+        row_dofs(plan.rows.dofs),
+        local_columns(plan.columns.local_dofs(row_class.block)),
+        by_column_components(local_columns.components.count),
+        row_map(plan.row_map),
+        values(matrix_values),
+        update(mode),
+        source(matrices.flat("element matrices")),
+        column_step(matrices.stride(2)),
+        component_step(matrices.stride(1) *
+                       plan.rows.local_dofs(row_class.block).component_stride()),
+        node_step(matrices.stride(1) * plan.rows.local_dofs(row_class.block).node_stride()),
+        element_gap(matrices.stride(0) - node_step * row_block.nodes_per_element) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION MatrixRow<Scalar> row(const RowTask& task, int component) const {
+    const int dof = row_dofs.dof(task.node, component);
+    const Offset begin = row_map(dof);
+    const int length = static_cast<int>(row_map(dof + 1) - begin);
+    return {values.part(static_cast<Index>(begin), length),
+            {length / by_column_components, local_columns.components},
+            update == Update::add || task.opens_row == 0};
+  }
+
+  /// Where in `source` the element-matrix row of a position and a component starts.
+  KOKKOS_FORCEINLINE_FUNCTION Index source_row(int position, int component) const {
+    Index start = (position - row_block.first_position) * node_step + component * component_step;
+    if (element_gap != 0) start += row_block.element(position) * element_gap;
+    return start;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool has_signs() const {
+    return !row_signs.empty() || !column_signs.empty();
+  }
+
+  /// Whether the element rows are plain runs of memory, evenly spaced, that need no signs.
+  bool is_dense() const {
+    return column_step == 1 && element_gap == 0 && !has_signs() &&
+           max(node_step, component_step * row_dofs.components.count) <=
+               std::numeric_limits<int>::max();
+  }
+
+  /// An entry of a dense job is `dense_column(...)(dense_row(...))`, in 32-bit multiplications.
+  KOKKOS_FORCEINLINE_FUNCTION KernelView<const Scalar> dense_column(int component,
+                                                                    int column) const {
+    return source.from(
+        static_cast<unsigned>(component * static_cast<int>(component_step) + column));
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index dense_row(int position) const {
+    return static_cast<Index>(
+        std::uint64_t{static_cast<unsigned>(position - row_block.first_position)} * dense_step);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool negated(int position, int column_node) const {
+    const bool by_row = !row_signs.empty() && row_signs(position) < 0;
+    const bool by_column =
+        !column_signs.empty() &&
+        column_signs(column_block.position(row_block.element(position), column_node)) < 0;
+    return by_row != by_column;
+  }
+};
+
+}  // namespace tenon::detail

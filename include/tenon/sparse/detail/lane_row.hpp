@@ -1,0 +1,149 @@
+// How a group of lanes sums one row.
+//
+// Memory latency bounds it, so each lane loads `depth` × `width` entries before it adds any:
+// `width` columns from each of `depth` element rows. The additions still come in element order.
+#pragma once
+
+#include <tenon/sparse/detail/fill_job.hpp>
+
+namespace tenon::detail {
+
+/// What one fill kernel is compiled for. With a `Slot` type it takes dense jobs of that slot width
+/// alone, with 32-bit addressing and no signs; with `void` it takes any job.
+template <int Depth, int Width, class SlotType, bool InScratch = true>
+struct FillVariant {
+  using Slot = SlotType;
+  static constexpr int depth = Depth;
+  static constexpr int width = Width;
+  static constexpr bool dense = !std::is_void_v<Slot>;
+  static constexpr bool in_scratch = InScratch;
+  /// Only a depth of 1 can take an element row in several panels and still keep the order.
+  static constexpr bool has_panels = Depth == 1;
+};
+
+/// The columns of the element matrices that one lane takes.
+template <int Width>
+struct LaneColumns {
+  /// -1 past the last column.
+  int column[Width];
+  int node[Width];
+  int component[Width];
+
+  KOKKOS_FORCEINLINE_FUNCTION LaneColumns(const DofLayout& columns, int first, int step) {
+    TENON_UNROLL
+    for (int w = 0; w < Width; ++w) {
+      const int own = first + w * step;
+      column[w] = own < columns.size() ? own : -1;
+      node[w] = columns.node(own);
+      component[w] = columns.component(own);
+    }
+  }
+};
+
+/// The entries that one lane has loaded and not yet added.
+template <class Variant, class Scalar>
+struct Loaded {
+  Scalar value[Variant::depth][Variant::width];
+  /// -1 where there is no entry.
+  int slot[Variant::depth][Variant::width];
+
+  /// Calls `body(d, w)` for each entry.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION static void for_each(const Body& body) {
+    TENON_UNROLL
+    for (int d = 0; d < Variant::depth; ++d) {
+      TENON_UNROLL
+      for (int w = 0; w < Variant::width; ++w) body(d, w);
+    }
+  }
+
+  /// Loads from the task's element rows `first` onward. Each kind of load has its own loop, so that
+  /// all of a kind are in flight together.
+  template <class Offset>
+  KOKKOS_FORCEINLINE_FUNCTION Loaded(const FillJob<Scalar, Offset>& job, const RowTask& task,
+                                     int component, int first,
+                                     const LaneColumns<Variant::width>& own) {
+    const int count = static_cast<int>(task.count) - first;
+    const auto exists = [&](int d, int w) { return d < count && own.column[w] >= 0; };
+    const auto positions = job.positions.part(task.begin + first, count);
+    int position[Variant::depth];
+    TENON_UNROLL
+    for (int d = 0; d < Variant::depth; ++d) position[d] = d < count ? positions(d) : 0;
+
+    const auto load_slots = [&](const auto& slots) {
+      const auto nodes = static_cast<unsigned>(job.local_columns.nodes);
+      for_each([&](int d, int w) {
+        const auto own_slots = slots.from(first * nodes + own.node[w]);
+        slot[d][w] = exists(d, w) ? static_cast<int>(own_slots(d * nodes)) : -1;
+      });
+    };
+    if constexpr (Variant::dense) {
+      load_slots(job.slots.template as<typename Variant::Slot>(task.first_word));
+      for_each([&](int d, int w) {
+        const auto column = job.dense_column(component, max(own.column[w], 0));
+        value[d][w] = exists(d, w) ? column(job.dense_row(position[d])) : Scalar{};
+      });
+    } else {
+      job.slots.from(task.first_word, load_slots);
+      for_each([&](int d, int w) {
+        value[d][w] = exists(d, w) ? job.source(job.source_row(position[d], component) +
+                                                own.column[w] * job.column_step)
+                                   : Scalar{};
+      });
+      if (!job.has_signs()) return;
+      for_each([&](int d, int w) {
+        if (exists(d, w) && job.negated(position[d], own.node[w])) value[d][w] = -value[d][w];
+      });
+    }
+  }
+};
+
+/// Sums one row, in `scratch` or in place. `columns` are this lane's in the first panel.
+template <class Variant, class Exec, class Scalar, class Offset>
+KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes,
+                                          const FillJob<Scalar, Offset>& job, const RowTask& task,
+                                          int component, const LaneColumns<Variant::width>& columns,
+                                          const KernelView<Scalar>& scratch) {
+  const MatrixRow<Scalar> row = task.count > 0 ? job.row(task, component) : MatrixRow<Scalar>{};
+  const int length = static_cast<int>(row.values.extent(0));
+  const KernelView<Scalar> sums = Variant::in_scratch ? scratch : row.values;
+  const int most = lanes.wave_max(static_cast<int>(task.count));
+  const int node_stride = job.local_columns.interleaved() ? job.local_columns.components.count : 1;
+  const int component_stride = row.places.component_stride();
+
+  const auto add_panel = [&](int first, bool is_start, const LaneColumns<Variant::width>& own) {
+    const Loaded<Variant, Scalar> loaded(job, task, component, first, own);
+    if (is_start) {  // Only now, so that the first loads do not wait for the row's length.
+      if (!row.continues) {
+        lanes.share(length, [&](int i) { sums(i) = Scalar{}; });
+      } else if (Variant::in_scratch) {
+        lanes.share(length, [&](int i) { sums(i) = row.values(i); });
+      }
+      lanes.sync();
+    }
+    loaded.for_each([&](int d, int w) {
+      if (loaded.slot[d][w] >= 0) {
+        sums(loaded.slot[d][w] * node_stride + own.component[w] * component_stride) +=
+            loaded.value[d][w];
+      }
+      if (w + 1 == Variant::width) lanes.sync();
+    });
+  };
+  TENON_NO_UNROLL
+  for (int first = 0; first < most; first += Variant::depth) {
+    if constexpr (Variant::has_panels) {
+      for (int panel = 0; panel < job.local_columns.size(); panel += Variant::width * lanes.size) {
+        add_panel(first, first == 0 && panel == 0,
+                  {job.local_columns, panel + lanes.rank, lanes.size});
+      }
+    } else {
+      add_panel(first, first == 0, columns);
+    }
+  }
+  if (Variant::in_scratch) {
+    lanes.share(length, [&](int i) { row.values(i) = sums(i); });
+    lanes.sync();
+  }
+}
+
+}  // namespace tenon::detail
