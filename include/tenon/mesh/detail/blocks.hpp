@@ -1,0 +1,32 @@
+// Operations on whole blocks of elements.
+#pragma once
+
+#include <tenon/mesh/mesh.hpp>
+
+namespace tenon::detail {
+
+/// The listed elements, in that order.
+CellBlock select(const CellBlock& block, const Indices& members);
+
+/// A group's elements, whatever its dimension.
+std::vector<CellBlock> elements_of(const Mesh& mesh, const Group& group);
+
+/// "'left' (3@2)": a group's name, and the selector that picks it alone.
+std::string describe(const Group& group);
+
+/// Every facet that belongs to one cell.
+std::vector<CellBlock> boundary_facets(const Mesh& mesh);
+
+/// The cells in the order of a Morton curve through their centres.
+Indices locality_order(const Coordinates& coordinates, const CellBlock& block);
+
+/// The corners of the box around the nodes of a block.
+std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellBlock& block);
+
+/// Throws if the Jacobian of a cell vanishes at its centre, or changes sign at a sample point.
+void check_cells(const std::string& source, const Coordinates& coordinates, const CellBlock& block);
+
+[[noreturn]] void fail_tangled(const std::string& source, const Coordinates& coordinates,
+                               const CellBlock& block, std::int64_t cell, bool flat);
+
+}  // namespace tenon::detail

@@ -1,0 +1,102 @@
+// The map from a reference cell into space, for kernels.
+#pragma once
+
+#include <tenon/element/detail/lagrange_basis.hpp>
+#include <tenon/mesh/mesh.hpp>
+#include <tenon/parallel/detail/arrays.hpp>
+
+namespace tenon::detail {
+
+struct Vector3 {
+  double v[3] = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int k) { return v[k]; }
+  KOKKOS_FORCEINLINE_FUNCTION double operator[](int k) const { return v[k]; }
+};
+
+KOKKOS_FORCEINLINE_FUNCTION double dot(const Vector3& a, const Vector3& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+KOKKOS_FORCEINLINE_FUNCTION double norm(const Vector3& a) { return sqrt(dot(a, a)); }
+
+KOKKOS_FORCEINLINE_FUNCTION Vector3 cross(const Vector3& a, const Vector3& b) {
+  return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
+}
+
+KOKKOS_FORCEINLINE_FUNCTION Vector3 operator*(double factor, const Vector3& a) {
+  return {{factor * a[0], factor * a[1], factor * a[2]}};
+}
+
+/// A cell's geometry at one point. The cell may have fewer dimensions than space.
+struct Frame {
+  int dim = 0;
+  Vector3 position;
+  /// The derivative of the position along each reference axis.
+  Vector3 tangent[3];
+
+  /// Its length is the ratio of measures, and it turns round where the cell is turned inside out.
+  KOKKOS_FORCEINLINE_FUNCTION Vector3 orientation() const {
+    if (dim == 3) return {{dot(cross(tangent[0], tangent[1]), tangent[2]), 0, 0}};
+    if (dim == 2) return cross(tangent[0], tangent[1]);
+    return dim == 1 ? tangent[0] : Vector3{{1, 0, 0}};
+  }
+
+  /// The gradient in space of each reference coordinate.
+  KOKKOS_FORCEINLINE_FUNCTION void invert(Vector3 (&gradient)[3]) const {
+    if (dim == 1) {
+      gradient[0] = (1 / dot(tangent[0], tangent[0])) * tangent[0];
+      return;
+    }
+    const Vector3 normal = cross(tangent[0], tangent[1]);
+    const Vector3 third = dim == 3 ? tangent[2] : normal;
+    const double scale = 1 / dot(normal, third);
+    gradient[0] = scale * cross(tangent[1], third);
+    gradient[1] = scale * cross(third, tangent[0]);
+    gradient[2] = scale * normal;
+  }
+};
+
+/// The basis of a block's geometry at some reference points: (point, term, node).
+inline Array<double***> tabulate_geometry(const CellBlock& block,
+                                          const std::vector<Position>& points) {
+  return to_device<double***>(DefaultExec(), "tenon::mesh::geometry_basis",
+                              tabulate_lagrange(block.type, block.order, points), points.size(),
+                              basis_terms, block.nodes.extent(1));
+}
+
+class CellMap {
+ public:
+  CellMap(const Coordinates& coordinates, const CellBlock& block, const Array<double***>& basis)
+      : coordinates_(coordinates),
+        nodes_(block.nodes),
+        basis_(basis),
+        dim_(dimension(block.type)) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION int points() const { return static_cast<int>(basis_.extent(0)); }
+
+  KOKKOS_FORCEINLINE_FUNCTION Frame operator()(Index cell, int point) const {
+    Frame frame;
+    frame.dim = dim_;
+    // Offsets from the first node keep their digits in a small cell far from the origin.
+    Vector3 origin;
+    for (int k = 0; k < 3; ++k) origin[k] = coordinates_(nodes_(cell, 0), k);
+    for (int i = 1; i < nodes_.extent(1); ++i) {
+      for (int k = 0; k < 3; ++k) {
+        const double offset = coordinates_(nodes_(cell, i), k) - origin[k];
+        frame.position[k] += basis_(point, 0, i) * offset;
+        for (int a = 0; a < 3; ++a) frame.tangent[a][k] += basis_(point, 1 + a, i) * offset;
+      }
+    }
+    for (int k = 0; k < 3; ++k) frame.position[k] += origin[k];
+    return frame;
+  }
+
+ private:
+  KernelView<const double, 2> coordinates_;
+  KernelView<const int, 2> nodes_;
+  KernelView<const double, 3> basis_;
+  int dim_;
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <tenon/element/cell_type.hpp>
+
+namespace tenon::cli {
+
+/// A formula in x, y and z that a user typed. Copies share their state.
+class Expression {
+ public:
+  /// Throws an Error that names `flag` if the text is not one formula.
+  Expression(const std::string& flag, const std::string& text);
+
+  /// Throws an Error where the value is not finite.
+  double operator()(const Position& position) const;
+
+  /// The value, if it uses no coordinate.
+  std::optional<double> constant() const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace tenon::cli

@@ -1,0 +1,22 @@
+#include <exception>
+#include <iostream>
+
+#include "commands.hpp"
+
+int main(int argc, char** argv) {
+  namespace cli = tenon::cli;
+  try {
+    const auto parsed = cli::parse_arguments({argv + 1, argv + argc});
+    if (const auto* const status = std::get_if<cli::ExitStatus>(&parsed)) return status->code;
+    const auto& arguments = std::get<cli::Arguments>(parsed);
+    const cli::Report report = cli::run(arguments);
+    (arguments.json ? cli::print_json : cli::print_table)(std::cout, report);
+    if (std::cout.flush()) return 0;
+    std::cerr << "tenon: the results could not be written\n";
+  } catch (const std::bad_alloc&) {
+    std::cerr << "tenon: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "tenon: " << error.what() << '\n';
+  }
+  return cli::ExitStatus::bad_input;
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace tenon::cli {
+
+struct GroupReport {
+  std::string name;
+  int number = 0;
+  int dim = 0;
+  std::int64_t count = 0;
+  double measure = 0;
+};
+
+struct MatrixReport {
+  int dofs = 0;
+  std::int64_t nnz = 0;
+  int max_connectivity = 0;
+};
+
+struct SolutionReport {
+  double energy = 0;
+  double lowest = 0;
+  double highest = 0;
+  int iterations = 0;
+  double residual = 0;
+  std::vector<std::pair<std::string, double>> reactions;
+};
+
+/// What a command found.
+struct Report {
+  std::string backend;
+  int threads = 1;
+  int dim = 0;
+  std::int64_t cells = 0;
+  double measure = 0;
+  std::optional<std::vector<GroupReport>> groups;
+  std::optional<MatrixReport> matrix;
+  std::optional<SolutionReport> solution;
+  std::vector<std::pair<std::string, double>> seconds;
+};
+
+void print_json(std::ostream& out, const Report& report);
+void print_table(std::ostream& out, const Report& report);
+
+}  // namespace tenon::cli

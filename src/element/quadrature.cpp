@@ -1,0 +1,89 @@
+#include <cmath>
+#include <numbers>
+#include <tenon/check/error.hpp>
+#include <tenon/element/detail/quadrature.hpp>
+#include <utility>
+
+namespace tenon::detail {
+namespace {
+
+/// The Jacobi polynomial P_n^(alpha, 0) and its derivative, inside (-1, 1), for n > 0.
+std::pair<double, double> jacobi(int n, double alpha, double x) {
+  double before = 1;
+  double value = (alpha + (alpha + 2) * x) / 2;
+  for (int k = 2; k <= n; ++k) {
+    const double s = 2 * k + alpha;
+    const double next = ((s - 1) * (s * (s - 2) * x + alpha * alpha) * value -
+                         2 * (k + alpha - 1) * (k - 1) * s * before) /
+                        (2 * k * (k + alpha) * (s - 2));
+    before = std::exchange(value, next);
+  }
+  const double s = 2 * n + alpha;
+  return {value, n * ((alpha - s * x) * value + 2 * (n + alpha) * before) / (s * (1 - x * x))};
+}
+
+/// The n Gauss points and weights on [0, 1] for the weight function (1 - t)^alpha.
+std::vector<std::pair<double, double>> gauss_jacobi(int n, int alpha) {
+  std::vector<double> roots;
+  std::vector<std::pair<double, double>> rule;
+  for (int i = 0; i < n; ++i) {
+    // Newton's method, with the roots found so far divided out.
+    double x = -std::cos(std::numbers::pi * (i + 0.5) / n);
+    if (i > 0) x = (x + roots.back()) / 2;
+    for (int iteration = 0; iteration < 100; ++iteration) {
+      const auto [value, slope] = jacobi(n, alpha, x);
+      double poles = 0;
+      for (const double root : roots) poles += 1 / (x - root);
+      const double step = value / (slope - value * poles);
+      x -= step;
+      if (std::abs(step) < 1e-15) break;
+    }
+    roots.push_back(x);
+    const double slope = jacobi(n, alpha, x).second;
+    rule.emplace_back((1 + x) / 2, 1 / ((1 - x * x) * slope * slope));
+  }
+  return rule;
+}
+
+/// Degree 2 with one point near each vertex: half as many as a product rule on a tetrahedron.
+Quadrature vertex_rule(int dim) {
+  const double low = (1 - 1 / std::sqrt(dim + 2)) / (dim + 1);
+  Quadrature rule;
+  for (int v = 0; v <= dim; ++v) {
+    Position point{low, low, dim == 3 ? low : 0};
+    if (v > 0) point[v - 1] = 1 - dim * low;
+    rule.points.push_back(point);
+    rule.weights.push_back(dim == 3 ? 1.0 / 24 : 1.0 / 6);
+  }
+  return rule;
+}
+
+}  // namespace
+
+Quadrature make_quadrature(CellType type, int degree) {
+  if (degree < 0 || degree > max_quadrature_degree) {
+    fail("the quadrature degree is ", degree, "; it must be from 0 to ", max_quadrature_degree);
+  }
+  const int dim = dimension(type);
+  const bool simplex = is_simplex(type);
+  if (simplex && dim > 1 && degree == 2) return vertex_rule(dim);
+
+  // One axis at a time. A simplex is a cone over the one before, which shrinks towards the tip.
+  Quadrature rule{{Position{}}, {1.0}};
+  for (int axis = 0; axis < dim; ++axis) {
+    Quadrature product;
+    for (const auto& [t, weight] : gauss_jacobi(degree / 2 + 1, simplex ? axis : 0)) {
+      for (std::size_t q = 0; q < rule.points.size(); ++q) {
+        Position point = rule.points[q];
+        for (double& coordinate : point) coordinate *= simplex ? 1 - t : 1;
+        point[axis] = t;
+        product.points.push_back(point);
+        product.weights.push_back(rule.weights[q] * weight);
+      }
+    }
+    rule = std::move(product);
+  }
+  return rule;
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,139 @@
+#include <tenon/check/error.hpp>
+#include <tenon/element/detail/lattice.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/parallel/detail/arrays.hpp>
+#include <tenon/parallel/detail/ranges.hpp>
+
+namespace tenon {
+namespace detail {
+namespace {
+
+std::vector<CellBlock> upload(const std::vector<ElementList>& lists) {
+  const DefaultExec exec;
+  std::vector<CellBlock> blocks;
+  for (const ElementList& list : lists) {
+    const std::size_t size = list.numbers.size();
+    blocks.push_back({list.type, list.order,
+                      to_device<int**>(exec, "tenon::mesh::nodes", list.nodes, size,
+                                       lattice(list.type, list.order).size()),
+                      to_device<std::int64_t*>(exec, "tenon::mesh::numbers", list.numbers, size)});
+  }
+  return blocks;
+}
+
+std::vector<Group> upload(const std::vector<GroupData>& lists) {
+  std::vector<Group> groups;
+  for (const GroupData& data : lists) {
+    groups.push_back({data.name, data.number, data.dim, {}, upload(data.elements)});
+    for (const auto& members : data.cells) {
+      groups.back().cells.emplace_back(
+          to_device<int*>(DefaultExec(), "tenon::mesh::group", members, members.size()));
+    }
+  }
+  return groups;
+}
+
+std::int64_t count(const std::vector<CellBlock>& blocks) {
+  std::int64_t sum = 0;
+  for (const CellBlock& block : blocks) sum += block.size();
+  return sum;
+}
+
+bool fits(const Group& group, std::string_view selector) {
+  const std::string suffix = concatenate('@', group.dim);
+  for (const std::string& key : {group.name, std::to_string(group.number)}) {
+    if (!key.empty() && (selector == key || selector == key + suffix)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string describe(const Group& group) {
+  const std::string selector = concatenate(group.number, '@', group.dim);
+  return group.name.empty() ? selector : concatenate('\'', group.name, "' (", selector, ')');
+}
+
+CellBlock select(const CellBlock& block, const Indices& members) {
+  const DefaultExec exec;
+  const Index width = static_cast<Index>(block.nodes.extent(1));
+  CellBlock result{block.type, block.order,
+                   allocate<int**>(exec, "tenon::mesh::nodes", members.size(), width),
+                   allocate<std::int64_t*>(exec, "tenon::mesh::numbers", members.size())};
+  const KernelView chosen = members;
+  const KernelView nodes = block.nodes;
+  const KernelView numbers = block.numbers;
+  const KernelView new_nodes = result.nodes;
+  const KernelView new_numbers = result.numbers;
+  Kokkos::parallel_for(
+      "tenon::mesh::select", range(exec, chosen.extent(0)), KOKKOS_LAMBDA(Index e) {
+        new_numbers(e) = numbers(chosen(e));
+        for (Index i = 0; i < width; ++i) new_nodes(e, i) = nodes(chosen(e), i);
+      });
+  fence(exec, "tenon::mesh::select");
+  return result;
+}
+
+std::vector<CellBlock> elements_of(const Mesh& mesh, const Group& group) {
+  std::vector<CellBlock> blocks = group.elements;
+  for (std::size_t b = 0; b < group.cells.size(); ++b) {
+    blocks.push_back(select(mesh.cells().at(b), group.cells[b]));
+  }
+  return blocks;
+}
+
+}  // namespace detail
+
+std::int64_t Group::size() const {
+  std::int64_t sum = detail::count(elements);
+  for (const Indices& members : cells) sum += static_cast<std::int64_t>(members.size());
+  return sum;
+}
+
+Mesh::Mesh(const detail::MeshData& data)
+    : Mesh(data.source,
+           detail::to_device<double**>(DefaultExec(), "tenon::mesh::coordinates", data.coordinates,
+                                       data.coordinates.size() / 3, 3),
+           detail::upload(data.cells), detail::upload(data.groups)) {}
+
+Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
+           std::vector<Group> groups)
+    : source_(std::move(source)),
+      coordinates_(std::move(coordinates)),
+      cells_(std::move(cells)),
+      groups_(std::move(groups)) {
+  if (num_cells() == 0 || dim() == 0) {
+    detail::fail(source_, ": the mesh has no lines, surface elements or volume elements");
+  }
+  for (const CellBlock& block : cells_) detail::check_cells(source_, coordinates_, block);
+}
+
+std::int64_t Mesh::num_cells() const { return detail::count(cells_); }
+
+Group Mesh::group(std::string_view selector) const {
+  if (selector == "@boundary") {
+    return {"@boundary", 0, dim() - 1, {}, detail::boundary_facets(*this)};
+  }
+  std::vector<const Group*> matches;
+  std::string matching;
+  std::string known;
+  for (const Group& group : groups_) {
+    known += detail::describe(group) + ", ";
+    if (!detail::fits(group, selector)) continue;
+    matching += (matches.empty() ? "" : ", ") + detail::describe(group);
+    matches.push_back(&group);
+  }
+  if (matches.empty()) {
+    detail::fail(source_, ": there is no group '", selector, "'; the groups are ", known,
+                 "@boundary");
+  }
+  if (matches.size() > 1) {
+    detail::fail(source_, ": '", selector, "' fits several groups: ", matching,
+                 "; pick one as NUMBER@DIM");
+  }
+  return *matches.front();
+}
+
+Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }
+
+}  // namespace tenon
