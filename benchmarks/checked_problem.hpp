@@ -1,0 +1,76 @@
+// Element matrices whose assembly can be checked exactly, at any size.
+#pragma once
+
+#include <random>
+#include <tenon/tenon.hpp>
+
+namespace tenon::benchmark {
+
+using detail::Index;
+
+/// A box with its vertices moved at random, so that no two cells are alike.
+inline Mesh perturbed_box(CellType type, int n) {
+  detail::MeshData data = detail::box_data(type, n);
+  std::mt19937_64 random(1);
+  std::uniform_real_distribution<double> shift(-0.1 / n, 0.1 / n);
+  for (double& coordinate : data.coordinates) coordinate += shift(random);
+  return Mesh(data);
+}
+
+/// From 1 to 1024, with no pattern. Sums of these and of their products are exact.
+KOKKOS_INLINE_FUNCTION double small_integer(Index i) {
+  std::uint64_t bits = static_cast<std::uint64_t>(i + 1) * 0x9E3779B97F4A7C15ULL;
+  bits = (bits ^ (bits >> 29U)) * 0xD6E8FEB86659FD93ULL;
+  return static_cast<double>(1 + (bits >> 54U));
+}
+
+inline ElementMatrices<> integer_matrices(const ElementRestriction<>& restriction) {
+  const int size = restriction.dofs_per_element();
+  ElementMatrices<> matrices("benchmark::element_matrices", restriction.num_elements(), size, size);
+  const detail::Array<double*> entries(matrices.data(), matrices.size());
+  Kokkos::parallel_for(
+      "benchmark::element_matrices",
+      detail::range(DefaultExec(), static_cast<Index>(entries.size())),
+      KOKKOS_LAMBDA(Index i) { entries(i) = small_integer(i); });
+  return matrices;
+}
+
+/// Throws unless A's columns ascend, it stores no entry that no element gave, and A x equals the
+/// sum of the elements' products, taken with atomics and without the plan.
+template <class CrsMatrix>
+void check_matrix(const ElementRestriction<>& restriction, const ElementMatrices<>& matrices,
+                  const CrsMatrix& A) {
+  const DefaultExec exec;
+  const Vector product("benchmark::product", restriction.num_dofs());
+  const auto nodes = restriction.data().nodes;
+  const detail::DofLayout global = restriction.data().dofs;
+  const detail::DofLayout local = restriction.data().local_dofs(0);
+  Kokkos::parallel_for(
+      "benchmark::element_products",
+      detail::range(exec, Index{restriction.num_elements()} * local.size()),
+      KOKKOS_LAMBDA(Index k) {
+        const Index e = k / local.size();
+        const int i = static_cast<int>(k % local.size());
+        const auto dof = [&](int j) {
+          return global.dof(nodes(e * local.nodes + local.node(j)), local.component(j));
+        };
+        double sum = 0;
+        for (int j = 0; j < local.size(); ++j) sum += matrices(e, i, j) * small_integer(dof(j));
+        Kokkos::atomic_add(&product(dof(i)), sum);
+      });
+  const auto row_map = A.graph.row_map;
+  const auto columns = A.graph.entries;
+  const auto values = A.values;
+  const Index wrong = detail::total(
+      "benchmark::compare", exec, A.numRows(), KOKKOS_LAMBDA(Index row) {
+        double sum = 0;
+        for (Index k = row_map(row); k < row_map(row + 1); ++k) {
+          if (values(k) < 1 || (k > row_map(row) && columns(k) <= columns(k - 1))) return 1;
+          sum += values(k) * small_integer(columns(k));
+        }
+        return sum == product(row) ? 0 : 1;
+      });
+  if (wrong > 0) detail::fail(wrong, " rows of the matrix are wrong");
+}
+
+}  // namespace tenon::benchmark

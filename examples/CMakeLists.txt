@@ -1,0 +1,12 @@
+# Each example checks its own result, so each is also a test. Further arguments go to that run.
+function(tenon_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE Tenon::tenon)
+  tenon_warnings(${name})
+  if(TENON_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND ${name} ${ARGN})
+  endif()
+endfunction()
+
+tenon_example(own_elements)
+tenon_example(mesh_file "${CMAKE_CURRENT_SOURCE_DIR}/meshes/bracket.msh")

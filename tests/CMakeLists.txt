@@ -1,0 +1,75 @@
+find_package(GTest CONFIG REQUIRED)
+
+add_library(test_support STATIC
+  support/checked_assembly.cpp
+  support/main.cpp
+  support/problem.cpp
+  support/tool_events.cpp)
+target_link_libraries(test_support PUBLIC Tenon::tenon test_basics)
+tenon_warnings(test_support)
+
+# For tests that do not start Kokkos themselves.
+add_library(test_basics STATIC support/process.cpp)
+target_include_directories(test_basics PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+target_compile_definitions(test_basics PUBLIC
+  TENON_TEST_MESHES="${CMAKE_CURRENT_SOURCE_DIR}/meshes")
+target_link_libraries(test_basics PUBLIC GTest::gmock)
+tenon_warnings(test_basics)
+
+# One CTest test for each program: starting a GPU for every case would take longer than the cases.
+function(tenon_test name support)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE ${support})
+  tenon_warnings(${name})
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+tenon_test(core_tests test_support
+  parallel/team_shape_test.cpp
+  restriction/restriction_test.cpp
+  sparse/connectivity_test.cpp
+  sparse/entries_test.cpp
+  sparse/plan_test.cpp
+  sparse/types_test.cpp)
+
+# An OpenMP team has at most 64 threads, so 65 is a case of its own.
+foreach(threads 1 2 3 65)
+  add_test(NAME core_tests.${threads}_threads
+           COMMAND core_tests "--gtest_filter=TeamSize.*:Repeatability.*:*.FanOf1025:Restriction.*")
+  set_tests_properties(core_tests.${threads}_threads PROPERTIES
+    ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
+endforeach()
+
+tenon_test(mesh_tests test_support
+  element/element_test.cpp
+  form/forms_test.cpp
+  io/gmsh_test.cpp
+  mesh/mesh_test.cpp
+  solve/poisson_test.cpp
+  space/space_test.cpp)
+
+add_executable(matrix_digest form/matrix_digest.cpp)
+target_link_libraries(matrix_digest PRIVATE Tenon::tenon test_basics)
+tenon_warnings(matrix_digest)
+tenon_test(same_bits_tests "test_basics;GTest::gtest_main" form/same_bits_test.cpp)
+target_compile_definitions(same_bits_tests PRIVATE
+  TENON_MATRIX_DIGEST="$<TARGET_FILE:matrix_digest>")
+
+if(TENON_BUILD_CLI)
+  find_package(nlohmann_json CONFIG REQUIRED)
+  tenon_test(command_tests "test_basics;GTest::gtest_main;nlohmann_json::nlohmann_json"
+    cli/command_test.cpp)
+  target_compile_definitions(command_tests PRIVATE
+    TENON_COMMAND="$<TARGET_FILE:tenon_cli>"
+    TENON_BRACKET="${PROJECT_SOURCE_DIR}/examples/meshes/bracket.msh")
+endif()
+
+add_test(NAME doc_samples COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
+                                  -P "${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.cmake")
+
+add_test(NAME consumer.add_subdirectory COMMAND "${CMAKE_CTEST_COMMAND}"
+  --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${CMAKE_CURRENT_BINARY_DIR}/consumer"
+  --build-generator "${CMAKE_GENERATOR}" --build-noclean
+  --build-options "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DKokkos_DIR=${Kokkos_DIR}"
+                  "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
+  --test-command consumer)

@@ -1,0 +1,21 @@
+// One straight, skewed cell of each type, so that Gmsh itself places the high-order nodes.
+DefineConstant[ order = 1 ];
+Point(1) = {0, 0, 0}; Point(2) = {2, 0.2, 0}; Point(3) = {2.3, 1.5, 0}; Point(4) = {0.1, 1, 0};
+Line(1) = {1, 2}; Line(2) = {2, 3}; Line(3) = {3, 4}; Line(4) = {4, 1};
+Curve Loop(1) = {1, 2, 3, 4}; Plane Surface(1) = {1};
+Point(5) = {4, 0, 0}; Point(6) = {6, 0.5, 0}; Point(7) = {4.5, 2, 0.2}; Point(8) = {5, 1, 1.7};
+Line(5) = {5, 6}; Line(6) = {6, 7}; Line(7) = {7, 5};
+Line(8) = {5, 8}; Line(9) = {6, 8}; Line(10) = {7, 8};
+Curve Loop(2) = {5, 6, 7}; Plane Surface(2) = {2};
+Curve Loop(3) = {5, 9, -8}; Plane Surface(3) = {3};
+Curve Loop(4) = {6, 10, -9}; Plane Surface(4) = {4};
+Curve Loop(5) = {7, 8, -10}; Plane Surface(5) = {5};
+Surface Loop(1) = {2, 3, 4, 5}; Volume(1) = {1};
+Transfinite Curve{1:10} = 2; Transfinite Surface{1:5}; Recombine Surface{1};
+hex[] = Extrude {0.3, 0.4, 1.1} { Surface{1}; Layers{1}; Recombine; };
+Physical Volume("solids") = {1, hex[1]};
+Physical Surface("faces") = {1, 2};
+Physical Curve("edge") = {1};
+Mesh.MeshSizeMin = 100;
+Mesh.ElementOrder = order;
+Mesh.SecondOrderLinear = 1;

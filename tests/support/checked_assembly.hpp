@@ -1,0 +1,15 @@
+// The one place where assembled matrices are checked. Its users need not include Kokkos.
+#pragma once
+
+#include "problem.hpp"
+
+namespace tenon::test {
+
+/// Assembles on every path, from every layout, both overwriting NaN and adding, and fails the test
+/// unless each result has the bits of `reference_matrix`. Returns what Tenon assembled.
+Csr checked_assembly(const Problem& problem);
+
+/// What `assemble_diagonal` gives for a problem with one map, checked against the whole matrix.
+std::vector<double> checked_diagonal(const Problem& problem);
+
+}  // namespace tenon::test

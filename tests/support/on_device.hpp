@@ -1,0 +1,71 @@
+// Test problems as Views, and matrices back as vectors.
+#pragma once
+
+#include <tenon/core.hpp>
+
+#include "problem.hpp"
+
+namespace tenon::test {
+
+using detail::Index;
+
+template <class T>
+Kokkos::View<T*, DefaultMemory> device_vector(const std::vector<T>& entries) {
+  return detail::to_device<T*>(DefaultExec(), "test::vector", entries, entries.size());
+}
+
+template <class View>
+auto host_vector(const View& view) {
+  return detail::to_host(DefaultExec(), view);
+}
+
+inline ElementRestriction<> make_restriction(const Map& map, const DefaultExec& exec = {}) {
+  std::vector<ElementBlock<>> blocks;
+  for (const Block& block : map.blocks) {
+    const auto table = [&](const std::vector<int>& entries) {
+      return detail::to_device<int**>(exec, "test::table", entries, block.elements, block.width);
+    };
+    blocks.push_back(block.signs.empty() ? ElementBlock<>(table(block.nodes))
+                                         : ElementBlock<>(table(block.nodes), table(block.signs)));
+  }
+  return ElementRestriction<>::from_blocks(exec, blocks, map.num_nodes, map.components);
+}
+
+/// Each block's element matrices, times `factor`.
+template <class Scalar = double>
+std::vector<ElementMatrices<Scalar>> make_matrices(const Problem& problem, Scalar factor = 1) {
+  std::vector<ElementMatrices<Scalar>> views;
+  for (std::size_t b = 0; b < problem.matrices.size(); ++b) {
+    std::vector<Scalar> entries;
+    for (const double entry : problem.matrices[b]) entries.push_back(factor * Scalar(entry));
+    views.push_back(detail::to_device<Scalar***>(
+        DefaultExec(), "test::matrices", entries, problem.rows.blocks[b].elements,
+        problem.rows.element_size(b), problem.columns.element_size(b)));
+  }
+  return views;
+}
+
+/// `part` turns a value into a double.
+template <class Matrix, class Part = std::identity>
+Csr host_matrix(const Matrix& matrix, const Part& part = {}) {
+  const auto row_map = host_vector(matrix.graph.row_map);
+  Csr result{
+      matrix.numCols(), {row_map.begin(), row_map.end()}, host_vector(matrix.graph.entries), {}};
+  for (const auto& value : host_vector(matrix.values)) result.values.push_back(part(value));
+  return result;
+}
+
+/// The real machine, then others that reach the remaining paths: no scratch, little scratch, and on
+/// a host the GPU's loops, with threads for lanes.
+std::vector<detail::Machine> machines();
+
+std::string describe(const detail::Machine& machine);
+
+template <class Offset = int>
+AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& machine) {
+  return AssemblyPlan<Offset>(detail::build_plan<Offset>(DefaultExec(), machine,
+                                                         make_restriction(problem.rows).data(),
+                                                         make_restriction(problem.columns).data()));
+}
+
+}  // namespace tenon::test

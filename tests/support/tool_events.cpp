@@ -1,0 +1,56 @@
+#include "tool_events.hpp"
+
+#include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <utility>
+
+namespace tenon::test {
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+using Space = Kokkos::Tools::SpaceHandle;
+
+ToolEvents& events() {
+  static ToolEvents all;
+  return all;
+}
+
+void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+  events().kernels.emplace_back(label);
+}
+
+void on_allocation(Space /*space*/, const char* label, const void* /*data*/, std::uint64_t bytes) {
+  events().allocations.emplace_back(label);
+  events().largest_allocation = std::max(events().largest_allocation, bytes);
+}
+
+void on_copy(Space /*to*/, const char* /*label*/, const void* /*data*/, Space /*from*/,
+             const char* /*label*/, const void* /*data*/, std::uint64_t bytes) {
+  events().copies.push_back(bytes);
+}
+
+class Listening {
+ public:
+  Listening() {
+    tools::set_begin_parallel_for_callback(on_kernel);
+    tools::set_begin_parallel_reduce_callback(on_kernel);
+    tools::set_begin_parallel_scan_callback(on_kernel);
+    tools::set_allocate_data_callback(on_allocation);
+    tools::set_begin_deep_copy_callback(on_copy);
+  }
+  ~Listening() { tools::set_callbacks(before_); }
+
+ private:
+  tools::EventSet before_ = tools::get_callbacks();
+};
+
+}  // namespace
+
+ToolEvents record_events(const std::function<void()>& work) {
+  events() = {};
+  const Listening listening;
+  work();
+  return events();
+}
+
+}  // namespace tenon::test

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace tenon::test {
+
+/// What Kokkos Tools' callbacks saw, by label.
+struct ToolEvents {
+  std::vector<std::string> kernels;
+  std::vector<std::string> allocations;
+  std::uint64_t largest_allocation = 0;
+  /// The bytes of each `deep_copy`.
+  std::vector<std::uint64_t> copies;
+};
+
+ToolEvents record_events(const std::function<void()>& work);
+
+}  // namespace tenon::test
