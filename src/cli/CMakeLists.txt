@@ -1,7 +1,6 @@
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(muparser REQUIRED IMPORTED_TARGET muparser)
+find_package(muparser CONFIG REQUIRED)
 
 # The parts that read and write text do not see Kokkos, so no device compiler has to read them.
 add_library(tenon_cli_text STATIC arguments.cpp expression.cpp report.cpp)
@@ -9,7 +8,7 @@ target_include_directories(tenon_cli_text PUBLIC "${PROJECT_SOURCE_DIR}/include"
 target_compile_features(tenon_cli_text PUBLIC cxx_std_20)
 target_compile_definitions(tenon_cli_text PRIVATE TENON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_cli_text
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::muparser)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)
 
 add_executable(tenon_cli commands.cpp main.cpp)

@@ -62,6 +62,7 @@ CellBlock unshared_facets(const Topology& topology, int b) {
 std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
   const Topology topology(mesh.cells(), mesh.coordinates());
   std::vector<CellBlock> blocks;
+  blocks.reserve(mesh.cells().size());
   for (int b = 0; b < static_cast<int>(mesh.cells().size()); ++b) {
     blocks.push_back(unshared_facets(topology, b));
   }

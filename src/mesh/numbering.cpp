@@ -7,6 +7,7 @@ namespace {
 
 ElementRestriction<> vertex_restriction(const std::vector<CellBlock>& blocks, Index num_nodes) {
   std::vector<ElementBlock<>> vertices;
+  vertices.reserve(blocks.size());
   for (const CellBlock& block : blocks) {
     vertices.emplace_back(
         Kokkos::subview(block.nodes, Kokkos::ALL, std::pair(0, num_vertices(block.type))));

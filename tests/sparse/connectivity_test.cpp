@@ -12,11 +12,17 @@ using detail::Machine;
 using testing::Contains;
 using testing::Not;
 
+Csr checked(const Problem& problem) {
+  constexpr int beyond_any_scratch = 10'000;
+  return problem.columns.num_nodes > beyond_any_scratch ? checked_long_rows(problem)
+                                                        : checked_assembly(problem);
+}
+
 void check_fan(int n) {
   SCOPED_TRACE(n);
   const Problem problem = with_integers(fan(n));
   EXPECT_EQ(make_restriction(problem.rows).max_connectivity(), n);
-  EXPECT_EQ(std::ssize(checked_assembly(problem).values), 5 * n + 1);
+  EXPECT_EQ(std::ssize(checked(problem).values), 5 * n + 1);
 }
 
 /// The largest fan for which `fits(n)` holds.
@@ -55,8 +61,7 @@ TEST(HighConnectivity, RowsThatUseEverySlotOfTheirWidth) {
     Block columns{length, 1};
     for (int i = 0; i < length; ++i) columns.nodes.push_back(length - 1 - i);
     const Map rows{1, {{length, 1, std::vector(length, 0)}}};
-    EXPECT_EQ(std::ssize(checked_assembly(with_integers(rows, {length, {columns}})).values),
-              length);
+    EXPECT_EQ(std::ssize(checked(with_integers(rows, {length, {columns}})).values), length);
   }
 }
 

@@ -47,6 +47,21 @@ TEST(Types, ComplexWithUnsignedOffsets) {
       {1, 2}, [](Complex z) { return z.real(); }, [](Complex z) { return z.imag() / 2; });
 }
 
+TEST(Types, ComplexScratchIsAlignedInTeamsOfEverySize) {
+  using Complex = Kokkos::complex<double>;
+  const Problem problem = with_integers(fan(20));
+  const auto matrices = make_matrices(problem, Complex(1));
+  auto machine = machines().back();
+  for (const int rows : {1, 11, 21, 31}) {
+    machine.scratch_bytes = rows * detail::fill_scratch_bytes<Complex>(21);
+    const auto plan = make_plan<std::size_t>(problem, machine);
+    const auto matrix = plan.make_matrix<Complex>(DefaultExec());
+    plan.fill(DefaultExec(), matrices, matrix);
+    expect_same_matrix(host_matrix(matrix, [](Complex z) { return z.real(); }),
+                       reference_matrix(problem));
+  }
+}
+
 TEST(Types, HostMemoryAndDefaultLayouts) {
   const Kokkos::DefaultHostExecutionSpace host;
   const Kokkos::View<int* [2], Kokkos::LayoutLeft, Kokkos::HostSpace> dofs("dofs", 1);

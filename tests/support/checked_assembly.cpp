@@ -87,6 +87,20 @@ Csr checked_assembly(const Problem& problem) {
   return result;
 }
 
+Csr checked_long_rows(const Problem& problem) {
+  const DefaultExec exec;
+  const Csr expected = reference_matrix(problem);
+  const auto matrices = make_matrices(problem);
+  for (auto machine = detail::Machine::of(exec);; machine.lane_loops = true) {
+    const auto plan = make_plan(problem, machine);
+    const auto matrix = plan.make_matrix(exec);
+    plan.fill(exec, matrices, matrix);
+    Csr result = host_matrix(matrix);
+    expect_same_matrix(result, expected);
+    if (machine.lane_loops) return result;
+  }
+}
+
 std::vector<double> checked_diagonal(const Problem& problem) {
   const Csr whole = reference_matrix(problem);
   std::vector<double> expected(problem.rows.num_dofs());

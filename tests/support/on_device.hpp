@@ -63,9 +63,10 @@ std::string describe(const detail::Machine& machine);
 
 template <class Offset = int>
 AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& machine) {
-  return AssemblyPlan<Offset>(detail::build_plan<Offset>(DefaultExec(), machine,
-                                                         make_restriction(problem.rows).data(),
-                                                         make_restriction(problem.columns).data()));
+  const auto rows = make_restriction(problem.rows);
+  const auto columns = problem.columns == problem.rows ? rows : make_restriction(problem.columns);
+  return AssemblyPlan<Offset>(
+      detail::build_plan<Offset>(DefaultExec(), machine, rows.data(), columns.data()));
 }
 
 }  // namespace tenon::test

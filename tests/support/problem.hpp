@@ -14,6 +14,8 @@ struct Block {
   /// Both are (element, local node). There may be no signs.
   std::vector<int> nodes = {};
   std::vector<int> signs = {};
+
+  bool operator==(const Block&) const = default;
 };
 
 struct Map {
@@ -21,6 +23,7 @@ struct Map {
   std::vector<Block> blocks;
   Components components = {};
 
+  bool operator==(const Map&) const = default;
   int num_dofs() const { return num_nodes * components.count; }
   int element_size(std::size_t block) const { return blocks[block].width * components.count; }
 

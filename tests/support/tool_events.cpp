@@ -1,8 +1,6 @@
 #include "tool_events.hpp"
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
-#include <utility>
 
 namespace tenon::test {
 namespace {
@@ -20,8 +18,8 @@ void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*
 }
 
 void on_allocation(Space /*space*/, const char* label, const void* /*data*/, std::uint64_t bytes) {
+  if (bytes == 0) return;  // Kokkos announces 0 bytes of level-1 scratch at each CUDA team launch.
   events().allocations.emplace_back(label);
-  events().largest_allocation = std::max(events().largest_allocation, bytes);
 }
 
 void on_copy(Space /*to*/, const char* /*label*/, const void* /*data*/, Space /*from*/,

@@ -11,7 +11,6 @@ namespace tenon::test {
 struct ToolEvents {
   std::vector<std::string> kernels;
   std::vector<std::string> allocations;
-  std::uint64_t largest_allocation = 0;
   /// The bytes of each `deep_copy`.
   std::vector<std::uint64_t> copies;
 };

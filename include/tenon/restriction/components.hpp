@@ -12,6 +12,8 @@ enum class Ordering {
 struct Components {
   int count = 1;
   Ordering ordering = Ordering::interleaved;
+
+  bool operator==(const Components&) const = default;
 };
 
 }  // namespace tenon

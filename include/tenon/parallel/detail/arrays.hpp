@@ -35,7 +35,7 @@ void copy_entries(const Exec& exec, T* to, const T* from, std::size_t count) {
 template <class Data, class MemorySpace = DefaultMemory, class Exec, class T, class... Extents>
 Array<Data, MemorySpace> to_device(const Exec& exec, const std::string& label,
                                    const std::vector<T>& entries, Extents... extents) {
-  const auto array = allocate<Data, MemorySpace>(exec, label, extents...);
+  auto array = allocate<Data, MemorySpace>(exec, label, extents...);
   copy_entries<MemorySpace, Kokkos::HostSpace>(exec, array.data(), entries.data(), array.size());
   return array;
 }

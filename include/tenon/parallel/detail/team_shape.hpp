@@ -7,6 +7,9 @@
 
 namespace tenon::detail {
 
+/// Kokkos aligns scratch to 8 bytes, and a complex double needs 16. Each request adds this much.
+inline constexpr int scratch_alignment = 16;
+
 /// What kernels may assume of the hardware. Tests pass other values, to reach every path.
 struct Machine {
   /// Lanes that run in step.
@@ -24,7 +27,7 @@ struct Machine {
     if constexpr (runs_on_host<Exec>) {
       return {1, host_scratch_bytes, false};
     } else {
-      return {Policy::vector_length_max(), Policy::scratch_size_max(0), true};
+      return {Policy::vector_length_max(), Policy::scratch_size_max(0) - scratch_alignment, true};
     }
   }
 };
@@ -98,7 +101,8 @@ struct TeamShape {
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<ResidentLanes, 1>>;
     Policy result = runs_on_host<Exec> ? Policy(exec, teams(), wave_width, 1)
                                        : Policy(exec, teams(), waves_per_team, wave_width);
-    result.set_scratch_size(0, Kokkos::PerTeam(groups_per_team() * scratch_bytes));
+    result.set_scratch_size(0,
+                            Kokkos::PerTeam(groups_per_team() * scratch_bytes + scratch_alignment));
     return without_staging(result);
   }
 };
@@ -136,9 +140,10 @@ class Worker {
   /// This group's level-0 scratch, whose size the shape requested. Call it once.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION KernelView<T> scratch(const char* label) const {
+    static_assert(alignof(T) <= scratch_alignment);
     const int count = shape_.scratch_bytes / static_cast<int>(sizeof(T));
-    T* const all = static_cast<T*>(
-        lanes_.team.team_scratch(0).get_shmem(shape_.groups_per_team() * shape_.scratch_bytes));
+    T* const all = static_cast<T*>(lanes_.team.team_scratch(0).get_shmem_aligned(
+        shape_.groups_per_team() * shape_.scratch_bytes, alignof(T)));
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isShared(all));
 #endif

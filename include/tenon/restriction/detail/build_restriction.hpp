@@ -112,7 +112,7 @@ Array<std::uint8_t*, MemorySpace> find_repeats(const Exec& exec,
   };
   const Index count = map.positions.extent(0);
   if (largest("tenon::restriction::any_repeats", exec, count, is_repeat) == 0) return {};
-  const auto array = zeros<std::uint8_t*, MemorySpace>(
+  auto array = zeros<std::uint8_t*, MemorySpace>(
       exec, "tenon::restriction::repeats",
       data.blocks.back().first_element + data.blocks.back().elements);
   const KernelView repeats = array;

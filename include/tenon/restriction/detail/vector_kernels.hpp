@@ -87,7 +87,7 @@ Array<int*, MemorySpace> count_positions(const Exec& exec,
                                          const RestrictionData<MemorySpace>& data) {
   const RestrictionView map(data);
   const DofLayout dofs = data.dofs;
-  const auto array = allocate<int*, MemorySpace>(exec, "tenon::multiplicity", dofs.size());
+  auto array = allocate<int*, MemorySpace>(exec, "tenon::multiplicity", dofs.size());
   const KernelView counts = array;
   Kokkos::parallel_for(
       "tenon::multiplicity", range(exec, dofs.size()),
