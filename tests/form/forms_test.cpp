@@ -64,7 +64,8 @@ TEST(HighConnectivity, TheHubOfAFanHasItsStiffness) {
         interpolate(space, [](const Position& x, int) { return distance(x, {}) < 0.5 ? 1 : 0; });
     EXPECT_EQ(space.restriction().max_connectivity(), n);
     EXPECT_EQ(std::ssize(K.values), 5 * n + 1);
-    EXPECT_NEAR(energy(K, hub), n * std::tan(std::numbers::pi / n), 1e-9);
+    // Each of n slivers subtracts terms of size n to leave its share.
+    EXPECT_NEAR(energy(K, hub), n * std::tan(std::numbers::pi / n), 1e-14 + 1e-16 * n * n);
   }
 }
 
