@@ -6,6 +6,7 @@ option(TENON_BUILD_CLI "Build the tenon command (CLI11, muparser, nlohmann-json)
 option(TENON_BUILD_TESTS "Build the tests (GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TENON_BOUNDS_CHECK "Check every KernelView access, and turn TENON_ASSERT on" OFF)
 option(TENON_WARNINGS_AS_ERRORS "Fail on warnings in Tenon's own targets" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

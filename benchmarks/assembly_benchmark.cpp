@@ -1,6 +1,5 @@
 // Times the pattern and the fill, and sets the fill beside its floor. See docs/performance.md.
 #include <cstdio>
-#include <iostream>
 #include <optional>
 
 #include "checked_problem.hpp"
@@ -73,35 +72,26 @@ void run(const Case& problem, int n, double bandwidth) {
   std::fflush(stdout);
 }
 
+void run_cases(int divisor, const std::string& start) {
+  const auto chosen = [&](const Case& problem) {
+    return std::string_view(problem.name).starts_with(start);
+  };
+  if (std::none_of(cases.begin(), cases.end(), chosen))
+    detail::fail("no case starts with '", start, "'");
+  const double bandwidth = copy_bandwidth((Index{256} << 20) / divisor / divisor);
+  std::printf("%s, %d threads%s; copy: %.1f GB/s\n", DefaultExec::name(),
+              DefaultExec().concurrency(), bounds_check ? ", checked" : "", bandwidth / 1e9);
+  std::printf("%-18s %4s %11s %11s %9s %9s %11s %13s\n", "case", "n", "nnz", "pattern ms",
+              "fill ms", "floor ms", "fill/floor", "plan B/entry");
+  for (const Case& problem : cases) {
+    if (chosen(problem)) run(problem, problem.n / divisor, bandwidth);
+  }
+}
+
 }  // namespace
 }  // namespace tenon::benchmark
 
 int main(int argc, char** argv) {
   using namespace tenon::benchmark;
-  const Kokkos::ScopeGuard kokkos(argc, argv);
-  const std::string by_default =
-      tenon::detail::runs_on_host<tenon::DefaultExec> ? "small" : "large";
-  const std::string size = argc > 1 ? argv[1] : by_default;
-  const int divisor = size == "large" ? 1 : size == "small" ? 2 : size == "tiny" ? 8 : 0;
-  const std::string filter = argc > 2 ? argv[2] : "";
-  const auto chosen = [&](const Case& problem) {
-    return std::string_view(problem.name).starts_with(filter);
-  };
-  if (divisor == 0 || argc > 3 || std::none_of(cases.begin(), cases.end(), chosen)) {
-    std::cerr << "Usage: assembly_benchmark [large|small|tiny] [START OF A CASE'S NAME]\n";
-    return 2;
-  }
-  try {
-    const double bandwidth = copy_bandwidth((Index{256} << 20) / divisor / divisor);
-    std::printf("%s, %d threads; copy: %.1f GB/s\n", tenon::DefaultExec::name(),
-                tenon::DefaultExec().concurrency(), bandwidth / 1e9);
-    std::printf("%-18s %4s %11s %11s %9s %9s %11s %13s\n", "case", "n", "nnz", "pattern ms",
-                "fill ms", "floor ms", "fill/floor", "plan B/entry");
-    for (const Case& problem : cases) {
-      if (chosen(problem)) run(problem, problem.n / divisor, bandwidth);
-    }
-  } catch (const std::exception& error) {
-    std::cerr << "assembly_benchmark: " << error.what() << '\n';
-    return 1;
-  }
+  return run_benchmark(argc, argv, "[START OF A CASE'S NAME]", run_cases);
 }

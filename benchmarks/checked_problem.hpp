@@ -4,9 +4,9 @@
 #include <random>
 #include <tenon/tenon.hpp>
 
-namespace tenon::benchmark {
+#include "small_integer.hpp"
 
-using detail::Index;
+namespace tenon::benchmark {
 
 /// A box with its vertices moved at random, so that no two cells are alike.
 inline Mesh perturbed_box(CellType type, int n) {
@@ -15,13 +15,6 @@ inline Mesh perturbed_box(CellType type, int n) {
   std::uniform_real_distribution<double> shift(-0.1 / n, 0.1 / n);
   for (double& coordinate : data.coordinates) coordinate += shift(random);
   return Mesh(data);
-}
-
-/// From 1 to 1024, with no pattern. Sums of these and of their products are exact.
-KOKKOS_INLINE_FUNCTION double small_integer(Index i) {
-  std::uint64_t bits = static_cast<std::uint64_t>(i + 1) * 0x9E3779B97F4A7C15ULL;
-  bits = (bits ^ (bits >> 29U)) * 0xD6E8FEB86659FD93ULL;
-  return static_cast<double>(1 + (bits >> 54U));
 }
 
 inline ElementMatrices<> integer_matrices(const ElementRestriction<>& restriction) {
@@ -41,7 +34,8 @@ template <class CrsMatrix>
 void check_matrix(const ElementRestriction<>& restriction, const ElementMatrices<>& matrices,
                   const CrsMatrix& A) {
   const DefaultExec exec;
-  const Vector product("benchmark::product", restriction.num_dofs());
+  const Vector products("benchmark::product", restriction.num_dofs());
+  const KernelView product = products;
   const auto nodes = restriction.data().nodes;
   const detail::DofLayout global = restriction.data().dofs;
   const detail::DofLayout local = restriction.data().local_dofs(0);
@@ -58,9 +52,9 @@ void check_matrix(const ElementRestriction<>& restriction, const ElementMatrices
         for (int j = 0; j < local.size(); ++j) sum += matrices(e, i, j) * small_integer(dof(j));
         Kokkos::atomic_add(&product(dof(i)), sum);
       });
-  const auto row_map = A.graph.row_map;
-  const auto columns = A.graph.entries;
-  const auto values = A.values;
+  const KernelView row_map = A.graph.row_map;
+  const KernelView columns = A.graph.entries;
+  const KernelView values = A.values;
   const Index wrong = detail::total(
       "benchmark::compare", exec, A.numRows(), KOKKOS_LAMBDA(Index row) {
         double sum = 0;

@@ -1,4 +1,7 @@
+configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/tenon/config.hpp")
+
 add_library(tenon
+  check/config.cpp
   restriction/build_restriction.cpp
   sparse/build_plan.cpp
   sparse/fill_block.cpp
@@ -7,8 +10,9 @@ add_library(tenon
   element/quadrature.cpp
   mesh/boundary.cpp
   mesh/box.cpp
-  mesh/geometry.cpp
+  mesh/cell_faults.cpp
   mesh/locality_order.cpp
+  mesh/measure.cpp
   mesh/mesh.cpp
   mesh/numbering.cpp
   mesh/refine.cpp
@@ -23,7 +27,9 @@ add_library(tenon
   io/read_mesh.cpp
   io/scanner.cpp)
 add_library(Tenon::tenon ALIAS tenon)
-target_include_directories(tenon PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_include_directories(tenon PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 target_compile_features(tenon PUBLIC cxx_std_20)
 target_link_libraries(tenon PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
 tenon_warnings(tenon)

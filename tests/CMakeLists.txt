@@ -24,7 +24,10 @@ function(tenon_test name support)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(check)
+
 tenon_test(core_tests test_support
+  parallel/multi_reducer_test.cpp
   parallel/team_shape_test.cpp
   restriction/restriction_test.cpp
   sparse/connectivity_test.cpp
@@ -35,14 +38,16 @@ tenon_test(core_tests test_support
 # An OpenMP team has at most 64 threads, so 65 is a case of its own.
 foreach(threads 1 2 3 65)
   add_test(NAME core_tests.${threads}_threads
-           COMMAND core_tests "--gtest_filter=TeamSize.*:Repeatability.*:*.FanOf1025:Restriction.*")
+           COMMAND core_tests "--gtest_filter=TeamSize.*:Repeatability.*:*.FanOf1025:Restriction.*:MultiReducer.Acc*")
   set_tests_properties(core_tests.${threads}_threads PROPERTIES
     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endforeach()
 
 tenon_test(mesh_tests test_support
   element/element_test.cpp
+  form/cell_faults_test.cpp
   form/forms_test.cpp
+  form/tool_events_test.cpp
   io/gmsh_test.cpp
   mesh/mesh_test.cpp
   solve/poisson_test.cpp

@@ -55,9 +55,10 @@ MatrixReport describe(const Space& space, const Matrix& A) {
 
 void info(const Mesh& mesh, Report& report) {
   report.groups.emplace();
+  const std::vector<double> measures = group_measures(mesh);
   for (const Group& group : mesh.groups()) {
     report.groups->push_back(
-        {group.name, group.number, group.dim, group.size(), measure(mesh, group)});
+        {group.name, group.number, group.dim, group.size(), measures[report.groups->size()]});
   }
 }
 

@@ -51,6 +51,14 @@ void for_each_batch(const BlockTables& tables, const Array<double*>& workspace, 
   }
 }
 
+/// The start of the workspace, as (cell, point, extents...).
+template <class... Extents>
+auto point_data(const KernelView<double>& workspace, const BlockTables& tables, Index cells,
+                Extents... extents) {
+  const auto points = static_cast<Index>(tables.weights.size());
+  return workspace.part(0, ((cells * points) * ... * extents)).reshape(cells, points, extents...);
+}
+
 void require_finite(const char* name, double value) {
   if (!std::isfinite(value)) fail("Assembler: the ", name, " is ", value, "; it must be finite");
 }
@@ -72,9 +80,9 @@ void require_aligned(const Mesh& mesh) {
 /// `points` is (cell, point, source_point_size).
 void place_points(const DefaultExec& exec, const Coordinates& coordinates,
                   const BlockTables& tables, Index first_cell, const KernelView<double, 3>& points,
-                  const ErrorReporter& errors) {
+                  const CellReporter& faults) {
   for_each_point(
-      "tenon::form::place_points", exec, coordinates, tables, first_cell, points.extent(0), errors,
+      "tenon::form::place_points", exec, coordinates, tables, first_cell, points.extent(0), faults,
       KOKKOS_LAMBDA(Index cell, int q, const Frame& frame, double weight) {
         points(cell, q, 0) = weight;
         for (int k = 0; k < 3; ++k) points(cell, q, 1 + k) = frame.position[k];
@@ -102,7 +110,7 @@ void integrate_source(const DefaultExec& exec, const BlockTables& tables, Index 
                       const KernelView<double, 2>& vectors) {
   const KernelView basis = tables.basis;
   const int nodes = tables.dofs.nodes;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::form::integrate_source", range(exec, points.extent(0) * nodes),
       KOKKOS_LAMBDA(Index i) {
         double sum = 0;
@@ -114,8 +122,6 @@ void integrate_source(const DefaultExec& exec, const BlockTables& tables, Index 
 
 }  // namespace
 }  // namespace detail
-
-using detail::Index;
 
 Assembler::Assembler(const DefaultExec& exec, const Space& space,
                      std::optional<int> quadrature_degree)
@@ -139,12 +145,6 @@ Vector Assembler::make_vector() const {
   return detail::zeros<double*>(exec_, "tenon::vector", space_.num_dofs());
 }
 
-void Assembler::throw_if_tangled(const CellBlock& cells) const {
-  if (const auto cell = errors_.take(exec_)) {
-    detail::fail_tangled(space_.mesh().source(), space_.mesh().coordinates(), cells, *cell, false);
-  }
-}
-
 template <class Integrand>
 void Assembler::assemble_matrix(const Matrix& matrix, const Integrand& integrand, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
@@ -154,18 +154,15 @@ void Assembler::assemble_matrix(const Matrix& matrix, const Integrand& integrand
   for (std::size_t b = 0; b < tables_.size(); ++b) {
     const detail::BlockTables& tables = tables_[b];
     detail::for_each_batch(tables, workspace_, side * side, [&](Index first, Index count) {
-      const detail::PointTensors tensors{{"tenon::form::point_tensors", workspace_.data(), count,
-                                          tables.weights.size(), side, side},
-                                         first,
-                                         Integrand::uses_gradients ? 1 : 0,
-                                         terms,
+      const detail::PointTensors tensors{detail::point_data(workspace_, tables, count, side, side),
+                                         first, Integrand::uses_gradients ? 1 : 0, terms,
                                          Integrand::couples_components};
       detail::evaluate_tensors(exec_, space_.mesh().coordinates(), tables, integrand, tensors,
-                               errors_.reporter());
+                               {errors_, space_.cells(), b});
       detail::contract(exec_, tables, tensors, element_matrices_[b]);
     });
-    throw_if_tangled(tables.cells);
   }
+  detail::throw_cell_fault(exec_, errors_, space_.mesh(), space_.cells());
   plan_.fill(exec_, element_matrices_, matrix, update);
   detail::fence(exec_, "tenon::Assembler::assemble");
 }
@@ -211,22 +208,19 @@ void Assembler::assemble(const Vector& vector, const Source& form, Update update
     vectors.emplace_back(element_matrices_[b].data(), tables.cells.size(), tables.dofs.size());
     detail::for_each_batch(
         tables, workspace_, detail::source_point_size, [&](Index first, Index count) {
-          const std::size_t per_cell = tables.weights.size();
-          const detail::KernelView<double, 3> points("tenon::form::points", workspace_.data(),
-                                                     count, per_cell, detail::source_point_size);
+          const auto points =
+              detail::point_data(workspace_, tables, count, detail::source_point_size);
           detail::place_points(exec_, space_.mesh().coordinates(), tables, first, points,
-                               errors_.reporter());
-          throw_if_tangled(tables.cells);
+                               {errors_, space_.cells(), b});
           if (constant == nullptr) {
-            detail::apply_on_host(
-                exec_, std::get<1>(form.value),
-                detail::Array<double*>(workspace_.data(),
-                                       count * per_cell * detail::source_point_size));
+            detail::apply_on_host(exec_, std::get<1>(form.value),
+                                  detail::Array<double*>(workspace_.data(), points.size()));
           }
           detail::integrate_source(exec_, tables, first, points,
                                    constant != nullptr ? *constant : 1, vectors.back());
         });
   }
+  detail::throw_cell_fault(exec_, errors_, space_.mesh(), space_.cells());
   assemble_vector(exec_, space_.restriction(), vectors, vector, update);
   detail::fence(exec_, "tenon::Assembler::assemble");
 }

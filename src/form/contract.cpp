@@ -36,7 +36,7 @@ void contract_terms(const DefaultExec& exec, const BlockTables& tables, const Po
   const int tiles = divide_up(dofs.nodes, tile_width);
   const auto shape =
       TeamShape::of<DefaultExec>(Machine::of(exec), tensors.values.extent(0), dofs.size() * tiles);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::form::contract", shape.policy(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
         const Worker<DefaultExec> worker(team, shape);
         worker.for_each_item([&](Index cell, bool active) {

@@ -52,7 +52,7 @@ Indices locality_order(const Coordinates& coordinates, const CellBlock& block) {
   const KernelView points = coordinates;
   const KernelView nodes = block.nodes;
   const int vertices = num_vertices(block.type);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::morton_keys", range(exec, block.size()), KOKKOS_LAMBDA(Index cell) {
         Vector3 sum;
         for (int v = 0; v < vertices; ++v) {

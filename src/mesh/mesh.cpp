@@ -1,6 +1,7 @@
 #include <tenon/check/error.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/parallel/detail/arrays.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
 
@@ -65,7 +66,7 @@ CellBlock select(const CellBlock& block, const Indices& members) {
   const KernelView numbers = block.numbers;
   const KernelView new_nodes = result.nodes;
   const KernelView new_numbers = result.numbers;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::select", range(exec, chosen.extent(0)), KOKKOS_LAMBDA(Index e) {
         new_numbers(e) = numbers(chosen(e));
         for (Index i = 0; i < width; ++i) new_nodes(e, i) = nodes(chosen(e), i);
@@ -105,7 +106,7 @@ Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> c
   if (num_cells() == 0 || dim() == 0) {
     detail::fail(source_, ": the mesh has no lines, surface elements or volume elements");
   }
-  for (const CellBlock& block : cells_) detail::check_cells(source_, coordinates_, block);
+  detail::check_cells(*this);
 }
 
 std::int64_t Mesh::num_cells() const { return detail::count(cells_); }

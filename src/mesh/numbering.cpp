@@ -90,7 +90,7 @@ void find_owners(const Topology& topology, int order, const CellBlock& block,
   const KernelView weights = weight_array;
   const KernelView nodes = block.nodes;
   const RestrictionView map(topology.vertices.data());
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::find_owners", range(exec, owners.extent(0)), KOKKOS_LAMBDA(Index i) {
         VertexSet set;
         int weight[max_vertices];
@@ -118,9 +118,7 @@ void find_owners(const Topology& topology, int order, const CellBlock& block,
   fence(exec, "tenon::mesh::find_owners");
 }
 
-KernelView<int> flat(const Array<int**>& array) {
-  return KernelView<int>("tenon::mesh::numbered_nodes", array.data(), array.size());
-}
+KernelView<int> flat(const Array<int**>& array) { return KernelView(array).reshape(array.size()); }
 
 }  // namespace
 
@@ -153,7 +151,7 @@ Numbering number_nodes(const Topology& topology, int order) {
                                               places[b].nodes_per_element));
     const KernelView nodes = flat(numbering.nodes.back());
     const int first = places[b].first;
-    Kokkos::parallel_for(
+    launch_for(
         "tenon::mesh::number_nodes", range(exec, nodes.extent(0)), KOKKOS_LAMBDA(Index i) {
           const int owner = owners(first + i);
           nodes(i) = numbers(owner);
@@ -173,7 +171,7 @@ Array<int**> look_up_nodes(const Topology& topology, const Numbering& numbering,
   const KernelView owners = numbering.owners;
   const int size = numbering.size;
   find_owners(topology, numbering.order, block, nodes);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::look_up_nodes", range(exec, nodes.extent(0)), KOKKOS_LAMBDA(Index i) {
         if (nodes(i) >= 0) nodes(i) = first_at_least(owners, 0, size, nodes(i));
       });
@@ -194,7 +192,7 @@ Coordinates node_positions(const Topology& topology, const Numbering& numbering,
     const CellMap map(coordinates, block, basis);
     const int first = all_places[b].first;
     const int end = all_places[b].end;
-    Kokkos::parallel_for(
+    launch_for(
         "tenon::mesh::node_positions", range(exec, numbering.size), KOKKOS_LAMBDA(Index node) {
           if (owners(node) < first || owners(node) >= end) return;
           const int place = owners(node) - first;

@@ -27,7 +27,7 @@ CellBlock split(const CellBlock& block, const Array<int**>& fine_nodes, int orde
   const KernelView numbers = block.numbers;
   const KernelView new_nodes = result.nodes;
   const KernelView new_numbers = result.numbers;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::split", range(exec, size), KOKKOS_LAMBDA(Index e) {
         new_numbers(e) = numbers(e / count);
         for (int i = 0; i < width; ++i)
@@ -42,7 +42,7 @@ Indices children_of(const Indices& parents, int count) {
   const auto array = allocate<int*>(exec, "tenon::mesh::group", parents.size() * count);
   const KernelView from = parents;
   const KernelView to = array;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::mesh::split_group", range(exec, to.extent(0)),
       KOKKOS_LAMBDA(Index i) { to(i) = from(i / count) * count + static_cast<int>(i % count); });
   return array;

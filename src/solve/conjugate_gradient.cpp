@@ -42,7 +42,7 @@ Vector free_dofs(const Algebra& algebra, int size, const KernelView<const int>& 
   Vector array = algebra.make("free", size);
   Kokkos::deep_copy(algebra.exec, array, 1.0);
   const KernelView free = array;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::solve::mark_fixed", range(algebra.exec, fixed.extent(0)),
       KOKKOS_LAMBDA(Index i) { Kokkos::atomic_exchange(&free(fixed(i)), 0.0); });
   return array;
@@ -57,7 +57,7 @@ Vector jacobi(const Algebra& algebra, const Matrix& A, const KernelView<const do
   const KernelView values = A.values;
   const ErrorRecord<DefaultMemory> record(algebra.exec);
   const ErrorReporter errors = record.reporter();
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::solve::jacobi", range(algebra.exec, A.numRows()), KOKKOS_LAMBDA(Index row) {
         if (free(row) == 0) return;
         double diagonal = 0;

@@ -28,7 +28,7 @@ std::optional<Index> mark_nodes(const Array<int**>& node_array, const Array<int*
   const KernelView marks = mark_array;
   const ErrorRecord<DefaultMemory> record(exec);
   const ErrorReporter errors = record.reporter();
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::space::mark_nodes", range(exec, nodes.extent(0)), KOKKOS_LAMBDA(Index e) {
         for (int i = 0; i < nodes.extent(1); ++i) {
           if (nodes(e, i) < 0) {

@@ -62,6 +62,16 @@ TEST(Refine, KeepsCellGroups) {
   }
 }
 
+TEST(GroupMeasures, AgreeWithEachGroupsOwn) {
+  for (const char* file : {"straight_cells_3.msh", "block_22_twogroups.msh"}) {
+    const Mesh mesh = refine(read_mesh(mesh_path(file)));
+    std::vector<double> expected;
+    for (const Group& group : mesh.groups()) expected.push_back(measure(mesh, group));
+    EXPECT_THAT(group_measures(mesh), testing::Pointwise(testing::DoubleNear(1e-12), expected));
+  }
+  EXPECT_THAT(group_measures(curved_cell(CellType::triangle)), testing::IsEmpty());
+}
+
 Mesh quad(const std::vector<Position>& corners) {
   detail::MeshData data = mesh_data(corners, CellType::quadrilateral, {0, 1, 2, 3});
   data.cells[0].numbers = {77};

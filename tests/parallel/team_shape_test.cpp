@@ -10,7 +10,7 @@ namespace tenon::test {
 std::vector<int> visits(const detail::TeamShape& shape) {
   const DefaultExec exec;
   const auto array = detail::zeros<int**>(exec, "test::visits", shape.items, shape.lanes);
-  const detail::KernelView counts = array;
+  const KernelView counts = array;
   Kokkos::parallel_for(
       "test::visit", shape.policy(exec), KOKKOS_LAMBDA(const detail::Team<DefaultExec>& team) {
         const detail::Worker<DefaultExec> worker(team, shape);

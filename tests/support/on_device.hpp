@@ -7,8 +7,6 @@
 
 namespace tenon::test {
 
-using detail::Index;
-
 template <class T>
 Kokkos::View<T*, DefaultMemory> device_vector(const std::vector<T>& entries) {
   return detail::to_device<T*>(DefaultExec(), "test::vector", entries, entries.size());

@@ -17,6 +17,10 @@ void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*
   events().kernels.emplace_back(label);
 }
 
+void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+  if (!std::string(label).starts_with("Kokkos::Tools::")) events().fences.emplace_back(label);
+}
+
 void on_allocation(Space /*space*/, const char* label, const void* /*data*/, std::uint64_t bytes) {
   if (bytes == 0) return;  // Kokkos announces 0 bytes of level-1 scratch at each CUDA team launch.
   events().allocations.emplace_back(label);
@@ -33,6 +37,7 @@ class Listening {
     tools::set_begin_parallel_for_callback(on_kernel);
     tools::set_begin_parallel_reduce_callback(on_kernel);
     tools::set_begin_parallel_scan_callback(on_kernel);
+    tools::set_begin_fence_callback(on_fence);
     tools::set_allocate_data_callback(on_allocation);
     tools::set_begin_deep_copy_callback(on_copy);
   }

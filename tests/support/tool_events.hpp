@@ -11,6 +11,8 @@ namespace tenon::test {
 struct ToolEvents {
   std::vector<std::string> kernels;
   std::vector<std::string> allocations;
+  /// Without those that Kokkos adds around each callback.
+  std::vector<std::string> fences;
   /// The bytes of each `deep_copy`.
   std::vector<std::uint64_t> copies;
 };

@@ -4,6 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,23 +13,35 @@ namespace tenon::detail {
 
 #if KOKKOS_VERSION >= 40000
 using Kokkos::fabs;
+using Kokkos::isfinite;
 using Kokkos::max;
 using Kokkos::min;
 using Kokkos::sqrt;
 #else
 using std::fabs;
+using std::isfinite;
 using std::max;
 using std::min;
 using std::sqrt;
 #endif
 
+/// True in the pass that compiles a function for a GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+constexpr bool compiling_for_device = true;
+#else
+constexpr bool compiling_for_device = false;
+#endif
+
 /// Waits for one instance alone.
 template <class Exec>
-void fence(const Exec& exec, [[maybe_unused]] const std::string& label) {
+void fence(const Exec& exec, const std::string& label) {
 #if KOKKOS_VERSION >= 40000
   exec.fence(label);
 #else
+  std::uint64_t handle = 0;  // This Kokkos does not tell Kokkos Tools of its fences.
+  Kokkos::Tools::beginFence(label, 0, &handle);
   exec.fence();
+  Kokkos::Tools::endFence(handle);
 #endif
 }
 
@@ -84,6 +98,9 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #define TENON_UNROLL
 #define TENON_NO_UNROLL
 #endif
+
+// For what runs only after a check has failed. It stays out of the kernel that checks.
+#define TENON_COLD KOKKOS_INLINE_FUNCTION __attribute__((noinline, cold))
 
 namespace tenon {
 

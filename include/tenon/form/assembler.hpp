@@ -1,7 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <tenon/check/detail/error_record.hpp>
+#include <tenon/check/error_record.hpp>
 #include <tenon/form/detail/block_tables.hpp>
 #include <tenon/form/forms.hpp>
 #include <tenon/space/space.hpp>
@@ -12,7 +12,7 @@ namespace tenon {
 /// Assembles forms on a space. It keeps the plan and the workspace, so make it once for a mesh.
 ///
 /// Each call waits for the assembler's instance, and throws an Error if a cell is tangled at a
-/// quadrature point. The output is then as it was.
+/// quadrature point or its integrand is not finite. The output is then as it was.
 class Assembler {
  public:
   /// The rule is exact to `quadrature_degree`, from 0 to 30. The default is twice the order.
@@ -33,7 +33,6 @@ class Assembler {
  private:
   template <class Integrand>
   void assemble_matrix(const Matrix& matrix, const Integrand& integrand, Update update);
-  void throw_if_tangled(const CellBlock& cells) const;
 
   DefaultExec exec_;
   Space space_;
@@ -42,7 +41,7 @@ class Assembler {
   std::vector<ElementMatrices<>> element_matrices_;
   /// Holds the data at the quadrature points of one batch of cells.
   detail::Array<double*> workspace_;
-  detail::ErrorRecord<DefaultMemory> errors_;
+  ErrorRecord<DefaultMemory> errors_;
 };
 
 }  // namespace tenon

@@ -78,4 +78,7 @@ Mesh refine(const Mesh& mesh, int times = 1);
 double measure(const Mesh& mesh);
 double measure(const Mesh& mesh, const Group& group);
 
+/// The measure of each of `mesh.groups()`, in one pass for each type of element.
+std::vector<double> group_measures(const Mesh& mesh);
+
 }  // namespace tenon

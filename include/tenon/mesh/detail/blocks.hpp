@@ -23,10 +23,6 @@ Indices locality_order(const Coordinates& coordinates, const CellBlock& block);
 /// The corners of the box around the nodes of a block.
 std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellBlock& block);
 
-/// Throws if the Jacobian of a cell vanishes at its centre, or changes sign at a sample point.
-void check_cells(const std::string& source, const Coordinates& coordinates, const CellBlock& block);
-
-[[noreturn]] void fail_tangled(const std::string& source, const Coordinates& coordinates,
-                               const CellBlock& block, std::int64_t cell, bool flat);
+inline bool is_affine(const CellBlock& block) { return block.order == 1 && is_simplex(block.type); }
 
 }  // namespace tenon::detail

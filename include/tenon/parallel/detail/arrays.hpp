@@ -2,7 +2,7 @@
 #pragma once
 
 #include <string>
-#include <tenon/check/detail/kernel_view.hpp>
+#include <tenon/check/kernel_view.hpp>
 #include <vector>
 
 namespace tenon::detail {

@@ -32,7 +32,7 @@ Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const 
   const KernelView unsorted = unsorted_array;
 
   // `members` holds each index's order of arrival until the last step replaces it.
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::buckets::count", range(exec, count),
       KOKKOS_LAMBDA(Index i) { members(i) = Kokkos::atomic_fetch_add(&sizes(keys(i)), 1); });
   const auto size = KOKKOS_LAMBDA(Index b) { return sizes(b); };
@@ -40,7 +40,7 @@ Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const 
       "tenon::buckets::offsets", exec, Index{num_buckets} + 1, size,
       KOKKOS_LAMBDA(Index b, Index before, Index) { offsets(b) = static_cast<int>(before); });
   buckets.largest = static_cast<int>(largest("tenon::buckets::largest", exec, num_buckets, size));
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::buckets::place", range(exec, count),
       KOKKOS_LAMBDA(Index i) { unsorted(offsets(keys(i)) + members(i)) = static_cast<int>(i); });
 
@@ -49,7 +49,7 @@ Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const 
   const auto shape = TeamShape::of<Exec>(
       machine, num_buckets,
       buckets.largest > max_counted_keys ? machine.wave_width : lanes_for_small_buckets);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::buckets::sort", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);
         worker.for_each_item([&](Index b, bool active) {

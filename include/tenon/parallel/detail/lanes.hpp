@@ -7,6 +7,23 @@ namespace tenon::detail {
 template <class Exec>
 using Team = typename Kokkos::TeamPolicy<Exec>::member_type;
 
+/// A number that differs between the lanes of one wave.
+template <class Member>
+KOKKOS_FORCEINLINE_FUNCTION int lane_in_team(const Member& team) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return team.team_rank() * static_cast<int>(blockDim.x) + static_cast<int>(threadIdx.x);
+#else
+  return team.team_rank();
+#endif
+}
+
+/// Lets a GPU use its instructions for level-0 scratch.
+KOKKOS_FORCEINLINE_FUNCTION void assume_in_scratch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isShared(address));
+#endif
+}
+
 /// The lanes that share one item of work, such as a matrix row.
 ///
 /// Several such groups make a wave: on a GPU, the vector lanes of one Kokkos thread. `sync` and

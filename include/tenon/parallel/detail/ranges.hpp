@@ -2,7 +2,8 @@
 #pragma once
 
 #include <string>
-#include <tenon/check/detail/kernel_view.hpp>
+#include <tenon/check/kernel_view.hpp>
+#include <tenon/parallel/detail/launch.hpp>
 
 namespace tenon::detail {
 
@@ -23,7 +24,7 @@ auto range(const Exec& exec, Index count) {
 template <class Exec, class Value>
 Index largest(const std::string& label, const Exec& exec, Index count, const Value& value) {
   Index result = 0;
-  Kokkos::parallel_reduce(
+  launch_reduce(
       label, range(exec, count),
       KOKKOS_LAMBDA(Index i, Index & most) { most = max(most, static_cast<Index>(value(i))); },
       Kokkos::Max<Index>(result));
@@ -33,7 +34,7 @@ Index largest(const std::string& label, const Exec& exec, Index count, const Val
 template <class Exec, class Value>
 Index total(const std::string& label, const Exec& exec, Index count, const Value& value) {
   Index result = 0;
-  Kokkos::parallel_reduce(
+  launch_reduce(
       label, range(exec, count), KOKKOS_LAMBDA(Index i, Index & sum) { sum += value(i); }, result);
   return result;
 }
@@ -43,7 +44,7 @@ template <class Exec, class Size, class Use>
 Index lay_out(const std::string& label, const Exec& exec, Index count, const Size& size,
               const Use& use) {
   Index result = 0;
-  Kokkos::parallel_scan(
+  launch_scan(
       label, range(exec, count),
       KOKKOS_LAMBDA(Index i, Index & before, bool is_final) {
         const Index own = size(i);

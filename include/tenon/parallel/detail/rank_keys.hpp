@@ -1,7 +1,7 @@
 // Sorting by the lanes of one group.
 #pragma once
 
-#include <tenon/check/detail/kernel_view.hpp>
+#include <tenon/check/kernel_view.hpp>
 #include <tenon/parallel/detail/lanes.hpp>
 
 namespace tenon::detail {

@@ -4,11 +4,12 @@
 #include <tenon/parallel/detail/divisor.hpp>
 #include <tenon/parallel/detail/lanes.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
+#include <tenon/parallel/scratch.hpp>
 
 namespace tenon::detail {
 
-/// Kokkos aligns scratch to 8 bytes, and a complex double needs 16. Each request adds this much.
-inline constexpr int scratch_alignment = 16;
+/// What a team requests beyond its groups' scratch, at most, to round and to align it.
+inline constexpr int scratch_slack = 2 * scratch_unit;
 
 /// What kernels may assume of the hardware. Tests pass other values, to reach every path.
 struct Machine {
@@ -27,7 +28,7 @@ struct Machine {
     if constexpr (runs_on_host<Exec>) {
       return {1, host_scratch_bytes, false};
     } else {
-      return {Policy::vector_length_max(), Policy::scratch_size_max(0) - scratch_alignment, true};
+      return {Policy::vector_length_max(), Policy::scratch_size_max(0) - scratch_slack, true};
     }
   }
 };
@@ -83,6 +84,11 @@ struct TeamShape {
     return groups_per_wave * waves_per_team;
   }
 
+  /// The spare unit lets a complex double be aligned.
+  KOKKOS_FORCEINLINE_FUNCTION Index team_bytes() const {
+    return whole_scratch_units(Index{groups_per_team()} * scratch_bytes) + scratch_unit;
+  }
+
   int teams() const {
     return static_cast<int>(divide_up(items, Index{groups_per_team()} * rounds));
   }
@@ -101,8 +107,7 @@ struct TeamShape {
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<ResidentLanes, 1>>;
     Policy result = runs_on_host<Exec> ? Policy(exec, teams(), wave_width, 1)
                                        : Policy(exec, teams(), waves_per_team, wave_width);
-    result.set_scratch_size(0,
-                            Kokkos::PerTeam(groups_per_team() * scratch_bytes + scratch_alignment));
+    result.set_scratch_size(0, Kokkos::PerTeam(team_bytes()));
     return without_staging(result);
   }
 };
@@ -140,14 +145,11 @@ class Worker {
   /// This group's level-0 scratch, whose size the shape requested. Call it once.
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION KernelView<T> scratch(const char* label) const {
-    static_assert(alignof(T) <= scratch_alignment);
     const int count = shape_.scratch_bytes / static_cast<int>(sizeof(T));
-    T* const all = static_cast<T*>(lanes_.team.team_scratch(0).get_shmem_aligned(
-        shape_.groups_per_team() * shape_.scratch_bytes, alignof(T)));
-#ifdef __CUDA_ARCH__
-    __builtin_assume(__isShared(all));
-#endif
-    return KernelView<T>(label, all + group_ * count, count);
+    const auto all = Scratch(lanes_.team.team_scratch(0), shape_.team_bytes())
+                         .template carve<T>(label, shape_.groups_per_team() * count);
+    assume_in_scratch(all.data());
+    return all.part(group_ * count, count);
   }
 
   /// Calls `body(item, active)` for this group's items. A group that has none left is still called,

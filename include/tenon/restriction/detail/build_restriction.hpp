@@ -3,8 +3,8 @@
 
 #include <limits>
 #include <string>
-#include <tenon/check/detail/error_record.hpp>
 #include <tenon/check/error.hpp>
+#include <tenon/check/error_record.hpp>
 #include <tenon/parallel/detail/buckets.hpp>
 #include <tenon/restriction/detail/restriction_data.hpp>
 #include <tenon/restriction/element_block.hpp>
@@ -53,7 +53,7 @@ template <class MemorySpace, class Exec>
 std::string table_entry(const Exec& exec, const IntegerTable& table, int row, int column) {
   const auto array = allocate<Index*, MemorySpace>(exec, "tenon::restriction::bad_entry", 1);
   const KernelView entry = array;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::restriction::read_bad_entry", range(exec, 1),
       KOKKOS_LAMBDA(Index) { entry(0) = table(row, column); });
   return table.text(entry_on_host(exec, array, 0));
@@ -72,7 +72,7 @@ void copy_block(const Exec& exec, const ElementBlock<MemorySpace>& block, std::s
   const int num_nodes = data.dofs.nodes;
   const ErrorRecord<MemorySpace> record(exec);
   const ErrorReporter errors = record.reporter();
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::restriction::copy", range(exec, shape.end_position() - shape.first_position),
       KOKKOS_LAMBDA(Index i) {
         const int position = shape.first_position + static_cast<int>(i);
@@ -116,7 +116,7 @@ Array<std::uint8_t*, MemorySpace> find_repeats(const Exec& exec,
       exec, "tenon::restriction::repeats",
       data.blocks.back().first_element + data.blocks.back().elements);
   const KernelView repeats = array;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::restriction::mark_repeats", range(exec, count), KOKKOS_LAMBDA(Index k) {
         if (is_repeat(k)) repeats(map.element_of(map.positions(k))) = 1;
       });

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <tenon/check/detail/kernel_view.hpp>
+#include <tenon/check/detail/view_memory.hpp>
 
 namespace tenon::detail {
 
@@ -19,10 +19,7 @@ class IntegerTable {
         width_(sizeof(typename View::value_type)),
         is_signed_(std::is_signed_v<typename View::value_type>) {
     const StridedView<const typename View::value_type, 2> strided(view);
-    const auto flat = strided.flat("tenon::integer_table");
-    bytes_ =
-        KernelView<const char>("tenon::integer_table", reinterpret_cast<const char*>(flat.data()),
-                               flat.extent(0) * width_);
+    bytes_ = reinterpret<const char>(memory_of(strided));
     row_bytes_ = strided.stride(0) * width_;
     column_bytes_ = strided.stride(1) * width_;
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tenon/check/detail/view_memory.hpp>
 #include <tenon/parallel/detail/arrays.hpp>
 #include <tenon/parallel/detail/divisor.hpp>
 #include <tenon/parallel/detail/ranges.hpp>

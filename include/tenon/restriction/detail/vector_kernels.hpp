@@ -18,7 +18,7 @@ void gather_block(const Exec& exec, const RestrictionData<MemorySpace>& data, in
   const BlockShape block = data.blocks[b];
   const DofLayout dofs = data.dofs;
   const DofLayout local_dofs = data.local_dofs(b);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::gather", range(exec, block.end_position() - block.first_position),
       KOKKOS_LAMBDA(Index i) {
         const int position = block.first_position + static_cast<int>(i);
@@ -38,7 +38,7 @@ void assemble_vector_block(const Exec& exec, const RestrictionData<MemorySpace>&
   const BlockShape block = data.blocks[b];
   const DofLayout dofs = data.dofs;
   const DofLayout local_dofs = data.local_dofs(b);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::assemble_vector", range(exec, dofs.size()), KOKKOS_LAMBDA(Index dof) {
         const Run run = map.run(dofs.node(static_cast<int>(dof)), block);
         const int c = dofs.component(static_cast<int>(dof));
@@ -61,7 +61,7 @@ void assemble_diagonal_block(const Exec& exec, const RestrictionData<MemorySpace
   const BlockShape block = data.blocks[b];
   const DofLayout dofs = data.dofs;
   const DofLayout local_dofs = data.local_dofs(b);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::assemble_diagonal", range(exec, dofs.size()), KOKKOS_LAMBDA(Index dof) {
         const Run run = map.run(dofs.node(static_cast<int>(dof)), block);
         const int c = dofs.component(static_cast<int>(dof));
@@ -89,7 +89,7 @@ Array<int*, MemorySpace> count_positions(const Exec& exec,
   const DofLayout dofs = data.dofs;
   auto array = allocate<int*, MemorySpace>(exec, "tenon::multiplicity", dofs.size());
   const KernelView counts = array;
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::multiplicity", range(exec, dofs.size()),
       KOKKOS_LAMBDA(Index dof) { counts(dof) = map.run(dofs.node(static_cast<int>(dof))).size(); });
   return array;

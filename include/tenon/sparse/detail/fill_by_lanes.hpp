@@ -28,7 +28,7 @@ void launch_fill(const Exec& exec, const Machine& machine, const FillJob<Scalar,
   // that they share out of the cache. On an H100 they cost tet P1 a third.
   constexpr int many_rows = 4;
   if (shape.groups_per_wave >= many_rows) shape.rounds = 1;
-  Kokkos::parallel_for(
+  launch_for(
       Variant::in_scratch ? "tenon::fill" : "tenon::fill::in_place",
       shape.template policy<latency_hiding_lanes>(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);

@@ -14,7 +14,7 @@ KOKKOS_INLINE_FUNCTION void add_any_rows(const FillJob<Scalar, Offset>& job, con
   const DofLayout columns = job.local_columns;
   for (int k = 0; k < static_cast<int>(task.count); ++k) {
     const int position = job.positions(task.begin + k);
-    const auto source = job.source.from(job.source_row(position, component));
+    const auto source = tail(job.source, job.source_row(position, component));
     for (int j = 0; j < columns.nodes; ++j) {
       const bool negated = job.negated(position, j);
       const int slot = static_cast<int>(slots(Index{k} * columns.nodes + j));
@@ -47,8 +47,8 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
   const auto sums = row.values;
   for (int k = 0; k < count; ++k) {
     const Index ahead = job.dense_row(later(k));
-    for (Index j = 0; j < size; j += line) matrices.prefetch(ahead + j);
-    if (Nodes == 0 || line % size != 0) matrices.prefetch(ahead + size - 1);
+    for (Index j = 0; j < size; j += line) prefetch(matrices, ahead + j);
+    if (Nodes == 0 || line % size != 0) prefetch(matrices, ahead + size - 1);
 
     const auto source = matrices.part(job.dense_row(positions(k)), size);
     const auto slots = all_slots.part(k * nodes, nodes);
@@ -69,7 +69,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
 template <int Nodes, int Components, class Exec, class Scalar, class Offset>
 void launch_threads(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job) {
   const auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0), 1);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::fill", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         Worker<Exec>(team, shape).for_each_item([&](Index item, bool active) {
           if (!active) return;

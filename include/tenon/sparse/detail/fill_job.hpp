@@ -59,7 +59,7 @@ struct FillJob {
         row_map(plan.row_map),
         values(matrix_values),
         update(mode),
-        source(matrices.flat("element matrices")),
+        source(memory_of(matrices)),
         column_step(matrices.stride(2)),
         component_step(matrices.stride(1) *
                        plan.rows.local_dofs(row_class.block).component_stride()),
@@ -96,8 +96,8 @@ struct FillJob {
   /// An entry of a dense job is `dense_column(...)(dense_row(...))`, in 32-bit multiplications.
   KOKKOS_FORCEINLINE_FUNCTION KernelView<const Scalar> dense_column(int component,
                                                                     int column) const {
-    return source.from(
-        static_cast<unsigned>(component * static_cast<int>(component_step) + column));
+    return tail(source,
+                static_cast<unsigned>(component * static_cast<int>(component_step) + column));
   }
   KOKKOS_FORCEINLINE_FUNCTION Index dense_row(int position) const {
     return static_cast<Index>(

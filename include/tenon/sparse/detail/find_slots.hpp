@@ -121,7 +121,7 @@ template <bool InScratch, class Exec>
 void launch_pattern(const Exec& exec, const TeamShape& shape, const PatternLaunch& launch,
                     const KernelView<int>& workspace) {
   const Index ints = PatternScratch::ints(launch.most_candidates);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::plan::find_slots", shape.policy<latency_hiding_lanes>(exec),
       KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);
@@ -200,9 +200,8 @@ void find_slots(const Exec& exec, const Machine& machine, const Couplings& coupl
         KOKKOS_LAMBDA(Index i) { return rows(leader_list(i)).candidates; });
     find_class_slots<MemorySpace>(
         exec, machine,
-        {couplings, rows, KernelView<const int>("tenon::plan::leaders", leader_list.data(), count),
-         Slots(slot_words, slot_bytes_of(size_class)), static_cast<int>(most),
-         slot_words.size() == 0});
+        {couplings, rows, leader_list.part(0, count), Slots(slot_words, slot_bytes_of(size_class)),
+         static_cast<int>(most), slot_words.size() == 0});
   }
 }
 

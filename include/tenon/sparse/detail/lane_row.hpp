@@ -63,9 +63,9 @@ struct Loaded {
   KOKKOS_FORCEINLINE_FUNCTION Loaded(const FillJob<Scalar, Offset>& job, const RowTask& task,
                                      int component, int first,
                                      const LaneColumns<Variant::width>& own) {
-    const int count = static_cast<int>(task.count) - first;
+    const int count = max(static_cast<int>(task.count) - first, 0);
     const auto exists = [&](int d, int w) { return d < count && own.column[w] >= 0; };
-    const auto positions = job.positions.part(task.begin + first, count);
+    const auto positions = job.positions.part(count > 0 ? task.begin + first : 0, count);
     int position[Variant::depth];
     TENON_UNROLL
     for (int d = 0; d < Variant::depth; ++d) position[d] = d < count ? positions(d) : 0;
@@ -73,8 +73,9 @@ struct Loaded {
     const auto load_slots = [&](const auto& slots) {
       const auto nodes = static_cast<unsigned>(job.local_columns.nodes);
       for_each([&](int d, int w) {
-        const auto own_slots = slots.from(first * nodes + own.node[w]);
-        slot[d][w] = exists(d, w) ? static_cast<int>(own_slots(d * nodes)) : -1;
+        slot[d][w] = exists(d, w)
+                         ? static_cast<int>(tail(slots, first * nodes + own.node[w])(d * nodes))
+                         : -1;
       });
     };
     if constexpr (Variant::dense) {

@@ -55,7 +55,7 @@ class Slots {
  public:
   template <class MemorySpace>
   Slots(const Array<std::uint64_t*, MemorySpace>& words, int slot_bytes)
-      : data_(words.data()), words_(static_cast<Index>(words.size())), bytes_(slot_bytes) {}
+      : words_(words), bytes_(slot_bytes) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int bytes() const { return bytes_; }
 
@@ -74,13 +74,11 @@ class Slots {
   /// The same slots, for a kernel that was compiled for their width.
   template <class Slot>
   KOKKOS_FORCEINLINE_FUNCTION KernelView<Slot> as(Index first_word) const {
-    return KernelView<Slot>("tenon::plan::slots", reinterpret_cast<Slot*>(data_ + first_word),
-                            (words_ - first_word) * (slot_word_bytes / Index{sizeof(Slot)}));
+    return reinterpret<Slot>(tail(words_, first_word));
   }
 
  private:
-  std::uint64_t* data_;
-  Index words_;
+  KernelView<std::uint64_t> words_;
   int bytes_;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/check/error.hpp>
+#include <tenon/parallel/multi_reducer.hpp>
 #include <tenon/sparse/detail/plan_data.hpp>
 
 namespace tenon::detail {
@@ -90,11 +91,13 @@ template <class MemorySpace>
 struct RowSurvey {
   /// By row node.
   Array<RowInfo*, MemorySpace> rows;
-  /// Bit k is set if some row is of kind k.
-  unsigned kinds = 0;
+  /// How many row nodes are of each kind. Those in no element are of none.
+  std::vector<int> kind_counts = {};
   Index slot_words = 0;
 
-  bool has_size_class(int size_class) const { return ((kinds >> (2 * size_class)) & 3U) != 0; }
+  bool has_size_class(std::size_t size_class) const {
+    return kind_counts[2 * size_class] + kind_counts[2 * size_class + 1] > 0;
+  }
 };
 
 /// Fills in all of a RowInfo but its length and first word. Returns false for too many candidates.
@@ -119,7 +122,7 @@ KOKKOS_INLINE_FUNCTION bool survey_row(const Couplings& couplings,
 template <class Exec, class MemorySpace>
 RowSurvey<MemorySpace> survey_rows(const Exec& exec, const RestrictionData<MemorySpace>& row_data,
                                    const RestrictionData<MemorySpace>& column_data) {
-  constexpr unsigned too_many = 1U << 31U;
+  constexpr int too_many = 2 * num_size_classes;  // The bin after the last kind.
   const int num_nodes = row_data.dofs.nodes;
   const int num_blocks = static_cast<int>(row_data.blocks.size());
   RowSurvey<MemorySpace> survey{
@@ -128,16 +131,18 @@ RowSurvey<MemorySpace> survey_rows(const Exec& exec, const RestrictionData<Memor
   const KernelView<const std::uint8_t> repeats = column_data.repeats;
   const Couplings couplings(row_data, column_data);
 
-  Kokkos::parallel_reduce(
+  const MultiReducer<int, Reduction::sum, MemorySpace> counts(exec, "tenon::plan::kind_counts",
+                                                              too_many + 1);
+  counts.reduce(
       "tenon::plan::survey", range(exec, num_nodes),
-      KOKKOS_LAMBDA(Index node, unsigned& kinds) {
+      KOKKOS_LAMBDA(Index node, const Bins<int>& bins) {
         RowInfo row{};
-        if (!survey_row(couplings, repeats, static_cast<int>(node), row)) kinds |= too_many;
-        if (row.candidates > 0) kinds |= 1U << row.kind();
+        if (!survey_row(couplings, repeats, static_cast<int>(node), row)) bins[too_many] += 1;
+        if (row.candidates > 0) bins[row.kind()] += 1;
         rows(node) = row;
-      },
-      Kokkos::BOr<unsigned>(survey.kinds));
-  if ((survey.kinds & too_many) != 0) {
+      });
+  survey.kind_counts = to_host(exec, counts.values());
+  if (survey.kind_counts[too_many] > 0) {
     fail("AssemblyPlan: overflow: the elements at one row hold more than ", max_candidates,
          " column nodes in all");
   }

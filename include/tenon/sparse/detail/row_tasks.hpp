@@ -16,7 +16,9 @@ RowClass<MemorySpace> list_tasks(const Exec& exec, const Couplings& couplings,
     return rows(node).candidates > 0 && rows(node).kind() == kind &&
            couplings.rows.run(static_cast<int>(node), shape).size() > 0;
   };
-  const Index count = total("tenon::plan::count_tasks", exec, rows.extent(0), belongs);
+  const Index count = couplings.rows.last_block() == 0
+                          ? survey.kind_counts[kind]
+                          : total("tenon::plan::count_tasks", exec, rows.extent(0), belongs);
   if (count == 0) return {};
 
   const auto array = allocate<RowTask*, MemorySpace>(exec, "tenon::plan::tasks", count);
@@ -47,7 +49,7 @@ std::vector<RowClass<MemorySpace>> list_classes(const Exec& exec,
   for (int block = 0; block < static_cast<int>(rows.blocks.size()); ++block) {
     if (columns.blocks[block].nodes_per_element == 0) continue;
     for (int kind = 0; kind < 2 * num_size_classes; ++kind) {
-      if (((survey.kinds >> kind) & 1U) == 0) continue;
+      if (survey.kind_counts[kind] == 0) continue;
       auto row_class = list_tasks(exec, couplings, survey, rows.blocks[block], block, kind);
       if (row_class.tasks.size() > 0) classes.push_back(std::move(row_class));
     }

@@ -59,7 +59,7 @@ void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
   const Index longest = Index{row_class.longest} * column_dofs.components.count;
   const int lanes = longest > short_row ? plan.machine.wave_width : short_row_lanes;
   const auto shape = TeamShape::of<Exec>(plan.machine, tasks.extent(0), lanes);
-  Kokkos::parallel_for(
+  launch_for(
       "tenon::plan::columns", shape.template policy<latency_hiding_lanes>(exec),
       KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);

@@ -1,0 +1,45 @@
+// Views as plain memory, for kernels that apply the strides themselves.
+#pragma once
+
+#include <tenon/check/kernel_view.hpp>
+
+namespace tenon::detail {
+
+/// A caller's View, in any layout.
+template <class T, int Rank = 1>
+using StridedView = KernelView<T, Rank, Kokkos::LayoutStride>;
+
+/// The memory from a view's first entry to its last.
+template <class T, int Rank, class Layout>
+KernelView<T> memory_of(const KernelView<T, Rank, Layout>& view) {
+  Index span = 1;
+  for (int r = 0; r < Rank; ++r) span += (view.extent(r) - 1) * view.stride(r);
+  return {view.origin().derived(), view.data(), {{view.empty() ? 0 : span}}, {{1}}};
+}
+
+/// The same bytes, as a type that is no wider.
+template <class To, class From>
+KOKKOS_FORCEINLINE_FUNCTION KernelView<To> reinterpret(const KernelView<From>& view) {
+  return {view.origin().derived(),
+          reinterpret_cast<To*>(view.data()),
+          {{view.size() * Index{sizeof(From) / sizeof(To)}}},
+          {{1}}};
+}
+
+/// All entries from `begin` on.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION KernelView<T> tail(const KernelView<T>& view, Located<Index> begin) {
+  return view.part(begin, view.size() - begin.value);
+}
+
+/// Starts to load an entry into a host's cache. An index out of range does no harm.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const KernelView<T>& view,
+                                          [[maybe_unused]] Index index) {
+#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+  const auto address = reinterpret_cast<std::uintptr_t>(view.data()) + index * sizeof(T);
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(*-no-int-to-ptr)
+#endif
+}
+
+}  // namespace tenon::detail

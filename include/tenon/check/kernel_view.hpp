@@ -1,0 +1,193 @@
+// How kernels see memory. Every access in Tenon's own kernels goes through a KernelView.
+#pragma once
+
+#include <tenon/check/detail/view_shape.hpp>
+#include <tenon/config.hpp>
+
+namespace tenon {
+
+/// A handle on the memory of a Kokkos::View, for a kernel to capture. It owns nothing, so the View
+/// must outlive the kernel.
+///
+/// If `Checked`, a wrong use aborts with the label, the indices, the extents and the caller's file
+/// and line. Otherwise it holds only a pointer and a shape.
+template <class T, int Rank = 1, class Layout = Kokkos::LayoutRight, bool Checked = bounds_check>
+class KernelView : detail::Origin<Checked> {
+  static_assert(Rank >= 1 && Rank <= IndexTuple::max_size,
+                "Tenon: a KernelView has 1 to 8 dimensions.");
+  using Origin = detail::Origin<Checked>;
+  using Dimensions = detail::PerDimension<Rank>;
+  using FirstIndex = detail::Located<Index>;
+  static constexpr int unit = detail::unit_dimension<Layout, Rank>;
+
+ public:
+  KernelView() = default;
+
+  /// On the host only. A strided View must have a stride of 1 where `Layout` does; that is always
+  /// checked.
+  template <class Data, class... Properties>
+  KernelView(const Kokkos::View<Data, Properties...>& view, const char* file = __builtin_FILE(),
+             int line = __builtin_LINE())
+      : KernelView(Origin::of(view), view.data(), detail::extents_of(view),
+                   detail::strides_of(view)) {
+    constexpr int its_unit =
+        detail::unit_dimension<typename Kokkos::View<Data, Properties...>::array_layout, Rank>;
+    static_assert(unit < 0 || its_unit < 0 || unit == its_unit,
+                  "Tenon: a KernelView has the layout of its View, or LayoutStride.");
+    if constexpr (unit >= 0 && its_unit < 0) {
+      if (extents_[unit] <= 1 || strides_[unit] == 1 || empty()) return;
+      detail::fail_conversion({file, line}, detail::Origin<true>::of(view), extents_, strides_,
+                              extents_, detail::packed_strides<Layout>(extents_));
+    }
+  }
+
+  /// Adds const, or forgets the layout.
+  template <class Other, class OtherLayout>
+  requires(std::is_convertible_v<Other (*)[], T (*)[]> &&
+           (unit < 0 ||
+            unit == detail::unit_dimension<OtherLayout, Rank>)) KOKKOS_FORCEINLINE_FUNCTION
+      KernelView(const KernelView<Other, Rank, OtherLayout, Checked>& other)
+      : Origin(other.origin()), data_(other.data()) {
+    for (int r = 0; r < Rank; ++r) {
+      extents_[r] = other.extent(r);
+      strides_[r] = other.stride(r);
+    }
+  }
+
+  /// A flat array with no gaps. In a kernel, `label` must be a literal.
+  template <std::integral... Extents>
+  KOKKOS_FORCEINLINE_FUNCTION KernelView(const char* label, T* data, Extents... extents)
+      : Origin(label),
+        data_(data),
+        extents_{{static_cast<Index>(extents)...}},
+        strides_(detail::packed_strides<Layout>(extents_)) {
+    static_assert(sizeof...(Extents) == Rank, "Tenon: a view needs one extent for each dimension.");
+  }
+
+  template <class... Rest>
+  KOKKOS_FORCEINLINE_FUNCTION T& operator()(FirstIndex first, Rest... rest) const {
+    static_assert(sizeof...(Rest) + 1 == Rank && (... && !std::is_floating_point_v<Rest>),
+                  "Tenon: a view needs one integer index for each dimension.");
+    const Dimensions indices{{first.value, static_cast<Index>(rest)...}};
+    if constexpr (Checked) {
+      bool is_valid = Origin::is_reachable();
+      for (int r = 0; r < Rank; ++r) {
+        is_valid = is_valid &&
+                   static_cast<std::uint64_t>(indices[r]) < static_cast<std::uint64_t>(extents_[r]);
+      }
+      if (!is_valid) detail::fail_access(first.place, origin(), extents_, indices);
+    }
+    Index offset = 0;
+    for (int r = 0; r < Rank; ++r) offset += indices[r] * stride(r);
+    return data_[offset];
+  }
+
+  /// Takes an index, a pair [begin, end) or Kokkos::ALL for each dimension, as Kokkos::subview
+  /// does.
+  template <class... Rest>
+  KOKKOS_FORCEINLINE_FUNCTION auto subview(detail::FirstSlice<true> first, Rest... rest) const {
+    return slice<detail::Sliced<Layout, true, std::integral<Rest>...>>(first, rest...);
+  }
+  template <class... Rest>
+  KOKKOS_FORCEINLINE_FUNCTION auto subview(detail::FirstSlice<false> first, Rest... rest) const {
+    return slice<detail::Sliced<Layout, false, std::integral<Rest>...>>(first, rest...);
+  }
+
+  /// `count` entries of a rank-1 view, from `begin` on.
+  KOKKOS_FORCEINLINE_FUNCTION KernelView part(FirstIndex begin, Index count) const {
+    static_assert(Rank == 1, "Tenon: part is for views of rank 1; use subview.");
+    check_range(begin.place, 0, begin.value, begin.value + count);
+    return {Origin::derived(), data_ + begin.value * stride(0), {{count}}, strides_};
+  }
+
+  /// The same entries in another shape. There must be no gaps between them.
+  template <std::integral... Rest>
+  KOKKOS_FORCEINLINE_FUNCTION auto reshape(FirstIndex first, Rest... rest) const {
+    constexpr int rank = 1 + sizeof...(Rest);
+    using NewLayout =
+        std::conditional_t < unit<0, Kokkos::LayoutRight, detail::PlainLayout<Layout, rank>>;
+    const detail::PerDimension<rank> extents{{first.value, static_cast<Index>(rest)...}};
+    const auto strides = detail::packed_strides<NewLayout>(extents);
+    if constexpr (Checked) {
+      if (first.value < 0 || (... || (static_cast<Index>(rest) < 0)) ||
+          detail::product(extents) != size() ||
+          !detail::same_places(extents_, strides_, detail::packed_strides<Layout>(extents_))) {
+        detail::fail_conversion(first.place, origin(), extents_, strides_, extents, strides);
+      }
+    }
+    return KernelView<T, rank, NewLayout, Checked>(Origin::derived(), data_, extents, strides);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION T* data() const { return data_; }
+  KOKKOS_FORCEINLINE_FUNCTION Index extent(int r) const { return extents_[r]; }
+  KOKKOS_FORCEINLINE_FUNCTION Index stride(int r) const { return r == unit ? 1 : strides_[r]; }
+  KOKKOS_FORCEINLINE_FUNCTION Index size() const { return detail::product(extents_); }
+  KOKKOS_FORCEINLINE_FUNCTION bool empty() const { return size() == 0; }
+
+  /// For Tenon's other layers.
+  KOKKOS_FORCEINLINE_FUNCTION const Origin& origin() const { return *this; }
+  KOKKOS_FORCEINLINE_FUNCTION KernelView(const Origin& from, T* data, const Dimensions& extents,
+                                         const Dimensions& strides)
+      : Origin(from), data_(data), extents_(extents), strides_(strides) {}
+
+ private:
+  KOKKOS_FORCEINLINE_FUNCTION void check_range([[maybe_unused]] detail::Place place,
+                                               [[maybe_unused]] int r, [[maybe_unused]] Index begin,
+                                               [[maybe_unused]] Index end) const {
+    if constexpr (Checked) {
+      if (begin < 0 || end < begin || end > extents_[r])
+        detail::fail_range(place, origin(), extents_, r, begin, end);
+    }
+  }
+
+  template <class Result, class... Rest>
+  KOKKOS_FORCEINLINE_FUNCTION auto slice(const detail::Located<detail::Slice>& first,
+                                         Rest... rest) const {
+    static_assert(
+        sizeof...(Rest) + 1 == Rank && Result::rank > 0,
+        "Tenon: a subview needs one argument for each dimension, and at least one range.");
+    const detail::Slice slices[] = {first.value, rest...};
+    detail::PerDimension<Result::rank> extents;
+    detail::PerDimension<Result::rank> strides;
+    Index offset = 0;
+    TENON_UNROLL
+    for (int r = 0, kept = 0; r < Rank; ++r) {
+      const Index end = slices[r].is_all ? extents_[r] : slices[r].end;
+      check_range(first.place, r, slices[r].begin, end);
+      offset += slices[r].begin * stride(r);
+      if (slices[r].is_index) continue;
+      extents[kept] = end - slices[r].begin;
+      strides[kept++] = stride(r);
+    }
+    return KernelView<T, Result::rank, typename Result::layout, Checked>(
+        Origin::derived(), data_ + offset, extents, strides);
+  }
+
+  T* data_ = nullptr;
+  Dimensions extents_;
+  Dimensions strides_;
+};
+
+namespace detail {
+
+template <class View>
+using LayoutOf = PlainLayout<typename View::array_layout, rank_of<View>>;
+
+}  // namespace detail
+
+template <class Data, class... Properties, class View = Kokkos::View<Data, Properties...>>
+KernelView(const Kokkos::View<Data, Properties...>&)
+    -> KernelView<typename View::value_type, detail::rank_of<View>, detail::LayoutOf<View>>;
+
+/// Checks in every build.
+template <class T, int Rank = 1, class Layout = Kokkos::LayoutRight>
+using CheckedView = KernelView<T, Rank, Layout, true>;
+
+/// A CheckedView of `view`. Call it on the host.
+template <class View>
+CheckedView<typename View::value_type, detail::rank_of<View>, detail::LayoutOf<View>> checked(
+    const View& view) {
+  return view;
+}
+
+}  // namespace tenon

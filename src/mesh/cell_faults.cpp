@@ -1,0 +1,81 @@
+#include <tenon/check/error.hpp>
+#include <tenon/element/detail/lattice.hpp>
+#include <tenon/element/detail/quadrature.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/cell_faults.hpp>
+#include <tenon/mesh/detail/cell_map.hpp>
+#include <tenon/parallel/detail/ranges.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// The centre, then a lattice twice as fine as the geometry's.
+std::vector<Position> sample_points(const CellBlock& block) {
+  auto points = make_quadrature(block.type, 0).points;
+  if (is_affine(block)) return points;
+  for (const Position& point : lattice_positions(block.type, 2 * block.order))
+    points.push_back(point);
+  return points;
+}
+
+void check_block(const Coordinates& coordinates, const CellBlock& block,
+                 const CellReporter& faults) {
+  // A Jacobian of 0 on the boundary is legal, as at a straight corner or a crack tip, and rounding
+  // in the file may push it just below.
+  constexpr double corner_tolerance = 1e-6;
+  constexpr double flatness_tolerance = 1e-14;
+  const DefaultExec exec;
+  const auto basis = tabulate_geometry(block, sample_points(block));
+  const CellMap map(coordinates, block, basis);
+  launch_for(
+      "tenon::mesh::check_cells", range(exec, block.size()), KOKKOS_LAMBDA(Index cell) {
+        const Frame centre = map(cell, 0);
+        const Vector3 orientation = centre.orientation();
+        double size_if_square = 1;
+        for (int a = 0; a < centre.dim; ++a) size_if_square *= norm(centre.tangent[a]);
+        if (!(norm(orientation) > flatness_tolerance * size_if_square))
+          faults.report(cell, CellFault::flat);
+        for (int q = 1; q < map.points(); ++q) {
+          if (dot(map(cell, q).orientation(), orientation) <
+              -corner_tolerance * dot(orientation, orientation)) {
+            faults.report(cell, CellFault::tangled);
+          }
+        }
+      });
+  fence(exec, "tenon::mesh::check_cells");
+}
+
+}  // namespace
+
+void throw_cell_fault(const DefaultExec& exec, const ErrorRecord<>& record, const Mesh& mesh,
+                      const std::vector<CellBlock>& blocks) {
+  const auto place = record.take(exec);
+  if (!place) return;
+  const auto fault = static_cast<CellFault>(*place % (1 << CellReporter::fault_bits));
+  Index cell = (*place >> CellReporter::fault_bits) % (Index{1} << CellReporter::cell_bits);
+  auto block = blocks.begin();
+  for (; cell >= block->size(); ++block) cell -= block->size();
+
+  const Index node =
+      entry_on_host(exec, block->nodes, cell * static_cast<Index>(block->nodes.extent(1)));
+  const auto at = [&](int k) { return entry_on_host(exec, mesh.coordinates(), 3 * node + k); };
+  const std::string which =
+      concatenate(mesh.source(), ": element ", entry_on_host(exec, block->numbers, cell), ", the ",
+                  name(block->type), " with a vertex at (", at(0), ", ", at(1), ", ", at(2), "), ");
+  if (fault == CellFault::not_finite) fail(which, "has an integrand that is NaN or infinite");
+  fail(which,
+       fault == CellFault::flat ? "is flat or tangled: its Jacobian is 0 at its centre"
+                                : "is tangled: its Jacobian changes sign",
+       "; check the order and the positions of its nodes");
+}
+
+void check_cells(const Mesh& mesh) {
+  const DefaultExec exec;
+  const ErrorRecord record(exec);
+  for (std::size_t b = 0; b < mesh.cells().size(); ++b) {
+    check_block(mesh.coordinates(), mesh.cells()[b], CellReporter(record, mesh.cells(), b));
+  }
+  throw_cell_fault(exec, record, mesh, mesh.cells());
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,85 @@
+// With none of the macros below this file compiles. With one, it must fail with one sentence of
+// ours.
+#include <tenon/form/detail/point_kernels.hpp>
+#include <tenon/tenon.hpp>
+
+namespace tenon::test {
+
+using detail::Vector3;
+using Member = Kokkos::TeamPolicy<>::member_type;
+
+struct Kernel {
+#ifdef RANGE_SIGNATURE
+  KOKKOS_FUNCTION void operator()(int /*i*/, double& /*sum*/) const {}
+#elif defined(BIN_OPERATION)
+  KOKKOS_FUNCTION void operator()(int i, const Bins<double>& bins) const { bins[0].min(i); }
+#else
+  KOKKOS_FUNCTION void operator()(int i, const Bins<double>& bins) const { bins[0] += i; }
+#endif
+#ifndef TEAM_SIGNATURE
+  KOKKOS_FUNCTION void operator()(const Member& /*team*/, const Bins<double>& /*bins*/) const {}
+#endif
+#ifdef VIRTUAL_KERNEL
+  virtual ~Kernel() = default;
+#endif
+};
+
+void reduce(const MultiReducer<double>& sums) {
+  sums.reduce("range", Kokkos::RangePolicy<>(0, 1), Kernel());
+  sums.reduce("teams", Kokkos::TeamPolicy<>(1, 1), Kernel());
+}
+
+struct Integrand : detail::MassIntegrand {
+#ifdef INTEGRAND_SIGNATURE
+  KOKKOS_FUNCTION double operator()(const Vector3& /*x*/) const { return 1; }
+#endif
+#ifdef VIRTUAL_INTEGRAND
+  virtual ~Integrand() = default;
+#endif
+};
+
+void integrate(const detail::BlockTables& tables, const Integrand& integrand,
+               const detail::CellReporter& faults) {
+  detail::evaluate_tensors(DefaultExec(), {}, tables, integrand, {}, faults);
+}
+
+/// Memory that no execution space reaches, so that the case needs no GPU.
+struct FarSpace : Kokkos::HostSpace {
+  using memory_space = FarSpace;
+  using device_type = Kokkos::Device<execution_space, FarSpace>;
+};
+
+#ifdef FAR_VIEW
+using Matrices = ElementMatrices<double, FarSpace>;
+#else
+using Matrices = ElementMatrices<>;
+#endif
+
+void fill(const AssemblyPlan<>& plan, const Matrices& matrices, const AssemblyPlan<>::Matrix<>& A) {
+  plan.fill(DefaultExec(), matrices, A);
+}
+
+void check(int i) {
+#ifdef TOO_FEW_ARGUMENTS
+  TENON_ASSERT(i > 0, "{} of {}", i);
+#elif defined(PRINTF_FORMAT)
+  TENON_ABORT("i is %d", i);
+#elif defined(UNPRINTABLE)
+  TENON_REQUIRE_STREAM(i > 0, &i);
+#else
+  TENON_ASSERT(i > 0, "{} of {}", i, 2);
+#endif
+}
+
+struct Captures {
+#ifdef LARGE_CAPTURE
+  double table[1000];
+#endif
+  KOKKOS_FUNCTION void operator()(Index /*i*/) const {}
+};
+
+void launch(const Captures& kernel) {
+  detail::launch_for("captures", Kokkos::RangePolicy<>(0, 1), kernel);
+}
+
+}  // namespace tenon::test
