@@ -13,13 +13,12 @@ bool run() {
   const auto masses = tenon::KernelView(storage).reshape(elements, n);
   const tenon::ErrorRecord record(exec);
   const tenon::ErrorReporter errors = record.reporter();
-  const tenon::Index bytes = tenon::scratch_bytes<double>(n);
   Kokkos::TeamPolicy<> policy(exec, elements, 1);
-  policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
+  const tenon::ScratchRequest request(policy, tenon::scratch_bytes<double>(n));
   Kokkos::parallel_for(
       "invert", policy, KOKKOS_LAMBDA(const Kokkos::TeamPolicy<>::member_type& team) {
         const int e = team.league_rank();
-        tenon::Scratch scratch(team.team_scratch(0), bytes);
+        tenon::Scratch scratch(team, request);
         const auto inverse = scratch.carve<double>("inverse", n);
         for (int i = 0; i < n; ++i) {
           TENON_ASSERT(masses(e, i) >= 0, "mass {} is {}", tenon::IndexTuple(e, i), masses(e, i));

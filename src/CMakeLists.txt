@@ -2,6 +2,7 @@ configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/tenon/confi
 
 add_library(tenon
   check/config.cpp
+  check/origin.cpp
   restriction/build_restriction.cpp
   sparse/build_plan.cpp
   sparse/fill_block.cpp

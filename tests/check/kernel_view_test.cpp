@@ -5,24 +5,29 @@
 
 namespace tenon::test {
 
-/// Whether three views in one team's scratch are aligned and keep their own values.
+/// Whether the views in one team's scratch are aligned and keep their own values.
 bool scratch_views_stay_apart() {
   using Complex = Kokkos::complex<double>;
   const Index bytes = scratch_bytes<char>(3) + scratch_bytes<Complex>(2, 2) + scratch_bytes<int>(5);
   Kokkos::TeamPolicy<> policy(7, 1);
-  policy.set_scratch_size(0, Kokkos::PerTeam(bytes));
+  const ScratchRequest request(policy, bytes);
+  const ScratchRequest own(policy, scratch_bytes<int>(5), ScratchOwner::thread);
+  const ScratchRequest far(policy, scratch_bytes<int>(50'000), ScratchOwner::team, 1);
   int good = 0;
   Kokkos::parallel_reduce(
       "test::scratch", policy,
       KOKKOS_LAMBDA(const Kokkos::TeamPolicy<>::member_type& team, int& sum) {
-        CheckedScratch scratch(team.team_scratch(0), bytes);
+        CheckedScratch scratch(team, request);
         const auto a = scratch.carve<char>("a", 3);
         const auto b = scratch.carve<Complex>("b", 2, 2);
         const auto c = scratch.carve<int>("c", 5);
         a(2) = 1;
+        const auto d = CheckedScratch(team, own).carve<int>("d", 5);
+        const auto e = CheckedScratch(team, far).carve<int>("e", 50'000);
         b(0, 0) = b(1, 1) = Complex(2, 3);
         c(0) = c(4) = 4;
-        sum += a(2) == 1 && b(1, 1) == Complex(2, 3) &&
+        d(0) = d(4) = e(0) = e(49'999) = 5;
+        sum += a(2) == 1 && c(4) == 4 && d(0) == 5 && b(1, 1) == Complex(2, 3) &&
                reinterpret_cast<std::uintptr_t>(b.data()) % alignof(Complex) == 0;
       },
       good);
@@ -91,6 +96,14 @@ TEST(KernelView, SubviewsAgreeWithKokkos) {
   check_subviews<Kokkos::LayoutLeft>();
 }
 
+TEST(KernelView, TakesEnumsAndCountsMissingDimensionsAsOne) {
+  enum Axis { x, y };
+  const HostView<int**, Kokkos::LayoutRight> view("view", 4, 3);
+  EXPECT_EQ(&checked(view).subview(Kokkos::ALL, y)(x), &view(0, 1));
+  EXPECT_EQ(&checked(view).subview(y, Kokkos::ALL)(x), &checked(view)(y, x));
+  EXPECT_EQ(checked(view).extent(2), 1);
+}
+
 TEST(KernelView, ViewCastKeepsAViewThatFits) {
   const HostView<int**, Kokkos::LayoutRight> view("view", 4, 3);
   const HostView<int**, Kokkos::LayoutStride> strided = view;
@@ -102,6 +115,15 @@ TEST(KernelView, ViewCastKeepsAViewThatFits) {
 TEST(KernelView, UncheckedItHoldsOnlyAPointerAndAShape) {
   EXPECT_EQ(sizeof(KernelView<double, 2, Kokkos::LayoutRight, false>),
             sizeof(double*) + 4 * sizeof(Index));
+}
+
+TEST(KernelView, LabelsAreStoredOnceAndStayWhereTheyAre) {
+  const char* const first = detail::lasting_label("first");
+  for (const int size : {60'000, 60'001, 200'000}) {
+    EXPECT_EQ(detail::lasting_label(std::string(size, 'x')), std::string(size, 'x'));
+  }
+  EXPECT_EQ(detail::lasting_label("first"), first);
+  EXPECT_STREQ(first, "first");
 }
 
 TEST(Scratch, ViewsAreAlignedAndApart) { EXPECT_TRUE(scratch_views_stay_apart()); }

@@ -103,8 +103,14 @@ TEST(Message, NeverCutsANumberOrACharacter) {
     Message message;
     message << std::string(offset, 'a').c_str();
     for (int i = 0; i < 100; ++i) message << "€" << 123456789;
-    EXPECT_THAT(message.c_str(), testing::MatchesRegex("[a.]*(€123456789){48,}(€)?\\.\\.\\."));
+    EXPECT_THAT(message.c_str(), testing::MatchesRegex("( 123456789){59}( |€)?\\.\\.\\."));
   }
+}
+
+TEST(Message, GivesUpEvenShortTextsForNumbers) {
+  Message message;
+  for (int i = 0; i < 30; ++i) message << " stress = " << 1.0 / 3;
+  EXPECT_THAT(message.c_str(), testing::MatchesRegex("(( stress =)? 0.3333333333333333){30}"));
 }
 
 TEST(Message, KeepsEveryNumberAmongManyLongTexts) {

@@ -32,12 +32,14 @@ void write_reshaped(const CheckedView<double>& flat, int rows, int columns) {
 }
 
 /// Carves a 2 x 2 view, then one of `count` ints, and writes entry `i` of that.
-void use_scratch(Index requested, Index taken, int count, int i) {
+void use_scratch(Index bytes, bool on_its_policy, int count, int i) {
   Kokkos::TeamPolicy<> policy(1, 1);
-  policy.set_scratch_size(0, Kokkos::PerTeam(requested));
+  auto other = policy;
+  const ScratchRequest request(on_its_policy ? policy : other, bytes, ScratchOwner::team,
+                               on_its_policy ? 0 : 1);
   Kokkos::parallel_for(
       "test::scratch", policy, KOKKOS_LAMBDA(const Kokkos::TeamPolicy<>::member_type& team) {
-        CheckedScratch scratch(team.team_scratch(0), taken);
+        CheckedScratch scratch(team, request);
         scratch.carve<double>("tile", 2, 2)(1, 1) = 1;
         scratch.carve<int>("marks", count)(i) = 1;
       });
@@ -78,12 +80,13 @@ TEST(ViewDeathTest, LeftAndStridedLayoutsAndRank8) {
 }
 
 TEST(ViewDeathTest, TheReporterSurvivesExtremes) {
-  const std::string label = "head" + std::string(292, 'x') + "tail";
-  const DeviceView<double**> named(label, 4, 3);
-  EXPECT_ABORT(write_at(checked(named), -1, std::numeric_limits<Index>::min()),
-               "(-1, -9223372036854775808)", "'headxx", "x...x", "4 x 3");
-  EXPECT_ABORT(write_at(CheckedView<double, 2>(label.c_str(), named.data(), 4, 3), 4, 0), "'headxx",
-               "xxtail'");
+  const Index lowest = std::numeric_limits<Index>::min();
+  const DeviceView<double**> named("head" + std::string(296, 'x'), 4, 3);
+  EXPECT_ABORT(write_at(checked(named), -1, lowest), "(-1, -9223372036854775808)", "'headxx",
+               "4 x 3");
+  const std::string label = "head" + std::string(3000, 'x') + "tail";
+  EXPECT_ABORT(write_at(CheckedView<double, 2>(label.c_str(), named.data(), 4, 3), -1, lowest),
+               "(-1, -9223372036854775808)", "'headxx", "x...x", "xxtail'", "4 x 3");
   EXPECT_ABORT(write_at(checked(DeviceView<double**>()), 0, 0), "(0, 0) of view ''", "0 x 0");
   EXPECT_ABORT(write_at(CheckedView<double, 2>(), 0, 0), "(0, 0) of view ''", "0 x 0");
 }
@@ -108,6 +111,11 @@ TEST(ViewDeathTest, ReshapedFlatArrays) {
                "2 x 6");
 }
 
+TEST(ViewDeathTest, ANegativeExtentDoesNotTurnTheChecksOff) {
+  double entry = 0;
+  EXPECT_ABORT(CheckedView<double>("odd", &entry, -1), "'odd'", "extents -1");
+}
+
 TEST(ViewDeathTest, ConversionsNameBothShapes) {
   const DeviceView<double**> K("stiffness", 4, 3);
   const auto column = Kokkos::subview(K, Kokkos::ALL, 1);
@@ -122,12 +130,12 @@ TEST(ViewDeathTest, ConversionsNameBothShapes) {
 
 TEST(ViewDeathTest, Scratch) {
   const Index bytes = scratch_bytes<double>(2, 2) + scratch_bytes<int>(6);
-  use_scratch(bytes, bytes, 6, 5);
-  EXPECT_ABORT(use_scratch(bytes, bytes, 6, 6), "(6) of view 'marks'");
-  EXPECT_ABORT(use_scratch(bytes, bytes, 7, 0),
+  use_scratch(bytes, true, 6, 5);
+  EXPECT_ABORT(use_scratch(bytes, true, 6, 6), "(6) of view 'marks'");
+  EXPECT_ABORT(use_scratch(bytes, true, 7, 0),
                "'marks' of extents 7 needs 28 bytes, but 24 of the 56");
-  EXPECT_ABORT(use_scratch(bytes, 1 << 30, 6, 0), "'tile' of extents 2 x 2", "1073741824 bytes",
-               "requested fewer");
+  EXPECT_ABORT(use_scratch(1 << 24, false, 6, 0), "'tile' of extents 2 x 2", "16777216 bytes",
+               "policy has fewer");
 }
 
 TEST(ViewDeathTest, TheWrongMemorySpace) {

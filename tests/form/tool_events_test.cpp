@@ -48,6 +48,12 @@ TEST(ToolEvents, EveryKernelAndViewIsLabelled) {
   EXPECT_THAT(events.allocations, Each(labelled));
 }
 
+TEST(ToolEvents, AGlobalFenceWouldBeSeen) {
+  if (KOKKOS_VERSION < 40000)
+    GTEST_SKIP() << "This Kokkos hides its fences; scripts/lint looks for them.";
+  EXPECT_THAT(record_events([] { Kokkos::fence(); }).fences, testing::Not(IsEmpty()));
+}
+
 TEST(ToolEvents, AFillMakesNoAllocationNoCopyAndNoFence) {
   const DefaultExec exec;
   const Problem problem = with_integers(fan(10'000));

@@ -13,6 +13,7 @@ template <class T, Reduction R>
 struct Contribute {
   KernelView<const int> bin_of;
   KernelView<const T> values;
+  ScratchRequest request;
   static constexpr int per_team = 50;
 
   KOKKOS_FUNCTION void operator()(Index i, const Bins<T, R>& bins) const {
@@ -25,8 +26,7 @@ struct Contribute {
 
   /// Passes the indices through scratch of its own, which the tallies must not overlap.
   KOKKOS_FUNCTION void operator()(const Member& team, const Bins<T, R>& bins) const {
-    const auto items = CheckedScratch(team.team_scratch(0), scratch_bytes<int>(per_team))
-                           .carve<int>("items", per_team);
+    const auto items = CheckedScratch(team, request).carve<int>("items", per_team);
     Kokkos::parallel_for(Kokkos::TeamVectorRange(team, per_team),
                          [&](int k) { items(k) = team.league_rank() * per_team + k; });
     team.team_barrier();
@@ -53,11 +53,11 @@ void expect_result(const std::vector<int>& bin_of, const std::vector<T>& values,
   const DefaultExec exec;
   const auto device_bins = device_vector(bin_of);
   const auto device_values = device_vector(values);
-  const Contribute<T, R> kernel{device_bins, device_values};
+  constexpr int per_team = Contribute<T, R>::per_team;
   const Kokkos::RangePolicy<> range(0, static_cast<int>(values.size()));
-  Kokkos::TeamPolicy<> teams(static_cast<int>(values.size()) / kernel.per_team + 1, Kokkos::AUTO,
+  Kokkos::TeamPolicy<> teams(static_cast<int>(values.size()) / per_team + 1, Kokkos::AUTO,
                              detail::runs_on_host<DefaultExec> ? 1 : 4);
-  teams.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes<int>(kernel.per_team)));
+  const Contribute<T, R> kernel{device_bins, device_values, {teams, scratch_bytes<int>(per_team)}};
   const MultiReducer<T, R> reducer(exec, "bins", std::ssize(expected));
   for (int way = 0; way < 4; ++way) {
     if (way == 0) reducer.reduce("test::range", range, kernel);

@@ -18,6 +18,9 @@ class KernelView : detail::Origin<Checked> {
   using Origin = detail::Origin<Checked>;
   using Dimensions = detail::PerDimension<Rank>;
   using FirstIndex = detail::Located<Index>;
+  /// Makes a negative index a huge one, so that one comparison checks both bounds.
+  using Unsigned = std::uint64_t;
+  using Each = std::make_integer_sequence<int, Rank>;
   static constexpr int unit = detail::unit_dimension<Layout, Rank>;
 
  public:
@@ -28,8 +31,8 @@ class KernelView : detail::Origin<Checked> {
   template <class Data, class... Properties>
   KernelView(const Kokkos::View<Data, Properties...>& view, const char* file = __builtin_FILE(),
              int line = __builtin_LINE())
-      : KernelView(Origin::of(view), view.data(), detail::extents_of(view),
-                   detail::strides_of(view)) {
+      : KernelView(Origin::of(view), view.data(), detail::extents_of<Rank>(view),
+                   detail::strides_of<Rank>(view)) {
     constexpr int its_unit =
         detail::unit_dimension<typename Kokkos::View<Data, Properties...>::array_layout, Rank>;
     static_assert(unit < 0 || its_unit < 0 || unit == its_unit,
@@ -54,49 +57,47 @@ class KernelView : detail::Origin<Checked> {
     }
   }
 
-  /// A flat array with no gaps. In a kernel, `label` must be a literal.
+  /// A flat array with no gaps. `label` must be a literal, or last as long as the view.
   template <std::integral... Extents>
-  KOKKOS_FORCEINLINE_FUNCTION KernelView(const char* label, T* data, Extents... extents)
-      : Origin(label),
+  KOKKOS_FORCEINLINE_FUNCTION KernelView(detail::Located<const char*> label, T* data,
+                                         Extents... extents)
+      : Origin(label.value),
         data_(data),
         extents_{{static_cast<Index>(extents)...}},
         strides_(detail::packed_strides<Layout>(extents_)) {
     static_assert(sizeof...(Extents) == Rank, "Tenon: a view needs one extent for each dimension.");
+    if constexpr (Checked) {
+      if ((... || (static_cast<Index>(extents) < 0))) {
+        TENON_DETAIL_ABORT_AT(label.place, nullptr,
+                              "view '{}' has extents {}; none may be negative", label.value,
+                              extents_.shape());
+      }
+    }
   }
 
   template <class... Rest>
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(FirstIndex first, Rest... rest) const {
     static_assert(sizeof...(Rest) + 1 == Rank && (... && !std::is_floating_point_v<Rest>),
                   "Tenon: a view needs one integer index for each dimension.");
-    const Dimensions indices{{first.value, static_cast<Index>(rest)...}};
-    if constexpr (Checked) {
-      bool is_valid = Origin::is_reachable();
-      for (int r = 0; r < Rank; ++r) {
-        is_valid = is_valid &&
-                   static_cast<std::uint64_t>(indices[r]) < static_cast<std::uint64_t>(extents_[r]);
-      }
-      if (!is_valid) detail::fail_access(first.place, origin(), extents_, indices);
-    }
-    Index offset = 0;
-    for (int r = 0; r < Rank; ++r) offset += indices[r] * stride(r);
-    return data_[offset];
+    return entry(Each(), first.place.file, first.place.line, first.value,
+                 static_cast<Index>(rest)...);
   }
 
   /// Takes an index, a pair [begin, end) or Kokkos::ALL for each dimension, as Kokkos::subview
   /// does.
   template <class... Rest>
   KOKKOS_FORCEINLINE_FUNCTION auto subview(detail::FirstSlice<true> first, Rest... rest) const {
-    return slice<detail::Sliced<Layout, true, std::integral<Rest>...>>(first, rest...);
+    return slice<detail::Sliced<Layout, true, detail::IsIndex<Rest>...>>(first, rest...);
   }
   template <class... Rest>
   KOKKOS_FORCEINLINE_FUNCTION auto subview(detail::FirstSlice<false> first, Rest... rest) const {
-    return slice<detail::Sliced<Layout, false, std::integral<Rest>...>>(first, rest...);
+    return slice<detail::Sliced<Layout, false, detail::IsIndex<Rest>...>>(first, rest...);
   }
 
   /// `count` entries of a rank-1 view, from `begin` on.
   KOKKOS_FORCEINLINE_FUNCTION KernelView part(FirstIndex begin, Index count) const {
     static_assert(Rank == 1, "Tenon: part is for views of rank 1; use subview.");
-    check_range(begin.place, 0, begin.value, begin.value + count);
+    check_range(Each(), begin.place.file, begin.place.line, 0, begin.value, begin.value + count);
     return {Origin::derived(), data_ + begin.value * stride(0), {{count}}, strides_};
   }
 
@@ -119,7 +120,7 @@ class KernelView : detail::Origin<Checked> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION T* data() const { return data_; }
-  KOKKOS_FORCEINLINE_FUNCTION Index extent(int r) const { return extents_[r]; }
+  KOKKOS_FORCEINLINE_FUNCTION Index extent(int r) const { return r < Rank ? extents_[r] : 1; }
   KOKKOS_FORCEINLINE_FUNCTION Index stride(int r) const { return r == unit ? 1 : strides_[r]; }
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return detail::product(extents_); }
   KOKKOS_FORCEINLINE_FUNCTION bool empty() const { return size() == 0; }
@@ -131,12 +132,28 @@ class KernelView : detail::Origin<Checked> {
       : Origin(from), data_(data), extents_(extents), strides_(strides) {}
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION void check_range([[maybe_unused]] detail::Place place,
-                                               [[maybe_unused]] int r, [[maybe_unused]] Index begin,
+  template <int... R, class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION T& entry(std::integer_sequence<int, R...> /*each*/,
+                                       [[maybe_unused]] const char* file, [[maybe_unused]] int line,
+                                       Indices... indices) const {
+    if constexpr (Checked) {
+      if (!Origin::is_reachable() || (... || (Unsigned(indices) >= Unsigned(extents_[R])))) {
+        detail::fail_access(file, line, Origin::copy(), extents_[R]..., indices...);
+      }
+    }
+    return data_[(... + (indices * stride(R)))];
+  }
+
+  template <int... R>
+  KOKKOS_FORCEINLINE_FUNCTION void check_range(std::integer_sequence<int, R...> /*each*/,
+                                               [[maybe_unused]] const char* file,
+                                               [[maybe_unused]] int line, [[maybe_unused]] int r,
+                                               [[maybe_unused]] Index begin,
                                                [[maybe_unused]] Index end) const {
     if constexpr (Checked) {
-      if (begin < 0 || end < begin || end > extents_[r])
-        detail::fail_range(place, origin(), extents_, r, begin, end);
+      if (Unsigned(begin) > Unsigned(end) || Unsigned(end) > Unsigned(extents_[r])) {
+        detail::fail_range(file, line, Origin::copy(), r, begin, end, extents_[R]...);
+      }
     }
   }
 
@@ -153,7 +170,7 @@ class KernelView : detail::Origin<Checked> {
     TENON_UNROLL
     for (int r = 0, kept = 0; r < Rank; ++r) {
       const Index end = slices[r].is_all ? extents_[r] : slices[r].end;
-      check_range(first.place, r, slices[r].begin, end);
+      check_range(Each(), first.place.file, first.place.line, r, slices[r].begin, end);
       offset += slices[r].begin * stride(r);
       if (slices[r].is_index) continue;
       extents[kept] = end - slices[r].begin;

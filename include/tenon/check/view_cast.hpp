@@ -11,9 +11,8 @@ Target view_cast(const Source& source, const char* file = __builtin_FILE(),
                  int line = __builtin_LINE()) {
   using Layout = typename Target::array_layout;
   constexpr int rank = detail::rank_of<Target>;
-  static_assert(detail::rank_of<Source> == rank, "Tenon: view_cast cannot change a View's rank.");
-  const auto extents = detail::extents_of(source);
-  const auto strides = detail::strides_of(source);
+  const auto extents = detail::extents_of<rank>(source);
+  const auto strides = detail::strides_of<rank>(source);
   auto wanted = extents;
   bool fits = true;
   for (int r = Target::traits::rank_dynamic; r < rank; ++r) {

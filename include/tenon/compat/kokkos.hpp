@@ -9,6 +9,15 @@
 #include <string>
 #include <string_view>
 
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define TENON_HAS_GPU
+#endif
+
+// Defined in the pass that compiles a function for a GPU.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define TENON_DEVICE_PASS
+#endif
+
 namespace tenon::detail {
 
 #if KOKKOS_VERSION >= 40000
@@ -25,8 +34,13 @@ using std::min;
 using std::sqrt;
 #endif
 
-/// True in the pass that compiles a function for a GPU.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef TENON_HAS_GPU
+using MemoryForBothSides = Kokkos::SharedHostPinnedSpace;
+#else
+using MemoryForBothSides = Kokkos::HostSpace;
+#endif
+
+#ifdef TENON_DEVICE_PASS
 constexpr bool compiling_for_device = true;
 #else
 constexpr bool compiling_for_device = false;
@@ -91,7 +105,7 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 
 // Arrays indexed in a loop stay in a GPU's registers only if the loop is unrolled. A short loop
 // with a run-time stride is best left alone: unrolling it costs a division.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef TENON_DEVICE_PASS
 #define TENON_UNROLL _Pragma("unroll")
 #define TENON_NO_UNROLL _Pragma("unroll 1")
 #else

@@ -7,8 +7,9 @@ namespace tenon {
 
 /// Reduces into a number of bins that is known at run time.
 ///
-/// Integer results, minima and maxima are exact. A floating-point sum may vary in its last bits
-/// between runs on a GPU, and between thread counts on a host.
+/// Integer results, minima and maxima are exact. A floating-point sum depends on the order of its
+/// terms, which may change between runs. Each replica is a plain sum in T, so take `double` for
+/// millions of terms.
 ///
 /// No call waits. Use one instance at a time; copies share their values until one is resized.
 template <class T, Reduction R = Reduction::sum, class MemorySpace = DefaultMemory>
@@ -81,8 +82,18 @@ class MultiReducer {
     static_assert(fits,
                   "Tenon: over teams, a MultiReducer<T, R> calls kernel(const member_type&, const "
                   "tenon::Bins<T, R>&) const.");
+    static_assert(!detail::SizesItsScratch<Kernel>,
+                  "Tenon: a MultiReducer cannot see a functor's team_shmem_size; request scratch "
+                  "on the policy.");
     if constexpr (fits)
       detail::tally_teams<R, is_gpu<Policy, Kernel>()>(label, policy, kernel, tallies_);
+  }
+
+  template <class Other, class Kernel>
+  void reduce(const std::string& /*label*/, const Other& /*policy*/,
+              const Kernel& /*kernel*/) const {
+    static_assert(sizeof(Other) == 0,
+                  "Tenon: a MultiReducer takes a Kokkos::RangePolicy or TeamPolicy.");
   }
 
   /// For Tenon's tests.

@@ -1,5 +1,5 @@
-// Named views in a team's scratch. Kokkos answers a request for too much with null, or on a host
-// with memory that an earlier launch left, so the size that was asked for is checked here.
+// Named views in scratch. Kokkos answers a kernel that takes more than its policy requested with
+// null, or on a host with memory that happens to be there, so one object serves both ends.
 #pragma once
 
 #include <tenon/check/kernel_view.hpp>
@@ -14,6 +14,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Index whole_scratch_units(Index bytes) {
   return (bytes + scratch_unit - 1) & -scratch_unit;
 }
 
+struct AlreadyRequested {};
+
 }  // namespace detail
 
 /// The scratch that one `carve<T>` of these extents may need, alignment included.
@@ -24,14 +26,49 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr Index scratch_bytes(Extents... extents) {
          padding;
 }
 
-/// Takes `bytes` from `team.team_scratch(level)` or `team.thread_scratch(level)`, and carves views
-/// from them. Pass the same sum of `scratch_bytes` here and to the policy.
+enum class ScratchOwner { team, thread };
+
+/// Scratch that a policy has been asked for. A kernel captures it, and opens it once.
+class ScratchRequest {
+ public:
+  /// Adds `bytes`, a sum of `scratch_bytes`, to what `policy` already requests.
+  template <class Policy>
+  ScratchRequest(Policy& policy, Index bytes, ScratchOwner owner = ScratchOwner::team,
+                 int level = 0)
+      : bytes_(detail::whole_scratch_units(bytes)), owner_(owner), level_(level) {
+    const auto per_team = static_cast<Index>(policy.scratch_size(level, 0));
+    const auto per_thread = static_cast<Index>(policy.scratch_size(level, 1)) - per_team;
+    if (owner == ScratchOwner::team) {
+      policy.set_scratch_size(level, Kokkos::PerTeam(per_team + bytes_));
+    } else {
+      policy.set_scratch_size(level, Kokkos::PerThread(per_thread + bytes_));
+    }
+  }
+
+  /// For Tenon, whose team shapes make their own policies: level 0, for a team.
+  KOKKOS_FORCEINLINE_FUNCTION ScratchRequest(detail::AlreadyRequested /*tag*/, Index bytes)
+      : bytes_(bytes) {}
+
+ private:
+  template <bool>
+  friend class Scratch;
+
+  Index bytes_;
+  ScratchOwner owner_ = ScratchOwner::team;
+  int level_ = 0;
+};
+
+/// Carves views from the scratch of one request.
 template <bool Checked = bounds_check>
 class Scratch {
  public:
-  template <class ScratchSpace>
-  KOKKOS_FORCEINLINE_FUNCTION Scratch(const ScratchSpace& space, Index bytes)
-      : begin_(static_cast<char*>(space.get_shmem(bytes))), bytes_(bytes) {}
+  template <class Member>
+  KOKKOS_FORCEINLINE_FUNCTION Scratch(const Member& team, const ScratchRequest& request)
+      : begin_(static_cast<char*>((request.owner_ == ScratchOwner::team
+                                       ? team.team_scratch(request.level_)
+                                       : team.thread_scratch(request.level_))
+                                      .get_shmem(request.bytes_))),
+        bytes_(request.bytes_) {}
 
   /// A row-major view whose entries are not set. `label` must be a literal.
   template <class T, std::integral... Extents>
@@ -47,7 +84,7 @@ class Scratch {
         TENON_DETAIL_ABORT_AT(
             label.place, nullptr,
             "out of scratch: view '{}' of extents {} is carved from {} bytes, but "
-            "the policy requested fewer; see its set_scratch_size",
+            "the kernel's policy has fewer; was the request made on another policy?",
             label.value, detail::Shape{IndexTuple(extents...)}, bytes_);
       }
       if ((... || (static_cast<Index>(extents) < 0)) || size > bytes_ - first) {

@@ -19,6 +19,9 @@ struct Kernel {
 #ifndef TEAM_SIGNATURE
   KOKKOS_FUNCTION void operator()(const Member& /*team*/, const Bins<double>& /*bins*/) const {}
 #endif
+#ifdef OWN_SCRATCH
+  std::size_t team_shmem_size(int /*team_size*/) const { return 8; }
+#endif
 #ifdef VIRTUAL_KERNEL
   virtual ~Kernel() = default;
 #endif

@@ -8,14 +8,31 @@
 
 namespace tenon::detail {
 
-/// Returns to the first thread that fails. The others wait here for its abort to end them: a second
-/// abort could cut its message short, and going on could fault.
+struct Speakers {
+  int arrived;
+  int has_spoken;
+};
+
+TENON_COLD Speakers& speakers() {
+  static Speakers all;
+  return all;
+}
+
+/// Returns to the first thread that fails. The others wait here for its abort: a second one could
+/// cut its message short, and going on could fault.
 TENON_COLD void become_the_speaker() {
-  static int speakers = 0;
-  if (Kokkos::atomic_fetch_add(&speakers, 1) == 0) return;
-    // The wait has an end, in case lanes run in step and the speaker is waiting for these.
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-  constexpr long long cycles = 5'000'000'000;
+  if (Kokkos::atomic_fetch_or(&speakers().arrived, 1) == 0) return;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+  // They must sleep, or they starve a speaker in their own wave, and must then leave in silence.
+  constexpr int most_naps = 2000;
+  constexpr unsigned nap_ns = 1'000'000;
+  const volatile int& has_spoken = speakers().has_spoken;
+  for (int nap = 0; nap < most_naps && has_spoken == 0; ++nap) __nanosleep(nap_ns);
+  __nanosleep(nap_ns);
+  asm volatile("exit;");
+#elif defined(TENON_DEVICE_PASS)
+  // The wait has an end, since these lanes run in step and the speaker may be waiting for them.
+  constexpr long long cycles = 2'000'000'000;
   for (const long long start = clock64(); clock64() - start < cycles;) {
   }
 #else
@@ -40,6 +57,7 @@ TENON_COLD void become_the_speaker() {
     if (*c == '{' || *c == '}') ++c;
   }
   message << '\n';
+  Kokkos::atomic_fetch_or(&speakers().has_spoken, 1);
   Kokkos::abort(message.c_str());
   __builtin_unreachable();
 }

@@ -14,6 +14,13 @@ constexpr void require_copyable_to_device() {
                 "cannot follow a host's table of them.");
 }
 
+/// Kokkos asks such a functor for its scratch, but only if nothing wraps it.
+template <class Functor>
+concept SizesItsScratch = requires(const Functor& f) {
+  f.team_shmem_size(1);
+}
+|| requires(const Functor& f) { f.shmem_size(1); };
+
 /// For Tenon's own kernels. Capturing `this` is ruled out by the compiler's deprecation warning.
 template <class Kernel>
 constexpr void require_light_kernel() {

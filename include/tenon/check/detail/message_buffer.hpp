@@ -19,10 +19,10 @@ class MessageBuffer {
   KOKKOS_INLINE_FUNCTION const char* c_str() const { return chars_; }
 
   TENON_COLD void add(const char* chars, int count, bool is_number) {
-    while (!full_ && size_ + count > capacity - dots) {
+    // The first byte of a character reserves room for all of it.
+    const bool starts_character = !is_number && static_cast<unsigned char>(*chars) >= 0xC0U;
+    while (!full_ && size_ + (starts_character ? 4 : count) > capacity - dots) {
       if (cut_longest_text()) continue;
-      while (!is_number && continues_character(*chars) && continues_character(chars_[--size_])) {
-      }
       for (int i = 0; i < dots; ++i) set(size_++, '.', false);
       full_ = true;
     }
@@ -46,7 +46,8 @@ class MessageBuffer {
     return chars_[i] == '.' && chars_[i + 1] == '.' && chars_[i + 2] == '.';
   }
 
-  /// Removes a few characters, next to an earlier cut if there is one.
+  /// Removes a few characters, next to an earlier cut if there is one. A short stretch becomes a
+  /// blank.
   TENON_COLD bool cut_longest_text() {
     constexpr int shortest_to_cut = 12;
     constexpr int most_per_cut = 8;
@@ -58,7 +59,8 @@ class MessageBuffer {
       begin = start;
       end = i + 1;
     }
-    if (end - begin < shortest_to_cut) return false;
+    if (end - begin <= 1) return false;
+    if (end - begin < shortest_to_cut) return replace(begin, end, " ");
 
     int from = begin;
     while (from + dots <= end && !dots_at(from)) ++from;
@@ -69,7 +71,12 @@ class MessageBuffer {
     while (from > begin && continues_character(chars_[from])) --from;
     while (to < end && continues_character(chars_[to])) ++to;
 
-    for (int i = 0; i < dots; ++i) set(from++, '.', false);
+    return replace(from, to, "...");
+  }
+
+  /// `text` is shorter than what it replaces.
+  KOKKOS_INLINE_FUNCTION bool replace(int from, int to, const char* text) {
+    while (*text != '\0') set(from++, *text++, false);
     for (; to < size_; ++to) set(from++, chars_[to], in_number(to));
     size_ = from;
     return true;

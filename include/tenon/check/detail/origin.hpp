@@ -1,10 +1,8 @@
 // What a checked view remembers of where it came from.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <string>
-#include <tenon/check/detail/message_buffer.hpp>
+#include <tenon/compat/kokkos.hpp>
 
 namespace tenon::detail {
 
@@ -21,68 +19,56 @@ class Origin {
   KOKKOS_FORCEINLINE_FUNCTION Origin derived() const { return {}; }
 };
 
+/// A copy of `label` that both the host and a device can read until Kokkos is finalized. Equal
+/// labels share one.
+const char* lasting_label(const std::string& label);
+
+/// Kernels copy it into every subview, so it must stay small. With the label's text inside it, a
+/// checked fill on a CPU took 4 to 6 times as long as an unchecked one, and spilled on a GPU.
 template <>
 class Origin<true> {
  public:
   Origin() = default;
 
   /// For memory that both sides may reach, as far as anyone knows.
-  KOKKOS_FORCEINLINE_FUNCTION explicit Origin(const char* label) {
-    if constexpr (compiling_for_device) {
-      device_label_ = label;
-    } else {
-      copy_label(label);
-    }
+  KOKKOS_FORCEINLINE_FUNCTION explicit Origin(const char* label) : label_(label) {
+#if defined(TENON_HAS_GPU) && !defined(TENON_DEVICE_PASS)
+    label_ = lasting_label(label);
+#endif
   }
 
   template <class View>
   static Origin of(const View& view) {
     using Memory = typename View::memory_space;
-    Origin origin(view.label().c_str());
-    origin.host_reaches_ = can_access<Kokkos::DefaultHostExecutionSpace, Memory>;
-    origin.device_reaches_ = can_access<DefaultExec, Memory>;
-    return origin;
+    return {lasting_label(view.label()),
+            (can_access<Kokkos::DefaultHostExecutionSpace, Memory> ? 0 : not_on_host) |
+                (can_access<DefaultExec, Memory> ? 0 : not_on_device)};
   }
 
   /// For a subview or another shape, whose indices are not those of the labelled view.
-  KOKKOS_FORCEINLINE_FUNCTION Origin derived() const {
-    Origin origin = *this;
-    origin.is_derived_ = true;
-    return origin;
-  }
+  KOKKOS_FORCEINLINE_FUNCTION Origin derived() const { return {label_, flags_ | is_derived}; }
+
+  /// Made member by member, which lets a compiler keep the original in registers.
+  KOKKOS_FORCEINLINE_FUNCTION Origin copy() const { return {label_, flags_}; }
 
   KOKKOS_FORCEINLINE_FUNCTION bool is_reachable() const {
-    return compiling_for_device ? device_reaches_ : host_reaches_;
+    return runs_on_host<DefaultExec> ||
+           (flags_ & (compiling_for_device ? not_on_device : not_on_host)) == 0;
   }
-  KOKKOS_INLINE_FUNCTION const char* noun() const { return is_derived_ ? "a view into" : "view"; }
-  KOKKOS_INLINE_FUNCTION const char* label() const {
-    return device_label_ != nullptr ? device_label_ : reinterpret_cast<const char*>(label_words_);
+  KOKKOS_INLINE_FUNCTION const char* noun() const {
+    return (flags_ & is_derived) != 0 ? "a view into" : "view";
   }
+  KOKKOS_INLINE_FUNCTION const char* label() const { return label_ == nullptr ? "" : label_; }
 
  private:
-  /// A longer label loses its middle.
-  KOKKOS_INLINE_FUNCTION void copy_label(const char* label) {
-    constexpr int room = sizeof(label_words_) - 1;
-    constexpr int each_end = (room - 3) / 2;
-    int size = 0;
-    while (label[size] != '\0') ++size;
-    int head = size > room ? each_end : size;
-    int tail = size > room ? size - each_end : size;
-    while (head > 0 && continues_character(label[head])) --head;
-    while (continues_character(label[tail])) ++tail;
-    char* out = reinterpret_cast<char*>(label_words_);
-    for (int i = 0; i < head; ++i) *out++ = label[i];
-    for (int i = 0; i < 3 && head < tail; ++i) *out++ = '.';
-    for (int i = tail; i < size; ++i) *out++ = label[i];
-  }
+  static constexpr int is_derived = 1;
+  static constexpr int not_on_host = 2;
+  static constexpr int not_on_device = 4;
 
-  /// A host's string cannot be read on a device, so it travels inside the view. As whole words it
-  /// stays among a kernel's arguments, and costs no register until a check fails.
-  std::uint64_t label_words_[8] = {};
-  const char* device_label_ = nullptr;
-  bool host_reaches_ = true;
-  bool device_reaches_ = true;
-  bool is_derived_ = false;
+  KOKKOS_FORCEINLINE_FUNCTION Origin(const char* label, int flags) : label_(label), flags_(flags) {}
+
+  const char* label_ = nullptr;
+  int flags_ = 0;
 };
 
 }  // namespace tenon::detail

@@ -1,5 +1,5 @@
-// The messages of a checked view. Each takes its arguments by value, so that a kernel builds them
-// only once a check has failed.
+// The messages of a checked view. Those for kernels' inner loops take plain numbers: given whole
+// structs, g++ keeps them in memory and stores to them at every access.
 #pragma once
 
 #include <tenon/check/detail/abort.hpp>
@@ -20,9 +20,19 @@ struct PerDimension {
 
 // NOLINTBEGIN(performance-unnecessary-value-param)
 
-template <int Rank>
-[[noreturn]] TENON_COLD void fail_access(Place place, Origin<true> origin,
-                                         PerDimension<Rank> extents, PerDimension<Rank> indices) {
+/// `numbers` are the extents, then the indices.
+template <class... Numbers>
+[[noreturn]] TENON_COLD void fail_access(const char* file, int line, Origin<true> origin,
+                                         Numbers... numbers) {
+  constexpr int rank = sizeof...(Numbers) / 2;
+  const Place place{file, line};
+  const Index all[] = {numbers...};
+  PerDimension<rank> extents;
+  PerDimension<rank> indices;
+  for (int r = 0; r < rank; ++r) {
+    extents[r] = all[r];
+    indices[r] = all[rank + r];
+  }
   if (!origin.is_reachable()) {
     TENON_DETAIL_ABORT_AT(
         place, nullptr,
@@ -32,7 +42,7 @@ template <int Rank>
         compiling_for_device ? "device" : "host");
   }
   int r = 0;
-  while (r + 1 < Rank && indices[r] >= 0 && indices[r] < extents[r]) ++r;
+  while (r + 1 < rank && indices[r] >= 0 && indices[r] < extents[r]) ++r;
   TENON_DETAIL_ABORT_AT(
       place, nullptr,
       "out of bounds: index {} of {} '{}', whose extents are {}: in dimension {}, "
@@ -40,13 +50,16 @@ template <int Rank>
       indices.tuple(), origin.noun(), origin.label(), extents.shape(), r, indices[r], extents[r]);
 }
 
-template <int Rank>
-[[noreturn]] TENON_COLD void fail_range(Place place, Origin<true> origin,
-                                        PerDimension<Rank> extents, int r, Index begin, Index end) {
+template <class... Extents>
+[[noreturn]] TENON_COLD void fail_range(const char* file, int line, Origin<true> origin, int r,
+                                        Index begin, Index end, Extents... extents) {
+  const Place place{file, line};
+  const Shape shape{IndexTuple(extents...)};
   TENON_DETAIL_ABORT_AT(place, nullptr,
                         "out of bounds: subview of {} '{}', whose extents are {}: in dimension {}, "
                         "the range [{}, {}) must lie within [0, {})",
-                        origin.noun(), origin.label(), extents.shape(), r, begin, end, extents[r]);
+                        origin.noun(), origin.label(), shape, r, begin, end,
+                        shape.extents.values[r]);
 }
 
 template <int Rank, int NewRank>

@@ -36,7 +36,7 @@ KOKKOS_FORCEINLINE_FUNCTION KernelView<T> tail(const KernelView<T>& view, Locate
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const KernelView<T>& view,
                                           [[maybe_unused]] Index index) {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+#ifndef TENON_DEVICE_PASS
   const auto address = reinterpret_cast<std::uintptr_t>(view.data()) + index * sizeof(T);
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(*-no-int-to-ptr)
 #endif

@@ -1,7 +1,6 @@
 // The arithmetic of extents and strides, for views of any layout.
 #pragma once
 
-#include <array>
 #include <tenon/check/detail/view_failures.hpp>
 
 namespace tenon::detail {
@@ -47,19 +46,23 @@ KOKKOS_INLINE_FUNCTION bool same_places(const PerDimension<Rank>& extents,
   return true;
 }
 
-template <class View>
+template <int Rank, class View>
 auto extents_of(const View& view) {
-  PerDimension<rank_of<View>> extents;
-  for (int r = 0; r < rank_of<View>; ++r) extents[r] = static_cast<Index>(view.extent(r));
+  static_assert(rank_of<View> == Rank, "Tenon: a conversion cannot change a View's rank.");
+  PerDimension<Rank> extents;
+  for (int r = 0; r < Rank; ++r) extents[r] = static_cast<Index>(view.extent(r));
   return extents;
 }
 
-template <class View>
+template <int Rank, class View>
 auto strides_of(const View& view) {
-  PerDimension<rank_of<View>> strides;
-  for (int r = 0; r < rank_of<View>; ++r) strides[r] = static_cast<Index>(view.stride(r));
+  PerDimension<Rank> strides;
+  for (int r = 0; r < Rank; ++r) strides[r] = static_cast<Index>(view.stride(r));
   return strides;
 }
+
+template <class T>
+concept IsIndex = std::is_integral_v<T> || std::is_enum_v<T>;
 
 /// What a subview takes of one dimension: one index, which drops it, a pair, or Kokkos::ALL.
 struct Slice {
@@ -68,10 +71,10 @@ struct Slice {
   bool is_all = false;
   bool is_index = false;
 
-  template <std::integral Integer>
+  template <IsIndex Integer>
   KOKKOS_FORCEINLINE_FUNCTION Slice(Integer index)
       : begin(static_cast<Index>(index)),
-        end(static_cast<Index>(index + std::uint64_t{1})),
+        end(static_cast<Index>(static_cast<std::uint64_t>(index) + 1)),
         is_index(true) {}
   template <class Pair, class = typename Pair::first_type>
   KOKKOS_FORCEINLINE_FUNCTION Slice(const Pair& range)
@@ -80,20 +83,21 @@ struct Slice {
 };
 
 /// The first slice of a subview, with its caller's place. Its type says whether it is an index.
-template <bool IsIndex>
+template <bool DropsDimension>
 struct FirstSlice : Located<Slice> {
   template <class From>
-  requires(std::integral<From> == IsIndex) KOKKOS_FORCEINLINE_FUNCTION
+  requires(IsIndex<From> == DropsDimension) KOKKOS_FORCEINLINE_FUNCTION
       FirstSlice(From from, const char* file = __builtin_FILE(), int line = __builtin_LINE())
       : Located(from, file, line) {}
 };
 
 /// A subview keeps its parent's layout if it keeps the dimension whose stride is 1.
-template <class Layout, bool... IsIndex>
+template <class Layout, bool... DropsDimension>
 struct Sliced {
-  static constexpr int rank = (0 + ... + (IsIndex ? 0 : 1));
-  static constexpr int unit = unit_dimension<Layout, sizeof...(IsIndex)>;
-  static constexpr bool keeps_unit = unit >= 0 && !std::array{IsIndex...}[std::max(unit, 0)];
+  static constexpr int rank = (0 + ... + (DropsDimension ? 0 : 1));
+  static constexpr int unit = unit_dimension<Layout, sizeof...(DropsDimension)>;
+  static constexpr bool is_index[] = {DropsDimension...};
+  static constexpr bool keeps_unit = unit >= 0 && !is_index[unit < 0 ? 0 : unit];
   using layout = std::conditional_t<keeps_unit, PlainLayout<Layout, rank>, Kokkos::LayoutStride>;
 };
 

@@ -10,7 +10,7 @@ using Team = typename Kokkos::TeamPolicy<Exec>::member_type;
 /// A number that differs between the lanes of one wave.
 template <class Member>
 KOKKOS_FORCEINLINE_FUNCTION int lane_in_team(const Member& team) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#ifdef TENON_DEVICE_PASS
   return team.team_rank() * static_cast<int>(blockDim.x) + static_cast<int>(threadIdx.x);
 #else
   return team.team_rank();

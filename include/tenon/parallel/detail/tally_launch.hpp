@@ -35,8 +35,8 @@ void tally_in_scratch(const std::string& label, Policy policy, const Kernel& ker
   Kokkos::parallel_for(
       label, policy, KOKKOS_LAMBDA(const typename Policy::member_type& team) {
         constexpr T nothing = identity<R, T>;
-        const auto all =
-            Scratch(team.team_scratch(0), bytes).template carve<T>("tenon::bins", bins * replicas);
+        const auto all = Scratch(team, ScratchRequest(AlreadyRequested(), bytes))
+                             .template carve<T>("tenon::bins", bins * replicas);
         assume_in_scratch(all.data());
         // (bin, replica), so that the lanes of a wave use different banks.
         const KernelView<T, 2> own(target.origin(), all.data(), {{bins, replicas}},

@@ -146,7 +146,7 @@ class Worker {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION KernelView<T> scratch(const char* label) const {
     const int count = shape_.scratch_bytes / static_cast<int>(sizeof(T));
-    const auto all = Scratch(lanes_.team.team_scratch(0), shape_.team_bytes())
+    const auto all = Scratch(lanes_.team, ScratchRequest(AlreadyRequested(), shape_.team_bytes()))
                          .template carve<T>(label, shape_.groups_per_team() * count);
     assume_in_scratch(all.data());
     return all.part(group_ * count, count);

@@ -41,7 +41,8 @@ void launch_fill(const Exec& exec, const Machine& machine, const FillJob<Scalar,
           const int t = active ? item / by_components : 0;
           RowTask task = job.tasks(t);
           if (!active) task.count = 0;
-          fill_row<Variant>(worker.lanes(), job, task, item - t * components, columns, scratch);
+          fill_row<Variant>(worker.lanes(), job, task, active ? item - t * components : 0, columns,
+                            scratch);
         });
       });
 }

@@ -43,7 +43,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
   const auto positions = job.positions.part(task.begin, count);
   const auto later =
       job.positions.part(min(task.begin + rows_ahead, job.positions.extent(0) - count), count);
-  const auto matrices = job.dense_column(component, 0);
+  const auto matrices = tail(job.source, job.dense_column(component, 0));
   const auto sums = row.values;
   for (int k = 0; k < count; ++k) {
     const Index ahead = job.dense_row(later(k));
@@ -59,7 +59,10 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
     Index j = 0;
     for (; j + 4 <= nodes; j += 4) {
       const Index slot[] = {slots(j), slots(j + 1), slots(j + 2), slots(j + 3)};
-      for (int i = 0; i < 4; ++i) add(j + i, slot[i]);
+      add(j, slot[0]);
+      add(j + 1, slot[1]);
+      add(j + 2, slot[2]);
+      add(j + 3, slot[3]);
     }
     for (; j < nodes; ++j) add(j, slots(j));
   }

@@ -93,11 +93,9 @@ struct FillJob {
                std::numeric_limits<int>::max();
   }
 
-  /// An entry of a dense job is `dense_column(...)(dense_row(...))`, in 32-bit multiplications.
-  KOKKOS_FORCEINLINE_FUNCTION KernelView<const Scalar> dense_column(int component,
-                                                                    int column) const {
-    return tail(source,
-                static_cast<unsigned>(component * static_cast<int>(component_step) + column));
+  /// An entry of a dense job is at `dense_row(...) + dense_column(...)`, in 32-bit multiplications.
+  KOKKOS_FORCEINLINE_FUNCTION unsigned dense_column(int component, int column) const {
+    return static_cast<unsigned>(component * static_cast<int>(component_step) + column);
   }
   KOKKOS_FORCEINLINE_FUNCTION Index dense_row(int position) const {
     return static_cast<Index>(

@@ -24,7 +24,8 @@ struct FillVariant {
 /// The columns of the element matrices that one lane takes.
 template <int Width>
 struct LaneColumns {
-  /// -1 past the last column.
+  /// A lane that is past the last column reads column 0, and adds nothing.
+  bool exists[Width];
   int column[Width];
   int node[Width];
   int component[Width];
@@ -32,10 +33,10 @@ struct LaneColumns {
   KOKKOS_FORCEINLINE_FUNCTION LaneColumns(const DofLayout& columns, int first, int step) {
     TENON_UNROLL
     for (int w = 0; w < Width; ++w) {
-      const int own = first + w * step;
-      column[w] = own < columns.size() ? own : -1;
-      node[w] = columns.node(own);
-      component[w] = columns.component(own);
+      exists[w] = first + w * step < columns.size();
+      column[w] = exists[w] ? first + w * step : 0;
+      node[w] = columns.node(column[w]);
+      component[w] = columns.component(column[w]);
     }
   }
 };
@@ -63,37 +64,36 @@ struct Loaded {
   KOKKOS_FORCEINLINE_FUNCTION Loaded(const FillJob<Scalar, Offset>& job, const RowTask& task,
                                      int component, int first,
                                      const LaneColumns<Variant::width>& own) {
-    const int count = max(static_cast<int>(task.count) - first, 0);
-    const auto exists = [&](int d, int w) { return d < count && own.column[w] >= 0; };
-    const auto positions = job.positions.part(count > 0 ? task.begin + first : 0, count);
+    // Past the last row, a lane loads that row again. It comes from the cache, and needs no branch.
+    const int count = static_cast<int>(task.count);
+    const auto row = [&](int d) {
+      return static_cast<unsigned>(max(min(first + d, count - 1), 0));
+    };
     int position[Variant::depth];
     TENON_UNROLL
-    for (int d = 0; d < Variant::depth; ++d) position[d] = d < count ? positions(d) : 0;
+    for (int d = 0; d < Variant::depth; ++d) position[d] = job.positions(task.begin + row(d));
 
     const auto load_slots = [&](const auto& slots) {
-      const auto nodes = static_cast<unsigned>(job.local_columns.nodes);
       for_each([&](int d, int w) {
-        slot[d][w] = exists(d, w)
-                         ? static_cast<int>(tail(slots, first * nodes + own.node[w])(d * nodes))
-                         : -1;
+        const auto loaded = static_cast<int>(slots(row(d) * job.local_columns.nodes + own.node[w]));
+        slot[d][w] = first + d < count && own.exists[w] ? loaded : -1;
       });
     };
     if constexpr (Variant::dense) {
       load_slots(job.slots.template as<typename Variant::Slot>(task.first_word));
       for_each([&](int d, int w) {
-        const auto column = job.dense_column(component, max(own.column[w], 0));
-        value[d][w] = exists(d, w) ? column(job.dense_row(position[d])) : Scalar{};
+        value[d][w] =
+            job.source(job.dense_row(position[d]) + job.dense_column(component, own.column[w]));
       });
     } else {
       job.slots.from(task.first_word, load_slots);
       for_each([&](int d, int w) {
-        value[d][w] = exists(d, w) ? job.source(job.source_row(position[d], component) +
-                                                own.column[w] * job.column_step)
-                                   : Scalar{};
+        value[d][w] =
+            job.source(job.source_row(position[d], component) + own.column[w] * job.column_step);
       });
       if (!job.has_signs()) return;
       for_each([&](int d, int w) {
-        if (exists(d, w) && job.negated(position[d], own.node[w])) value[d][w] = -value[d][w];
+        if (job.negated(position[d], own.node[w])) value[d][w] = -value[d][w];
       });
     }
   }
@@ -105,8 +105,8 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes,
                                           const FillJob<Scalar, Offset>& job, const RowTask& task,
                                           int component, const LaneColumns<Variant::width>& columns,
                                           const KernelView<Scalar>& scratch) {
-  const MatrixRow<Scalar> row = task.count > 0 ? job.row(task, component) : MatrixRow<Scalar>{};
-  const int length = static_cast<int>(row.values.extent(0));
+  const MatrixRow<Scalar> row = job.row(task, component);
+  const int length = task.count > 0 ? static_cast<int>(row.values.extent(0)) : 0;
   const KernelView<Scalar> sums = Variant::in_scratch ? scratch : row.values;
   const int most = lanes.wave_max(static_cast<int>(task.count));
   const int node_stride = job.local_columns.interleaved() ? job.local_columns.components.count : 1;
