@@ -27,10 +27,10 @@ struct Contribute {
   /// Passes the indices through scratch of its own, which the tallies must not overlap.
   KOKKOS_FUNCTION void operator()(const Member& team, const Bins<T, R>& bins) const {
     const auto items = CheckedScratch(team, request).carve<int>("items", per_team);
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, per_team),
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, items.size()),
                          [&](int k) { items(k) = team.league_rank() * per_team + k; });
     team.team_barrier();
-    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, per_team), [&](int k) {
+    Kokkos::parallel_for(Kokkos::TeamVectorRange(team, items.size()), [&](int k) {
       if (items(per_team - 1 - k) < values.size()) (*this)(items(per_team - 1 - k), bins);
     });
   }
