@@ -4,7 +4,7 @@
 
 bool run() {
   const Kokkos::DefaultExecutionSpace exec;
-  const int elements = 100;
+  const tenon::Index elements = 100;
   const int n = 4;
   const Kokkos::View<double*> storage("masses", elements * n);
   Kokkos::deep_copy(storage, 2.0);

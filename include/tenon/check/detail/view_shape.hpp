@@ -91,13 +91,18 @@ struct FirstSlice : Located<Slice> {
       : Located(from, file, line) {}
 };
 
+template <bool... Flags>
+constexpr bool flag_at(int r) {
+  const bool flags[] = {Flags...};
+  return r >= 0 && flags[r];
+}
+
 /// A subview keeps its parent's layout if it keeps the dimension whose stride is 1.
 template <class Layout, bool... DropsDimension>
 struct Sliced {
   static constexpr int rank = (0 + ... + (DropsDimension ? 0 : 1));
   static constexpr int unit = unit_dimension<Layout, sizeof...(DropsDimension)>;
-  static constexpr bool is_index[] = {DropsDimension...};
-  static constexpr bool keeps_unit = unit >= 0 && !is_index[unit < 0 ? 0 : unit];
+  static constexpr bool keeps_unit = unit >= 0 && !flag_at<DropsDimension...>(unit);
   using layout = std::conditional_t<keeps_unit, PlainLayout<Layout, rank>, Kokkos::LayoutStride>;
 };
 
