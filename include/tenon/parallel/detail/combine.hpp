@@ -57,6 +57,7 @@ KOKKOS_FORCEINLINE_FUNCTION void combine_atomically(T& tally, T value) {
 template <Reduction R, class T>
 class Accumulator {
  public:
+  Accumulator() = default;
   KOKKOS_FORCEINLINE_FUNCTION explicit Accumulator(T start) : total_(start) {}
 
   KOKKOS_FORCEINLINE_FUNCTION void take(T value) {
@@ -77,7 +78,7 @@ class Accumulator {
 
  private:
   static constexpr bool compensates = R == Reduction::sum && std::is_floating_point_v<T>;
-  T total_;
+  T total_ = 0;
   T lost_ = 0;
 };
 

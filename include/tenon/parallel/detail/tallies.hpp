@@ -60,11 +60,32 @@ Tallies<T, MemorySpace> make_tallies(const Exec& exec, const std::string& label,
   return tallies;
 }
 
+/// The gather for a host. A thread takes a tile of bins through one replica after another, which
+/// streams through memory and can use SIMD.
+template <Reduction R, class Exec, class T>
+void gather_tiles(const Exec& exec, const KernelView<T>& values, const KernelView<T, 2>& replicas) {
+  constexpr Index tile = 512;
+  launch_for("tenon::MultiReducer::gather", range(exec, divide_up(values.size(), tile)),
+             [=](Index t) {
+               const Index count = min(Index{tile}, values.size() - t * tile);
+               const auto own = values.part(t * tile, count);
+               Accumulator<R, T> totals[tile];
+               for (Index i = 0; i < count; ++i) totals[i] = Accumulator<R, T>(own(i));
+               for (Index r = 0; r < replicas.extent(0); ++r) {
+                 const auto row = replicas.subview(r, Kokkos::ALL).part(t * tile, count);
+                 for (Index i = 0; i < count; ++i)
+                   totals[i].take(std::exchange(row(i), identity<R, T>));
+               }
+               for (Index i = 0; i < count; ++i) own(i) = totals[i].result();
+             });
+}
+
 /// Moves the replicas into the values, in one fixed order.
 template <Reduction R, class Exec, class T, class MemorySpace>
 void gather_replicas(const Exec& exec, const Tallies<T, MemorySpace>& tallies) {
   const KernelView<T> values = tallies.values;
   const KernelView<T, 2> replicas = tallies.target(true);
+  if constexpr (runs_on_host<Exec>) return gather_tiles<R>(exec, values, replicas);
   launch_for(
       "tenon::MultiReducer::gather", range(exec, values.size()), KOKKOS_LAMBDA(Index bin) {
         constexpr T nothing = identity<R, T>;
