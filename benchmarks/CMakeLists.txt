@@ -1,4 +1,4 @@
-foreach(name assembly reducer view)
+foreach(name assembly drop_in reducer view)
   add_executable(${name}_benchmark ${name}_benchmark.cpp)
   target_link_libraries(${name}_benchmark PRIVATE Tenon::tenon)
   tenon_warnings(${name}_benchmark)

@@ -13,6 +13,8 @@ function(tenon_example name)
 endfunction()
 
 tenon_example(own_elements)
+tenon_example(existing_code)
+tenon_example(ceed_layout)
 tenon_example(mesh_file "${CMAKE_CURRENT_SOURCE_DIR}/meshes/bracket.msh")
 tenon_example(histogram)
 tenon_example(checked_kernel)

@@ -5,7 +5,9 @@ add_library(tenon
   check/origin.cpp
   restriction/build_restriction.cpp
   sparse/build_plan.cpp
-  sparse/fill_block.cpp
+  sparse/fill_class.cpp
+  sparse/plan_for_graph.cpp
+  sparse/split_into_batches.cpp
   element/lagrange_basis.cpp
   element/lattice.cpp
   element/quadrature.cpp

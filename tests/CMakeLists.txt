@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 
 add_library(test_support STATIC
   support/checked_assembly.cpp
+  support/checked_sources.cpp
   support/main.cpp
   support/problem.cpp
   support/tool_events.cpp)
@@ -30,8 +31,11 @@ tenon_test(core_tests test_support
   parallel/multi_reducer_test.cpp
   parallel/team_shape_test.cpp
   restriction/restriction_test.cpp
+  sparse/batched_fill_test.cpp
   sparse/connectivity_test.cpp
   sparse/entries_test.cpp
+  sparse/given_graph_test.cpp
+  sparse/numbering_test.cpp
   sparse/plan_test.cpp
   sparse/types_test.cpp)
 

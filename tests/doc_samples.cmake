@@ -1,6 +1,6 @@
 # Fails unless each C++ sample in the manual is part of an example, which the build compiles.
 # White space is ignored. Usage: cmake -DROOT=<checkout> -P doc_samples.cmake
-file(GLOB examples "${ROOT}/examples/*.cpp")
+file(GLOB_RECURSE examples "${ROOT}/examples/*.cpp")
 foreach(example IN LISTS examples)
   file(READ "${example}" text)
   string(REGEX REPLACE "[ \n]" "" text "${text}")

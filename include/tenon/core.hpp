@@ -11,3 +11,4 @@
 #include <tenon/restriction/element_restriction.hpp>
 #include <tenon/restriction/vectors.hpp>
 #include <tenon/sparse/assembly_plan.hpp>
+#include <tenon/sparse/batched_fill.hpp>

@@ -126,7 +126,7 @@ Topology::Topology(std::vector<CellBlock> elements, const Coordinates& coordinat
     : blocks(std::move(elements)),
       vertices(vertex_restriction(blocks, static_cast<Index>(coordinates.extent(0)))) {}
 
-Numbering number_nodes(const Topology& topology, int order) {
+NodeNumbers number_nodes(const Topology& topology, int order) {
   const DefaultExec exec;
   const auto places = block_places(topology, order);
   const int count = places.back().end;
@@ -139,7 +139,7 @@ Numbering number_nodes(const Topology& topology, int order) {
                 owners.part(places[b].first, places[b].end - places[b].first));
   }
 
-  Numbering numbering{order, 0, {}, {}};
+  NodeNumbers numbering{order, 0, {}, {}};
   numbering.size = static_cast<int>(lay_out(
       "tenon::mesh::number_owners", exec, count, KOKKOS_LAMBDA(Index i) { return owners(i) == i; },
       KOKKOS_LAMBDA(Index i, Index before, Index) { numbers(i) = static_cast<int>(before); }));
@@ -162,7 +162,7 @@ Numbering number_nodes(const Topology& topology, int order) {
   return numbering;
 }
 
-Array<int**> look_up_nodes(const Topology& topology, const Numbering& numbering,
+Array<int**> look_up_nodes(const Topology& topology, const NodeNumbers& numbering,
                            const CellBlock& block) {
   const DefaultExec exec;
   auto array = allocate<int**>(exec, "tenon::mesh::numbered_nodes", block.size(),
@@ -179,7 +179,7 @@ Array<int**> look_up_nodes(const Topology& topology, const Numbering& numbering,
   return array;
 }
 
-Coordinates node_positions(const Topology& topology, const Numbering& numbering,
+Coordinates node_positions(const Topology& topology, const NodeNumbers& numbering,
                            const Coordinates& coordinates) {
   const DefaultExec exec;
   auto array = allocate<double**>(exec, "tenon::mesh::coordinates", numbering.size, 3);

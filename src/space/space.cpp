@@ -68,7 +68,7 @@ Space::Space(const Mesh& mesh, const Lagrange& element)
       numbering_(detail::number_nodes(topology_, element.order)),
       restriction_(ElementRestriction<>::from_blocks(
           DefaultExec(), {numbering_.nodes.begin(), numbering_.nodes.end()}, numbering_.size,
-          element.components)) {}
+          {element.components})) {}
 
 Coordinates Space::node_coordinates() const {
   return detail::node_positions(topology_, numbering_, mesh_.coordinates());

@@ -40,6 +40,8 @@ TEST(Lifetime, TheToolSeesALateView) {
 TEST(Lifetime, NoViewOutlivesKokkosOnSuccessOrFailure) {
   const std::vector<std::pair<int, std::vector<std::string>>> runs{
       {0, {"own_elements"}},
+      {0, {"existing_code"}},
+      {0, {"ceed_layout"}},
       {0, {"checked_kernel"}},
       {0, {"histogram"}},
       {0, {"mesh_file", block}},
@@ -51,6 +53,8 @@ TEST(Lifetime, NoViewOutlivesKokkosOnSuccessOrFailure) {
       {1, {"tenon", "solve", "poisson", block, "--source", "sqrt(-x)"}},
       {0, {"assembly_benchmark", "tiny", "hex Q1"}},
       {2, {"assembly_benchmark", "huge"}},
+      {0, {"drop_in_benchmark", "tiny"}},
+      {1, {"drop_in_benchmark", "tiny", "much"}},
       {0, {"reducer_benchmark", "tiny"}},
       {0, {"view_benchmark", "tiny"}}};
   for (const auto& [status, words] : runs) {

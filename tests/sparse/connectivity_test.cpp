@@ -71,8 +71,9 @@ TEST(HighConnectivity, EachSideOfTheChangeOfSort) {
 
 TEST(HighConnectivity, ThePatternLeavesScratchOnlyWhenItMust) {
   const Machine machine = Machine::of(DefaultExec());
-  const int n =
-      largest_fan([&](int size) { return detail::pattern_fits_scratch(machine, 3 * size); });
+  const int n = largest_fan([&](int size) {
+    return detail::ints_fit_scratch(machine, detail::PatternScratch::ints(3 * size));
+  });
   EXPECT_THAT(events_of_fan(n, machine).allocations, Not(Contains("tenon::plan::workspace")));
   EXPECT_THAT(events_of_fan(n + 1, machine).allocations, Contains("tenon::plan::workspace"));
 }

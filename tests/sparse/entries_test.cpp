@@ -179,6 +179,7 @@ Map random_map(std::mt19937& random, const std::vector<int>& block_sizes) {
     map.blocks.push_back(random_block(random, elements, 1 + below(8), map.num_nodes, distinct));
     if (signs && below(4) != 0) give_random_signs(random, map.blocks.back());
   }
+  if (below(3) == 0) skip_at_random(random, map);
   return map;
 }
 

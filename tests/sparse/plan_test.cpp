@@ -93,7 +93,7 @@ TEST(Overflow, ManyEntriesButFewNonzerosIsFine) {
 TEST(Overflow, TooManyCandidatesInARow) {
   const Map map{1, {{1, 20'000, std::vector(20'000, 0)}}};
   EXPECT_THAT(error_message([&] { AssemblyPlan(DefaultExec(), make_restriction(map)); }),
-              mentions("overflow", "268435456"));
+              mentions("overflow", "67108864"));
 }
 
 TEST(Plan, RefusesMapsOfDifferentElements) {

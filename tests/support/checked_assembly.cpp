@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "checked_sources.hpp"
 #include "on_device.hpp"
 
 namespace tenon::test {
@@ -83,6 +84,11 @@ Csr checked_assembly(const Problem& problem) {
       result = host_matrix(matrix);
       expect_same_matrix(result, overwritten);
     }
+    SCOPED_TRACE(describe(machine));
+    check_sources(problem, plan, {overwritten, added, start});
+    SCOPED_TRACE("someone else's graph");
+    const Expected theirs{as_someone_elses(overwritten, 0), as_someone_elses(added, start), start};
+    check_sources(problem, make_plan_for(theirs.overwritten, problem, machine), theirs);
   }
   return result;
 }
@@ -97,6 +103,10 @@ Csr checked_long_rows(const Problem& problem) {
     plan.fill(exec, matrices, matrix);
     Csr result = host_matrix(matrix);
     expect_same_matrix(result, expected);
+    const Csr theirs = as_someone_elses(expected, 0);
+    const auto values = device_vector(std::vector(theirs.values.size(), not_a_number));
+    make_plan_for(theirs, problem, machine).fill(exec, matrices, values);
+    EXPECT_EQ(host_vector(values), theirs.values);
     if (machine.lane_loops) return result;
   }
 }

@@ -17,6 +17,27 @@ auto host_vector(const View& view) {
   return detail::to_host(DefaultExec(), view);
 }
 
+/// A View of (element, local node).
+template <class T = int>
+auto device_table(const std::vector<std::vector<T>>& elements) {
+  std::vector<T> entries;
+  for (const auto& nodes : elements) entries.insert(entries.end(), nodes.begin(), nodes.end());
+  return detail::to_device<T**>(DefaultExec(), "test::table", entries, elements.size(),
+                                elements[0].size());
+}
+
+/// The graph that has these columns in its rows.
+template <class T = int>
+auto device_graph(const std::vector<std::vector<T>>& rows) {
+  std::vector<int> row_map{0};
+  std::vector<T> entries;
+  for (const auto& columns : rows) {
+    entries.insert(entries.end(), columns.begin(), columns.end());
+    row_map.push_back(static_cast<int>(entries.size()));
+  }
+  return CsrGraph{device_vector(row_map), device_vector(entries)};
+}
+
 inline ElementRestriction<> make_restriction(const Map& map, const DefaultExec& exec = {}) {
   std::vector<ElementBlock<>> blocks;
   for (const Block& block : map.blocks) {
@@ -26,7 +47,9 @@ inline ElementRestriction<> make_restriction(const Map& map, const DefaultExec& 
     blocks.push_back(block.signs.empty() ? ElementBlock<>(table(block.nodes))
                                          : ElementBlock<>(table(block.nodes), table(block.signs)));
   }
-  return ElementRestriction<>::from_blocks(exec, blocks, map.num_nodes, map.components);
+  return ElementRestriction<>::from_blocks(
+      exec, blocks, map.num_nodes,
+      {map.components, std::nullopt, map.skips ? OutOfRange::skip : OutOfRange::error});
 }
 
 /// Each block's element matrices, times `factor`.
@@ -65,6 +88,17 @@ AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& ma
   const auto columns = problem.columns == problem.rows ? rows : make_restriction(problem.columns);
   return AssemblyPlan<Offset>(
       detail::build_plan<Offset>(DefaultExec(), machine, rows.data(), columns.data()));
+}
+
+/// A plan for the pattern of `given`, whose entries are dropped at once.
+inline AssemblyPlan<std::int64_t> make_plan_for(const Csr& given, const Problem& problem,
+                                                const detail::Machine& machine) {
+  const DefaultExec exec;
+  const CsrGraph graph{device_vector(given.row_map), device_vector(given.columns)};
+  return AssemblyPlan<std::int64_t>(
+      detail::plan_for_graph(exec, machine, make_restriction(problem.rows).data(),
+                             detail::as_columns(exec, make_restriction(problem.columns).data()),
+                             detail::GivenGraph<std::int64_t, DefaultMemory>(graph)));
 }
 
 }  // namespace tenon::test

@@ -15,6 +15,7 @@ Map::Dof Map::dof(std::size_t block, int element, int local_dof) const {
   const int component = interleaved ? local_dof % components.count : local_dof / own.width;
   const int position = element * own.width + local_node;
   const int node = own.nodes[position];
+  if (node < 0) return {-1, 1};
   return {interleaved ? node * components.count + component : component * num_nodes + node,
           own.signs.empty() ? 1 : own.signs[position]};
 }
@@ -58,6 +59,13 @@ void give_random_signs(std::mt19937& random, Block& block) {
   for (int& sign : block.signs) sign = random() % 2 == 0 ? 1 : -1;
 }
 
+void skip_at_random(std::mt19937& random, Map& map) {
+  map.skips = true;
+  for (Block& block : map.blocks) {
+    for (int& node : block.nodes) node = random() % 4 == 0 ? -1 : node;
+  }
+}
+
 Problem with_integers(const Map& rows, const Map& columns) {
   std::mt19937 random(7);
   Problem problem{rows, columns, {}};
@@ -78,8 +86,9 @@ Csr reference_matrix(const Problem& problem, double start) {
         for (int j = 0; j < problem.columns.element_size(b); ++j) {
           const auto row = problem.rows.dof(b, e, i);
           const auto column = problem.columns.dof(b, e, j);
-          sums[row.number].try_emplace(column.number, start).first->second +=
-              row.sign * column.sign * *entry++;
+          const double value = row.sign * column.sign * *entry++;
+          if (row.number < 0 || column.number < 0) continue;
+          sums[row.number].try_emplace(column.number, start).first->second += value;
         }
       }
     }
@@ -95,8 +104,44 @@ Csr reference_matrix(const Problem& problem, double start) {
   return matrix;
 }
 
+std::vector<double> reference_vector(const Problem& problem, double start) {
+  std::vector<double> sums(problem.rows.num_dofs(), start);
+  for (std::size_t b = 0; b < problem.matrices.size(); ++b) {
+    const int rows = problem.rows.element_size(b);
+    for (int k = 0; k < problem.rows.blocks[b].elements * rows; ++k) {
+      const auto row = problem.rows.dof(b, k / rows, k % rows);
+      if (row.number < 0) continue;
+      sums[row.number] +=
+          row.sign * problem.matrices[b][std::int64_t{k} * problem.columns.element_size(b)];
+    }
+  }
+  return sums;
+}
+
+Csr as_someone_elses(const Csr& sorted, double extra) {
+  std::mt19937 random(3);
+  Csr result{sorted.num_columns, {0}, {}, {}};
+  for (std::size_t row = 0; row + 1 < sorted.row_map.size(); ++row) {
+    std::map<int, double> entries;
+    for (auto k = sorted.row_map[row]; k < sorted.row_map[row + 1]; ++k) {
+      entries[sorted.columns[k]] = sorted.values[k];
+    }
+    for (auto more = random() % 3; more > 0 && sorted.num_columns > 0; --more) {
+      entries.try_emplace(static_cast<int>(random() % sorted.num_columns), extra);
+    }
+    std::vector<std::pair<int, double>> shuffled(entries.begin(), entries.end());
+    std::shuffle(shuffled.begin(), shuffled.end(), random);
+    for (const auto& [column, value] : shuffled) {
+      result.columns.push_back(column);
+      result.values.push_back(value);
+    }
+    result.row_map.push_back(std::ssize(result.columns));
+  }
+  return result;
+}
+
 void expect_same_matrix(const Csr& actual, const Csr& expected) {
-  // `expected` runs from 0 to nnz with strictly increasing columns, so equality shows both.
+  // A reference runs from 0 to nnz with strictly increasing columns, so equality shows both.
   ASSERT_EQ(actual.num_columns, expected.num_columns);
   ASSERT_EQ(actual.row_map, expected.row_map);
   ASSERT_EQ(actual.columns, expected.columns);

@@ -22,12 +22,15 @@ struct Map {
   int num_nodes = 0;
   std::vector<Block> blocks;
   Components components = {};
+  /// Whether a node of -1 is left out.
+  bool skips = false;
 
   bool operator==(const Map&) const = default;
   int num_dofs() const { return num_nodes * components.count; }
   int element_size(std::size_t block) const { return blocks[block].width * components.count; }
 
   struct Dof {
+    /// -1 if it is skipped.
     int number;
     int sign;
   };
@@ -63,12 +66,22 @@ Block random_block(std::mt19937& random, int elements, int width, int num_nodes,
 
 void give_random_signs(std::mt19937& random, Block& block);
 
+/// Replaces about one node in four by -1, to be skipped.
+void skip_at_random(std::mt19937& random, Map& map);
+
 /// Element matrices of small integers, with no symmetry. Their sums are exact in any order.
 Problem with_integers(const Map& rows, const Map& columns);
 inline Problem with_integers(const Map& map) { return with_integers(map, map); }
 
 /// PrᵀAPc. Each sum begins at `start` and runs over block, element, row and column.
 Csr reference_matrix(const Problem& problem, double start = 0);
+
+/// The sum of each element matrix's first column, by the rows' map, from `start`.
+std::vector<double> reference_vector(const Problem& problem, double start = 0);
+
+/// The pattern of `sorted` as another library might keep it: with extra entries, each row shuffled.
+/// The extra entries hold `extra`. The order depends only on the pattern.
+Csr as_someone_elses(const Csr& sorted, double extra);
 
 /// Fails the test unless `actual` is well-formed CSR, with the pattern and the bits of `expected`.
 void expect_same_matrix(const Csr& actual, const Csr& expected);

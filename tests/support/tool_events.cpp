@@ -13,8 +13,9 @@ ToolEvents& events() {
   return all;
 }
 
-void on_kernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+void on_kernel(const char* label, std::uint32_t instance, std::uint64_t* /*id*/) {
   events().kernels.emplace_back(label);
+  events().instances.push_back(instance);
 }
 
 void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {

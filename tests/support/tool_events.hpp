@@ -10,6 +10,8 @@ namespace tenon::test {
 /// What Kokkos Tools' callbacks saw, by label.
 struct ToolEvents {
   std::vector<std::string> kernels;
+  /// For each kernel, Kokkos' number for its instance.
+  std::vector<std::uint32_t> instances;
   std::vector<std::string> allocations;
   /// Without those that Kokkos adds around each callback.
   std::vector<std::string> fences;

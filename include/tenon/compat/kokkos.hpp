@@ -113,6 +113,13 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #define TENON_NO_UNROLL
 #endif
 
+// For a function that a GPU inlines, and whose code a host's compiler must not duplicate.
+#ifdef TENON_DEVICE_PASS
+#define TENON_ONE_HOST_COPY KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define TENON_ONE_HOST_COPY KOKKOS_INLINE_FUNCTION __attribute__((noinline))
+#endif
+
 // For what runs only after a check has failed. It stays out of the kernel that checks.
 #define TENON_COLD KOKKOS_INLINE_FUNCTION __attribute__((noinline, cold))
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <tenon/restriction/components.hpp>
 #include <tenon/restriction/detail/build_restriction.hpp>
 #include <tenon/restriction/element_block.hpp>
+#include <tenon/restriction/numbering.hpp>
 #include <vector>
 
 namespace tenon {
@@ -15,22 +15,24 @@ class ElementRestriction {
   using memory_space = MemorySpace;
 
   /// `block` is a View of (element, node), or `{nodes, signs}`. It is copied, and checked: an entry
-  /// outside [0, num_nodes) throws an Error that names the element, the position and the value.
+  /// outside [0, size) throws an Error that names the element, the position and the value, unless
+  /// `numbering` gives it a meaning. `size` counts nodes, or with a component stride dofs.
   template <class Exec>
-  ElementRestriction(const Exec& exec, const ElementBlock<MemorySpace>& block,
-                     std::int64_t num_nodes, Components components = {})
-      : ElementRestriction(from_blocks(exec, {block}, num_nodes, components)) {}
+  ElementRestriction(const Exec& exec, const ElementBlock<MemorySpace>& block, std::int64_t size,
+                     const Numbering& numbering = {})
+      : ElementRestriction(from_blocks(exec, {block}, size, numbering)) {}
 
   /// Several blocks, whose elements may differ in size. Sums run over them in this order.
   template <class Exec>
   static ElementRestriction from_blocks(const Exec& exec,
                                         const std::vector<ElementBlock<MemorySpace>>& blocks,
-                                        std::int64_t num_nodes, Components components = {}) {
+                                        std::int64_t size, const Numbering& numbering = {}) {
     static_assert(detail::can_access<Exec, MemorySpace>,
                   "Tenon: the execution space cannot reach the restriction's memory space.");
-    return ElementRestriction(detail::build_restriction(exec, blocks, num_nodes, components));
+    return ElementRestriction(detail::build_restriction(exec, blocks, size, numbering, false));
   }
 
+  /// With a component stride each dof counts as a node, with one component.
   int num_nodes() const { return data_.dofs.nodes; }
   int num_dofs() const { return data_.dofs.size(); }
   Components components() const { return data_.dofs.components; }
@@ -55,7 +57,7 @@ class ElementRestriction {
 template <class Exec>
 ElementRestriction(const Exec&,
                    const std::type_identity_t<ElementBlock<typename Exec::memory_space>>&,
-                   std::int64_t, Components = {})
+                   std::int64_t, const Numbering& = {})
     -> ElementRestriction<typename Exec::memory_space>;
 
 }  // namespace tenon

@@ -13,6 +13,7 @@
 namespace tenon {
 
 /// Sets `element_vectors(e, i)` to the entry of `vector` at the element's dof i, times its sign.
+/// A skipped dof gives 0.
 template <class Exec, class MemorySpace, class Vector, class ElementVectors>
 void gather(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
             const Vector& vector, const ElementVectors& element_vectors) {

@@ -40,7 +40,7 @@ class Space {
   Mesh mesh_;
   Lagrange element_;
   detail::Topology topology_;
-  detail::Numbering numbering_;
+  detail::NodeNumbers numbering_;
   ElementRestriction<> restriction_;
 };
 

@@ -84,4 +84,18 @@ void launch(const Captures& kernel) {
   detail::launch_for("captures", Kokkos::RangePolicy<>(0, 1), kernel);
 }
 
+struct Element {
+#ifndef ELEMENT_SIGNATURE
+  KOKKOS_FUNCTION void operator()(int /*e*/, const LocalMatrix<>& /*K*/) const {}
+#endif
+#ifndef ACCESSOR_SIGNATURE
+  KOKKOS_FUNCTION double operator()(int /*e*/, int /*i*/, int /*j*/) const { return 1; }
+#endif
+};
+
+void fill(const AssemblyPlan<>& plan, const BatchedFill<>& batches, const Vector& values) {
+  plan.fill(DefaultExec(), Element(), values);
+  batches.fill(DefaultExec(), Element(), values);
+}
+
 }  // namespace tenon::test

@@ -17,12 +17,12 @@ KernelView<T> memory_of(const KernelView<T, Rank, Layout>& view) {
   return {view.origin().derived(), view.data(), {{view.empty() ? 0 : span}}, {{1}}};
 }
 
-/// The same bytes, as a type that is no wider.
+/// The same bytes, as another type for which they are aligned.
 template <class To, class From>
 KOKKOS_FORCEINLINE_FUNCTION KernelView<To> reinterpret(const KernelView<From>& view) {
   return {view.origin().derived(),
           reinterpret_cast<To*>(view.data()),
-          {{view.size() * Index{sizeof(From) / sizeof(To)}}},
+          {{view.size() * Index{sizeof(From)} / Index{sizeof(To)}}},
           {{1}}};
 }
 

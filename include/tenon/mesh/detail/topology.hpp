@@ -61,7 +61,7 @@ KOKKOS_INLINE_FUNCTION void find_holder(const RestrictionView& map, const Vertex
 /// A node is *owned* by the lowest element that holds it, and nodes are numbered in the order of
 /// their owners. Neighbouring elements therefore have close numbers, and the nodes of one edge or
 /// face are consecutive.
-struct Numbering {
+struct NodeNumbers {
   int order = 1;
   int size = 0;
   /// (element, lattice node) for each block.
@@ -70,15 +70,15 @@ struct Numbering {
   Array<int*> owners;
 };
 
-Numbering number_nodes(const Topology& topology, int order);
+NodeNumbers number_nodes(const Topology& topology, int order);
 
 /// The numbers of the lattice nodes of other elements, such as facets. A node that lies on no
 /// element of the topology gets -1.
-Array<int**> look_up_nodes(const Topology& topology, const Numbering& numbering,
+Array<int**> look_up_nodes(const Topology& topology, const NodeNumbers& numbering,
                            const CellBlock& block);
 
 /// Where each numbered node lies.
-Coordinates node_positions(const Topology& topology, const Numbering& numbering,
+Coordinates node_positions(const Topology& topology, const NodeNumbers& numbering,
                            const Coordinates& coordinates);
 
 }  // namespace tenon::detail

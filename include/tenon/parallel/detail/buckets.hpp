@@ -15,7 +15,7 @@ struct Buckets {
   int largest = 0;
 };
 
-/// A stable counting sort of `keys`, which lie in [0, num_buckets).
+/// A stable counting sort of `keys`, which are below `num_buckets`. Negative ones are left out.
 template <class MemorySpace, class Exec>
 Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const int>& keys,
                                        int num_buckets) {
@@ -33,16 +33,18 @@ Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const 
 
   // `members` holds each index's order of arrival until the last step replaces it.
   launch_for(
-      "tenon::buckets::count", range(exec, count),
-      KOKKOS_LAMBDA(Index i) { members(i) = Kokkos::atomic_fetch_add(&sizes(keys(i)), 1); });
+      "tenon::buckets::count", range(exec, count), KOKKOS_LAMBDA(Index i) {
+        if (keys(i) >= 0) members(i) = Kokkos::atomic_fetch_add(&sizes(keys(i)), 1);
+      });
   const auto size = KOKKOS_LAMBDA(Index b) { return sizes(b); };
-  lay_out(
+  const Index kept = lay_out(
       "tenon::buckets::offsets", exec, Index{num_buckets} + 1, size,
       KOKKOS_LAMBDA(Index b, Index before, Index) { offsets(b) = static_cast<int>(before); });
   buckets.largest = static_cast<int>(largest("tenon::buckets::largest", exec, num_buckets, size));
   launch_for(
-      "tenon::buckets::place", range(exec, count),
-      KOKKOS_LAMBDA(Index i) { unsorted(offsets(keys(i)) + members(i)) = static_cast<int>(i); });
+      "tenon::buckets::place", range(exec, count), KOKKOS_LAMBDA(Index i) {
+        if (keys(i) >= 0) unsorted(offsets(keys(i)) + members(i)) = static_cast<int>(i);
+      });
 
   constexpr int lanes_for_small_buckets = 8;
   const Machine machine = Machine::of(exec);
@@ -62,6 +64,7 @@ Buckets<MemorySpace> sort_into_buckets(const Exec& exec, const KernelView<const 
         });
       });
   fence(exec, "tenon::buckets::release");
+  buckets.members = Kokkos::subview(buckets.members, Kokkos::pair<Index, Index>(0, kept));
   return buckets;
 }
 

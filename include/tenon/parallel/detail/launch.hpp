@@ -8,9 +8,10 @@
 
 namespace tenon::detail {
 
-template <class Policy, class Kernel>
+/// A kernel that holds a user's functor need not be `Light`.
+template <bool Light = true, class Policy, class Kernel>
 void launch_for(const std::string& label, const Policy& policy, const Kernel& kernel) {
-  require_light_kernel<Kernel>();
+  if constexpr (Light) require_light_kernel<Kernel>();
   Kokkos::parallel_for(label, policy, kernel);
 }
 

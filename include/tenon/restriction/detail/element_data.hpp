@@ -43,29 +43,38 @@ void check_vector(const char* caller, const RestrictionData<MemorySpace>& restri
   }
 }
 
-/// Throws unless each block's View is (element, local dof of `rows`, local dof of `columns`...).
-template <class View, class Data, class... Columns>
-void check_element_data(const char* caller, std::span<const View> views, const Data& rows,
-                        const Columns&... columns) {
-  if (views.size() != rows.blocks.size()) {
-    fail(caller, ": there are ", rows.blocks.size(), " element blocks, but data for ", views.size(),
-         "; pass one View for each block");
+/// Throws unless block b's View is (element, local dof of `rows`, local dof of `columns`...).
+template <class View, class Rows, class... Columns>
+void check_block_data(const char* caller, const View& view, int b, const Rows& rows,
+                      const Columns&... columns) {
+  const Index wanted[] = {rows.blocks[b].elements, rows.local_dofs(b).size(),
+                          columns.local_dofs(b).size()...};
+  bool fits = true;
+  for (int r = 0; r < (wanted[0] == 0 ? 1 : rank_of<View>); ++r) {
+    fits = fits && static_cast<Index>(view.extent(r)) == wanted[r];
   }
+  if (fits) return;
+  std::string has;
+  std::string needs;
+  for (int r = 0; r < rank_of<View>; ++r) {
+    has += concatenate(r > 0 ? " x " : "", view.extent(r));
+    needs += concatenate(r > 0 ? " x " : "", wanted[r]);
+  }
+  fail(caller, ": '", view.label(), "' is ", has, ", but block ", b, " needs ", needs);
+}
+
+inline void check_block_count(const char* caller, std::size_t blocks, std::size_t given) {
+  if (given == blocks) return;
+  fail(caller, ": there are ", blocks, " element blocks, but data for ", given,
+       "; pass one item for each block");
+}
+
+template <class View, class Rows, class... Columns>
+void check_element_data(const char* caller, std::span<const View> views, const Rows& rows,
+                        const Columns&... columns) {
+  check_block_count(caller, rows.blocks.size(), views.size());
   for (int b = 0; b < static_cast<int>(views.size()); ++b) {
-    const Index wanted[] = {rows.blocks[b].elements, rows.local_dofs(b).size(),
-                            columns.local_dofs(b).size()...};
-    bool fits = true;
-    for (int r = 0; r < (wanted[0] == 0 ? 1 : rank_of<View>); ++r) {
-      fits = fits && static_cast<Index>(views[b].extent(r)) == wanted[r];
-    }
-    if (fits) continue;
-    std::string has;
-    std::string needs;
-    for (int r = 0; r < rank_of<View>; ++r) {
-      has += concatenate(r > 0 ? " x " : "", views[b].extent(r));
-      needs += concatenate(r > 0 ? " x " : "", wanted[r]);
-    }
-    fail(caller, ": '", views[b].label(), "' is ", has, ", but block ", b, " needs ", needs);
+    check_block_data(caller, views[b], b, rows, columns...);
   }
 }
 

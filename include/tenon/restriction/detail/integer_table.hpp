@@ -7,7 +7,8 @@
 
 namespace tenon::detail {
 
-/// A rank-2 View of any integer type and layout, so that the kernels that read it compile once.
+/// A View of any integer type and layout, so that the kernels that read it compile once. With rank
+/// 1 it has one column.
 class IntegerTable {
  public:
   IntegerTable() = default;
@@ -15,13 +16,13 @@ class IntegerTable {
   template <class View>
   explicit IntegerTable(const View& view)
       : rows_(static_cast<Index>(view.extent(0))),
-        columns_(static_cast<Index>(view.extent(1))),
+        columns_(rank_of<View> == 1 ? 1 : static_cast<Index>(view.extent(1))),
         width_(sizeof(typename View::value_type)),
         is_signed_(std::is_signed_v<typename View::value_type>) {
-    const StridedView<const typename View::value_type, 2> strided(view);
+    const StridedView<const typename View::value_type, rank_of<View>> strided(view);
     bytes_ = reinterpret<const char>(memory_of(strided));
     row_bytes_ = strided.stride(0) * width_;
-    column_bytes_ = strided.stride(1) * width_;
+    column_bytes_ = strided.stride(rank_of<View> - 1) * width_;
   }
 
   /// An unsigned value above 2^63 comes back negative.
@@ -44,6 +45,7 @@ class IntegerTable {
     return is_signed_ ? std::to_string(value) : std::to_string(static_cast<std::uint64_t>(value));
   }
 
+  const void* data() const { return bytes_.data(); }
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
 

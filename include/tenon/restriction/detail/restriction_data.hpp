@@ -1,58 +1,19 @@
 // What a restriction stores.
-//
-// A *position* numbers the (element, local node) pairs of all blocks: block by block, element by
-// element. Ascending positions are therefore the order in which every sum is taken.
 #pragma once
 
-#include <cstdint>
 #include <tenon/check/detail/view_memory.hpp>
-#include <tenon/parallel/detail/arrays.hpp>
-#include <tenon/parallel/detail/divisor.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
-#include <tenon/restriction/detail/dof_layout.hpp>
-#include <vector>
+#include <tenon/restriction/detail/element_table.hpp>
 
 namespace tenon::detail {
 
-struct BlockShape {
-  int elements = 0;
-  int nodes_per_element = 0;
-  /// How many of each the earlier blocks hold.
-  int first_element = 0;
-  int first_position = 0;
-  Divisor by_nodes;
-
-  KOKKOS_FORCEINLINE_FUNCTION int end_position() const { return position(elements, 0); }
-  /// `element` counts from the start of this block.
-  KOKKOS_FORCEINLINE_FUNCTION int position(int element, int local_node) const {
-    return first_position + element * nodes_per_element + local_node;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int element(int position) const {
-    return (position - first_position) / by_nodes;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int local_node(int position) const {
-    return position - this->position(element(position), 0);
-  }
-};
-
 template <class MemorySpace>
-struct RestrictionData {
-  DofLayout dofs;
+struct RestrictionData : ElementTable<int, MemorySpace> {
+  DofLayout dofs = {};
   int max_connectivity = 0;
-  std::vector<BlockShape> blocks;
-  Array<BlockShape*, MemorySpace> device_blocks;
-  /// By position. There are no signs if no block gave any.
-  Array<int*, MemorySpace> nodes;
-  Array<std::int8_t*, MemorySpace> signs;
   /// The transpose: node n is at `positions(offsets(n))` up to `positions(offsets(n + 1))`.
-  Array<int*, MemorySpace> offsets;
-  Array<int*, MemorySpace> positions;
-  /// By element: whether it holds a node twice. Empty if none does.
-  Array<std::uint8_t*, MemorySpace> repeats;
-
-  DofLayout local_dofs(int block) const {
-    return {blocks[block].nodes_per_element, dofs.components};
-  }
+  Array<int*, MemorySpace> offsets = {};
+  Array<int*, MemorySpace> positions = {};
 };
 
 /// A range of indices into the transpose.

@@ -23,11 +23,27 @@ void gather_block(const Exec& exec, const RestrictionData<MemorySpace>& data, in
       KOKKOS_LAMBDA(Index i) {
         const int position = block.first_position + static_cast<int>(i);
         for (int c = 0; c < dofs.components.count; ++c) {
-          const Scalar value = global(dofs.dof(map.nodes(position), c));
+          const int node = map.nodes(position);
+          const Scalar value = node == skipped ? Scalar{} : global(dofs.dof(node, c));
           local(block.element(position), local_dofs.dof(block.local_node(position), c)) =
               map.negated(position) ? -value : value;
         }
       });
+}
+
+/// Adds to `sum` one component of the element vectors along a run, in order.
+template <class Scalar, class Vectors>
+KOKKOS_FORCEINLINE_FUNCTION Scalar continue_sum(Scalar sum, const RestrictionView& map, Run run,
+                                                const BlockShape& block,
+                                                const DofLayout& local_dofs, int component,
+                                                const Vectors& local) {
+  for (int k = run.begin; k < run.end; ++k) {
+    const int position = map.positions(k);
+    const Scalar value =
+        local(block.element(position), local_dofs.dof(block.local_node(position), component));
+    sum += map.negated(position) ? -value : value;
+  }
+  return sum;
 }
 
 template <class Exec, class MemorySpace, class Scalar>
@@ -42,14 +58,8 @@ void assemble_vector_block(const Exec& exec, const RestrictionData<MemorySpace>&
       "tenon::assemble_vector", range(exec, dofs.size()), KOKKOS_LAMBDA(Index dof) {
         const Run run = map.run(dofs.node(static_cast<int>(dof)), block);
         const int c = dofs.component(static_cast<int>(dof));
-        Scalar sum = update == Update::add ? global(dof) : Scalar{};
-        for (int k = run.begin; k < run.end; ++k) {
-          const int position = map.positions(k);
-          const Scalar value =
-              local(block.element(position), local_dofs.dof(block.local_node(position), c));
-          sum += map.negated(position) ? -value : value;
-        }
-        global(dof) = sum;
+        const Scalar start = update == Update::add ? global(dof) : Scalar{};
+        global(dof) = continue_sum(start, map, run, block, local_dofs, c, local);
       });
 }
 

@@ -17,9 +17,10 @@ bool fill_fits_scratch(const Machine& machine, Index longest) {
   return fill_scratch_bytes<Scalar>(longest) <= machine.scratch_bytes;
 }
 
-template <class Variant, class Exec, class Scalar, class Offset>
-void launch_fill(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job,
-                 int lanes, Index longest) {
+template <class Variant, class Exec, class Job>
+void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int lanes,
+                 Index longest) {
+  using Scalar = typename Job::value_type;
   const int components = job.row_dofs.components.count;
   const Divisor by_components(components);
   auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0) * components, lanes,
@@ -28,7 +29,7 @@ void launch_fill(const Exec& exec, const Machine& machine, const FillJob<Scalar,
   // that they share out of the cache. On an H100 they cost tet P1 a third.
   constexpr int many_rows = 4;
   if (shape.groups_per_wave >= many_rows) shape.rounds = 1;
-  launch_for(
+  launch_for<Job::is_stored>(
       Variant::in_scratch ? "tenon::fill" : "tenon::fill::in_place",
       shape.template policy<latency_hiding_lanes>(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);
@@ -49,9 +50,8 @@ void launch_fill(const Exec& exec, const Machine& machine, const FillJob<Scalar,
 
 /// Each lane keeps 8 entries in flight. On an H100, one column a lane was fastest for element rows
 /// of 4 to 10 entries, two for 27, and four for 64.
-template <class Slot, class Exec, class Scalar, class Offset>
-void fill_dense(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job,
-                Index longest) {
+template <class Slot, class Exec, class Job>
+void fill_dense(const Exec& exec, const Machine& machine, const Job& job, Index longest) {
   const int columns = job.local_columns.size();
   if (2 * columns <= machine.wave_width) {
     launch_fill<FillVariant<8, 1, Slot>>(exec, machine, job, columns, longest);
@@ -63,17 +63,21 @@ void fill_dense(const Exec& exec, const Machine& machine, const FillJob<Scalar, 
 }
 
 /// `longest` counts a row's entries. With `repeats`, one lane takes all of a row.
-template <class Exec, class Scalar, class Offset>
-void fill_by_lanes(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job,
-                   Index longest, bool repeats) {
+template <class Exec, class Job>
+void fill_by_lanes(const Exec& exec, const Machine& machine, const Job& job, Index longest,
+                   bool repeats) {
   const int columns = job.local_columns.size();
   const int lanes = repeats ? 1 : min(columns, machine.wave_width);
-  if (!fill_fits_scratch<Scalar>(machine, longest)) {
-    launch_fill<FillVariant<1, 4, void, false>>(exec, machine, job, lanes, longest);
-  } else if (job.is_dense() && !repeats && columns <= 4 * lanes && job.slots.bytes() <= 2) {
-    job.slots.bytes() == 1 ? fill_dense<std::uint8_t>(exec, machine, job, longest)
-                           : fill_dense<std::uint16_t>(exec, machine, job, longest);
-  } else if (columns == lanes) {
+  if (!fill_fits_scratch<typename Job::value_type>(machine, longest)) {
+    return launch_fill<FillVariant<1, 4, void, false>>(exec, machine, job, lanes, longest);
+  }
+  if constexpr (Job::is_stored) {
+    if (job.is_dense() && !repeats && columns <= 4 * lanes && job.slots.bytes() <= 2) {
+      return job.slots.bytes() == 1 ? fill_dense<std::uint8_t>(exec, machine, job, longest)
+                                    : fill_dense<std::uint16_t>(exec, machine, job, longest);
+    }
+  }
+  if (columns == lanes) {
     launch_fill<FillVariant<4, 1, void>>(exec, machine, job, lanes, longest);
   } else {
     launch_fill<FillVariant<1, 4, void>>(exec, machine, job, lanes, longest);

@@ -7,29 +7,31 @@
 namespace tenon::detail {
 
 /// Adds to `row` the element rows of one task, in order, for any job.
-template <class Scalar, class Offset, class Slot>
-KOKKOS_INLINE_FUNCTION void add_any_rows(const FillJob<Scalar, Offset>& job, const RowTask& task,
-                                         int component, const KernelView<Slot>& slots,
+template <class Job, class Slot, class Scalar>
+KOKKOS_INLINE_FUNCTION void add_any_rows(const Job& job, const RowTask& task, int component,
+                                         const KernelView<Slot>& slots,
                                          const MatrixRow<Scalar>& row) {
   const DofLayout columns = job.local_columns;
   for (int k = 0; k < static_cast<int>(task.count); ++k) {
     const int position = job.positions(task.begin + k);
-    const auto source = tail(job.source, job.source_row(position, component));
+    const auto source = job.source_row(position, component);
     for (int j = 0; j < columns.nodes; ++j) {
-      const bool negated = job.negated(position, j);
       const int slot = static_cast<int>(slots(Index{k} * columns.nodes + j));
+      if (slot == row.places.nodes) continue;
+      const bool negated = job.negated(position, j);
       for (int c = 0; c < columns.components.count; ++c) {
-        const Scalar value = source(columns.dof(j, c) * job.column_step);
+        const Scalar value = job.entry(source, columns.dof(j, c));
         row.values(row.places.dof(slot, c)) += negated ? -value : value;
       }
     }
   }
 }
 
-/// The same for a dense job with `Components` interleaved components. `Nodes` is an element's
-/// number of column nodes, or 0 for any. Inlined, its loop would run out of registers.
+/// The same for a dense job and a task that skips nothing, with `Components` interleaved
+/// components. `Nodes` is an element's number of column nodes, or 0 for any. Inlined, its loop
+/// would run out of registers.
 template <int Nodes, int Components, class Scalar, class Offset, class Slot>
-__attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scalar, Offset>& job,
+__attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Scalar, Offset>& job,
                                                               const RowTask& task, int component,
                                                               const KernelView<Slot>& all_slots,
                                                               const MatrixRow<Scalar>& row) {
@@ -46,7 +48,8 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
   const auto matrices = tail(job.source, job.dense_column(component, 0));
   const auto sums = row.values;
   for (int k = 0; k < count; ++k) {
-    const Index ahead = job.dense_row(later(k));
+    // A row of another batch would be at an unmapped address, which is slow to ask for.
+    const Index ahead = min(job.dense_row(later(k)), matrices.size());
     for (Index j = 0; j < size; j += line) prefetch(matrices, ahead + j);
     if (Nodes == 0 || line % size != 0) prefetch(matrices, ahead + size - 1);
 
@@ -69,10 +72,11 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const FillJob<Scal
 }
 
 /// `Components` is 0 for a job that is not dense.
-template <int Nodes, int Components, class Exec, class Scalar, class Offset>
-void launch_threads(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job) {
+template <int Nodes, int Components, class Exec, class Job>
+void launch_threads(const Exec& exec, const Machine& machine, const Job& job) {
+  using Scalar = typename Job::value_type;
   const auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0), 1);
-  launch_for(
+  launch_for<Job::is_stored>(
       "tenon::fill", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         Worker<Exec>(team, shape).for_each_item([&](Index item, bool active) {
           if (!active) return;
@@ -82,20 +86,27 @@ void launch_threads(const Exec& exec, const Machine& machine, const FillJob<Scal
             if (!row.continues) {
               for (Index i = 0; i < row.values.extent(0); ++i) row.values(i) = Scalar{};
             }
-            job.slots.from(task.first_word, [&](const auto& slots) {
+            job.slots.from(task.first_byte(), [&](const auto& slots) {
               if constexpr (Components > 0) {
-                add_dense_rows<Nodes, Components>(job, task, component, slots, row);
-              } else {
-                add_any_rows(job, task, component, slots, row);
+                if (task.skips == 0)
+                  return add_dense_rows<Nodes, Components>(job, task, component, slots, row);
               }
+              add_any_rows(job, task, component, slots, row);
             });
           }
         });
       });
 }
 
+template <class Exec, class Scalar, class Offset, class Accessor>
+void fill_by_threads(const Exec& exec, const Machine& machine,
+                     const AccessorJob<Scalar, Offset, Accessor>& job) {
+  launch_threads<0, 0>(exec, machine, job);
+}
+
 template <class Exec, class Scalar, class Offset>
-void fill_by_threads(const Exec& exec, const Machine& machine, const FillJob<Scalar, Offset>& job) {
+void fill_by_threads(const Exec& exec, const Machine& machine,
+                     const StoredJob<Scalar, Offset>& job) {
   const DofLayout columns = job.local_columns;
   const int components = columns.components.count;
   if (!job.is_dense() || components > 3 || (components > 1 && !columns.interleaved())) {

@@ -1,3 +1,4 @@
+// All that a kernel needs to add element matrices to one class of rows.
 #pragma once
 
 #include <limits>
@@ -16,9 +17,11 @@ struct MatrixRow {
   bool continues = false;
 };
 
-/// All that a kernel needs to add one block's element matrices to one class of rows.
+/// Where the entries go. Each kind of job adds where they come from: `entry(source_row(...), j)`.
 template <class Scalar, class Offset>
 struct FillJob {
+  using value_type = Scalar;
+
   KernelView<const RowTask> tasks;
   Slots slots;
   KernelView<const int> positions;
@@ -32,39 +35,23 @@ struct FillJob {
   KernelView<const Offset> row_map;
   KernelView<Scalar> values;
   Update update;
-  /// The element matrices, and the steps through them.
-  KernelView<const Scalar> source;
-  Index column_step;
-  Index component_step;
-  Index node_step;
-  /// What an element adds beyond its nodes' steps. It is 0 in the fast layout, which saves a
-  /// division.
-  Index element_gap;
-  unsigned dense_step = static_cast<unsigned>(node_step);
 
   template <class MemorySpace>
   FillJob(const PlanData<Offset, MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
-          const StridedView<const Scalar, 3>& matrices, const KernelView<Scalar>& matrix_values,
-          Update mode)
+          const KernelView<Scalar>& matrix_values, Update mode)
       : tasks(row_class.tasks),
         slots(plan.slot_words, row_class.slot_bytes),
         positions(plan.rows.positions),
         row_signs(plan.rows.signs),
         column_signs(plan.columns.signs),
-        row_block(plan.rows.blocks[row_class.block]),
-        column_block(plan.columns.blocks[row_class.block]),
+        row_block(plan.rows.blocks[row_class.block].from(row_class.first_element)),
+        column_block(plan.columns.blocks[row_class.block].from(row_class.first_element)),
         row_dofs(plan.rows.dofs),
         local_columns(plan.columns.local_dofs(row_class.block)),
         by_column_components(local_columns.components.count),
         row_map(plan.row_map),
         values(matrix_values),
-        update(mode),
-        source(memory_of(matrices)),
-        column_step(matrices.stride(2)),
-        component_step(matrices.stride(1) *
-                       plan.rows.local_dofs(row_class.block).component_stride()),
-        node_step(matrices.stride(1) * plan.rows.local_dofs(row_class.block).node_stride()),
-        element_gap(matrices.stride(0) - node_step * row_block.nodes_per_element) {}
+        update(mode) {}
 
   KOKKOS_FORCEINLINE_FUNCTION MatrixRow<Scalar> row(const RowTask& task, int component) const {
     const int dof = row_dofs.dof(task.node, component);
@@ -75,6 +62,46 @@ struct FillJob {
             update == Update::add || task.opens_row == 0};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool has_signs() const {
+    return !row_signs.empty() || !column_signs.empty();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool negated(int position, int column_node) const {
+    const bool by_row = !row_signs.empty() && row_signs(position) < 0;
+    const bool by_column =
+        !column_signs.empty() &&
+        column_signs(column_block.position(row_block.element(position), column_node)) < 0;
+    return by_row != by_column;
+  }
+};
+
+/// From element matrices in memory.
+template <class Scalar, class Offset>
+struct StoredJob : FillJob<Scalar, Offset> {
+  static constexpr bool is_stored = true;
+  using FillJob<Scalar, Offset>::row_block;
+  using FillJob<Scalar, Offset>::row_dofs;
+
+  /// The element matrices, and the steps through them.
+  KernelView<const Scalar> source;
+  Index column_step;
+  Index component_step;
+  Index node_step;
+  /// What an element adds beyond its nodes' steps. It is 0 in the fast layout, which saves a
+  /// division.
+  Index element_gap;
+  unsigned dense_step = static_cast<unsigned>(node_step);
+
+  StoredJob(const FillJob<Scalar, Offset>& job, const StridedView<const Scalar, 3>& matrices)
+      : FillJob<Scalar, Offset>(job),
+        source(memory_of(matrices)),
+        column_step(matrices.stride(2)),
+        component_step(matrices.stride(1) * local_rows().component_stride()),
+        node_step(matrices.stride(1) * local_rows().node_stride()),
+        element_gap(matrices.stride(0) - node_step * row_block.nodes_per_element) {}
+
+  DofLayout local_rows() const { return {row_block.nodes_per_element, row_dofs.components}; }
+
   /// Where in `source` the element-matrix row of a position and a component starts.
   KOKKOS_FORCEINLINE_FUNCTION Index source_row(int position, int component) const {
     Index start = (position - row_block.first_position) * node_step + component * component_step;
@@ -82,13 +109,13 @@ struct FillJob {
     return start;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION bool has_signs() const {
-    return !row_signs.empty() || !column_signs.empty();
+  KOKKOS_FORCEINLINE_FUNCTION Scalar entry(Index start, int column) const {
+    return source(start + column * column_step);
   }
 
   /// Whether the element rows are plain runs of memory, evenly spaced, that need no signs.
   bool is_dense() const {
-    return column_step == 1 && element_gap == 0 && !has_signs() &&
+    return column_step == 1 && element_gap == 0 && !this->has_signs() &&
            max(node_step, component_step * row_dofs.components.count) <=
                std::numeric_limits<int>::max();
   }
@@ -101,13 +128,31 @@ struct FillJob {
     return static_cast<Index>(
         std::uint64_t{static_cast<unsigned>(position - row_block.first_position)} * dense_step);
   }
+};
 
-  KOKKOS_FORCEINLINE_FUNCTION bool negated(int position, int column_node) const {
-    const bool by_row = !row_signs.empty() && row_signs(position) < 0;
-    const bool by_column =
-        !column_signs.empty() &&
-        column_signs(column_block.position(row_block.element(position), column_node)) < 0;
-    return by_row != by_column;
+template <class Source, class Scalar>
+inline constexpr bool is_accessor = std::is_invocable_r_v<Scalar, const Source&, int, int, int>;
+
+struct ElementRow {
+  int element;
+  int row;
+};
+
+/// From a user's `accessor(element, row, column)`.
+template <class Scalar, class Offset, class Accessor>
+struct AccessorJob : FillJob<Scalar, Offset> {
+  static constexpr bool is_stored = false;
+
+  Accessor accessor;
+
+  KOKKOS_FORCEINLINE_FUNCTION ElementRow source_row(int position, int component) const {
+    const BlockShape& block = this->row_block;
+    const DofLayout local_rows{block.nodes_per_element, this->row_dofs.components};
+    return {block.element(position), local_rows.dof(block.local_node(position), component)};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar entry(ElementRow source, int column) const {
+    return static_cast<Scalar>(accessor(source.element, source.row, column));
   }
 };
 

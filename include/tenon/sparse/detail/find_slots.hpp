@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/parallel/detail/rank_keys.hpp>
+#include <tenon/parallel/detail/working_ints.hpp>
 #include <tenon/sparse/detail/row_survey.hpp>
 
 namespace tenon::detail {
@@ -10,7 +11,7 @@ namespace tenon::detail {
 struct PatternScratch {
   /// A hash set of column nodes. Each is replaced by its slot once that is known.
   KernelView<int> table;
-  /// By candidate: its place in the table.
+  /// By candidate: its place in the table, or `skipped`.
   KernelView<int> places;
   /// By distinct node: the node, and its place in the table.
   KernelView<int> nodes;
@@ -21,8 +22,7 @@ struct PatternScratch {
     return candidates + candidates / 4 + 1;
   }
 
-  /// Odd, so that the groups of a wave start in different banks.
-  static Index ints(int candidates) { return (table_size(candidates) + 3 * candidates + 1) | 1; }
+  static Index ints(int candidates) { return table_size(candidates) + 3 * candidates + 1; }
 
   KOKKOS_FORCEINLINE_FUNCTION PatternScratch(const KernelView<int>& all, int candidates)
       : table(all.part(3 * candidates + 1, table_size(candidates))),
@@ -38,7 +38,6 @@ KOKKOS_FORCEINLINE_FUNCTION int collect_columns(const Lanes<Exec>& lanes,
                                                 const Couplings& couplings, int node,
                                                 int candidates, const PatternScratch& scratch) {
   constexpr int vacant = -1;
-  constexpr std::uint32_t golden_ratio = 2654435769U;
   const int table_size = min(2 * candidates, static_cast<int>(scratch.table.extent(0)));
   lanes.share(table_size, [&](int place) { scratch.table(place) = vacant; });
   if (candidates > 0 && lanes.rank == 0) scratch.length(0) = 0;
@@ -58,9 +57,8 @@ KOKKOS_FORCEINLINE_FUNCTION int collect_columns(const Lanes<Exec>& lanes,
   lanes.sync();
   lanes.share(candidates, [&](int t) {
     const int column = scratch.places(t);
-    const std::uint32_t hash = static_cast<std::uint32_t>(column) * golden_ratio;
-    int place =
-        static_cast<int>((std::uint64_t{hash} * static_cast<std::uint32_t>(table_size)) >> 32U);
+    if (column == skipped) return;
+    int place = hash_place(column, table_size);
     int found = lanes.compare_exchange(scratch.table(place), vacant, column);
     while (found != vacant && found != column) {
       place = place + 1 == table_size ? 0 : place + 1;
@@ -80,7 +78,7 @@ KOKKOS_FORCEINLINE_FUNCTION int collect_columns(const Lanes<Exec>& lanes,
 /// Sorts the collected nodes and stores each candidate's slot.
 template <class Exec>
 KOKKOS_FORCEINLINE_FUNCTION void write_slots(const Lanes<Exec>& lanes, const Couplings& couplings,
-                                             int node, int length, Index first_word,
+                                             int node, int length, Index first_word, bool active,
                                              const PatternScratch& scratch, const Slots& slots) {
   rank_keys(
       lanes, scratch.nodes, length,
@@ -91,14 +89,15 @@ KOKKOS_FORCEINLINE_FUNCTION void write_slots(const Lanes<Exec>& lanes, const Cou
       },
       [&](int i, int slot) { scratch.table(scratch.node_places(i)) = slot; });
   lanes.sync();
-  if (length == 0) return;
+  if (!active) return;
   int done = 0;
   couplings.rows.for_each_run(node, [&](int block, Run run) {
     const int count = static_cast<int>(couplings.candidates(block, run));
-    slots.from(first_word, [&](const auto& out) {
+    slots.from(first_word * slot_word_bytes, [&](const auto& out) {
       using Slot = std::remove_reference_t<decltype(out(0))>;
       lanes.share(count, [&](int t) {
-        out(t) = static_cast<Slot>(scratch.table(scratch.places(done + t)));
+        const int place = scratch.places(done + t);
+        out(t) = static_cast<Slot>(place == skipped ? length : scratch.table(place));
       });
     });
     done += count;
@@ -116,66 +115,32 @@ struct PatternLaunch {
   bool count_only;
 };
 
-/// `workspace` is used in place of level-0 scratch unless `InScratch`.
-template <bool InScratch, class Exec>
-void launch_pattern(const Exec& exec, const TeamShape& shape, const PatternLaunch& launch,
-                    const KernelView<int>& workspace) {
-  const Index ints = PatternScratch::ints(launch.most_candidates);
-  launch_for(
-      "tenon::plan::find_slots", shape.policy<latency_hiding_lanes>(exec),
-      KOKKOS_LAMBDA(const Team<Exec>& team) {
-        const Worker<Exec> worker(team, shape);
-        const Lanes<Exec>& lanes = worker.lanes();
-        const PatternScratch scratch(InScratch ? worker.template scratch<int>("tenon::plan::row")
-                                               : workspace.part(worker.group() * ints, ints),
-                                     launch.most_candidates);
-        worker.for_each_item([&](Index item, bool active) {
-          const int node = active ? launch.leaders(item) : 0;
-          const int candidates = active ? launch.rows(node).candidates : 0;
-          const int length = collect_columns(lanes, launch.couplings, node, candidates, scratch);
-          if (!launch.count_only) {
-            write_slots(lanes, launch.couplings, node, length, launch.rows(node).first_word,
-                        scratch, launch.slots);
-          }
-          if (active && lanes.rank == 0) {
-            Index row = node;
-            do {
-              launch.rows(row++).length = length;
-            } while (row < launch.rows.extent(0) && launch.rows(row).follows);
-          }
-          lanes.sync();
-        });
-      });
-}
-
-/// Whether a class works in level-0 scratch. Otherwise it gets a workspace in global memory.
-inline bool pattern_fits_scratch(const Machine& machine, int most_candidates) {
-  return PatternScratch::ints(most_candidates) * Index{sizeof(int)} <= machine.scratch_bytes;
-}
-
 template <class MemorySpace, class Exec>
 void find_class_slots(const Exec& exec, const Machine& machine, const PatternLaunch& launch) {
-  constexpr Index max_workspace_ints = Index{16} << 20;
-  const Index ints = PatternScratch::ints(launch.most_candidates);
-  const Index items = launch.leaders.extent(0);
   // Two short rows share a wave. On an H100 that saves 14% for hex Q1, and costs 23% for hex Q2.
   constexpr int short_row_candidates = 128;
   constexpr int short_row_lanes = 16;
   static_assert(short_row_candidates <= max_counted_keys);
-  const int lanes =
-      launch.most_candidates > short_row_candidates ? machine.wave_width : short_row_lanes;
-  if (pattern_fits_scratch(machine, launch.most_candidates)) {
-    launch_pattern<true>(
-        exec, TeamShape::of<Exec>(machine, items, lanes, ints * Index{sizeof(int)}), launch, {});
-    return;
-  }
-  auto shape = TeamShape::of<Exec>(machine, items, lanes);
-  shape.waves_per_team = 1;
-  shape.limit_groups(max_workspace_ints / ints);
-  const auto workspace = allocate<int*, MemorySpace>(
-      exec, "tenon::plan::workspace", ints * shape.teams() * shape.groups_per_team());
-  launch_pattern<false>(exec, shape, launch, workspace);
-  fence(exec, "tenon::plan::release_workspace");
+  for_each_with_ints<MemorySpace>(
+      "tenon::plan::find_slots", exec, machine, launch.leaders.extent(0),
+      launch.most_candidates > short_row_candidates ? machine.wave_width : short_row_lanes,
+      PatternScratch::ints(launch.most_candidates),
+      KOKKOS_LAMBDA(const Lanes<Exec>& lanes, int item, bool active, const KernelView<int>& ints) {
+        const PatternScratch scratch(ints, launch.most_candidates);
+        const int node = active ? launch.leaders(item) : 0;
+        const int candidates = active ? launch.rows(node).candidates : 0;
+        const int length = collect_columns(lanes, launch.couplings, node, candidates, scratch);
+        if (!launch.count_only) {
+          write_slots(lanes, launch.couplings, node, length, launch.rows(node).first_word, active,
+                      scratch, launch.slots);
+        }
+        if (active && lanes.rank == 0) {
+          Index row = node;
+          do {
+            launch.rows(row++).length = length;
+          } while (row < launch.rows.extent(0) && launch.rows(row).follows);
+        }
+      });
 }
 
 /// Sets every row's length, and its slots unless `slot_words` is empty. Each size class has its own

@@ -45,7 +45,7 @@ struct LaneColumns {
 template <class Variant, class Scalar>
 struct Loaded {
   Scalar value[Variant::depth][Variant::width];
-  /// -1 where there is no entry.
+  /// -1 where there is no entry, and the row's length where it is skipped.
   int slot[Variant::depth][Variant::width];
 
   /// Calls `body(d, w)` for each entry.
@@ -60,9 +60,8 @@ struct Loaded {
 
   /// Loads from the task's element rows `first` onward. Each kind of load has its own loop, so that
   /// all of a kind are in flight together.
-  template <class Offset>
-  KOKKOS_FORCEINLINE_FUNCTION Loaded(const FillJob<Scalar, Offset>& job, const RowTask& task,
-                                     int component, int first,
+  template <class Job>
+  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component, int first,
                                      const LaneColumns<Variant::width>& own) {
     // Past the last row, a lane loads that row again. It comes from the cache, and needs no branch.
     const int count = static_cast<int>(task.count);
@@ -80,16 +79,15 @@ struct Loaded {
       });
     };
     if constexpr (Variant::dense) {
-      load_slots(job.slots.template as<typename Variant::Slot>(task.first_word));
+      load_slots(job.slots.template as<typename Variant::Slot>(task.first_byte()));
       for_each([&](int d, int w) {
         value[d][w] =
             job.source(job.dense_row(position[d]) + job.dense_column(component, own.column[w]));
       });
     } else {
-      job.slots.from(task.first_word, load_slots);
+      job.slots.from(task.first_byte(), load_slots);
       for_each([&](int d, int w) {
-        value[d][w] =
-            job.source(job.source_row(position[d], component) + own.column[w] * job.column_step);
+        value[d][w] = job.entry(job.source_row(position[d], component), own.column[w]);
       });
       if (!job.has_signs()) return;
       for_each([&](int d, int w) {
@@ -100,10 +98,10 @@ struct Loaded {
 };
 
 /// Sums one row, in `scratch` or in place. `columns` are this lane's in the first panel.
-template <class Variant, class Exec, class Scalar, class Offset>
-KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes,
-                                          const FillJob<Scalar, Offset>& job, const RowTask& task,
-                                          int component, const LaneColumns<Variant::width>& columns,
+template <class Variant, class Exec, class Job, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& job,
+                                          const RowTask& task, int component,
+                                          const LaneColumns<Variant::width>& columns,
                                           const KernelView<Scalar>& scratch) {
   const MatrixRow<Scalar> row = job.row(task, component);
   const int length = task.count > 0 ? static_cast<int>(row.values.extent(0)) : 0;
@@ -123,7 +121,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes,
       lanes.sync();
     }
     loaded.for_each([&](int d, int w) {
-      if (loaded.slot[d][w] >= 0) {
+      if (static_cast<unsigned>(loaded.slot[d][w]) < static_cast<unsigned>(row.places.nodes)) {
         sums(loaded.slot[d][w] * node_stride + own.component[w] * component_stride) +=
             loaded.value[d][w];
       }

@@ -1,10 +1,12 @@
 // What an assembly plan stores.
 //
 // The plan works on nodes. A row's *candidates* are the column nodes of all the elements that touch
-// it, repeats included. A candidate's *slot* is its place among the row's sorted, distinct nodes.
+// it, repeats included. A candidate's *slot* is its place among the row's distinct nodes:
+// sorted, or in the order of a caller's graph. A skipped candidate's slot is the row's length.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <tenon/parallel/detail/team_shape.hpp>
 #include <tenon/restriction/detail/restriction_data.hpp>
 #include <vector>
@@ -14,40 +16,60 @@ namespace tenon::detail {
 /// Each row's slots in each block start at a multiple of this many bytes.
 inline constexpr int slot_word_bytes = 8;
 
-/// One node's rows, as far as one block adds to them. A GPU reads it in a single load.
+/// One node's rows, as far as one block or one batch adds to them. A GPU reads it in a single load.
 struct alignas(16) RowTask {
   int node;
-  /// Where the node's run in this block starts in the transpose, and its length.
+  /// Where the task's part of the node's run starts in the transpose, and its length.
   int begin;
-  unsigned count : 31;
-  /// No earlier block touches the node.
+  unsigned count : 27;
+  /// No earlier task touches the node.
   unsigned opens_row : 1;
-  /// Where the slots start, in words. They are ordered by (run entry, column node).
+  /// Some of the node's candidates are skipped.
+  unsigned skips : 1;
+  /// Where the slots start. They are ordered by (run entry, column node).
+  unsigned byte_in_word : 3;
   std::uint32_t first_word;
+
+  KOKKOS_FORCEINLINE_FUNCTION int end() const { return begin + static_cast<int>(count); }
+  KOKKOS_FORCEINLINE_FUNCTION Index first_byte() const {
+    return Index{first_word} * slot_word_bytes + byte_in_word;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void set_first_byte(Index byte) {
+    first_word = static_cast<std::uint32_t>(byte / slot_word_bytes);
+    byte_in_word = static_cast<unsigned>(byte % slot_word_bytes);
+  }
 };
 
-/// The tasks of one block whose rows are alike enough to share a launch.
+/// The tasks of one block or one batch whose rows are alike enough to share a launch.
 template <class MemorySpace>
 struct RowClass {
   int block = 0;
-  /// The most column nodes in one row: at most the class's max connectivity times an element's.
+  /// The most column nodes in one row.
   int longest = 0;
   int slot_bytes = 1;
   /// Some element of each row holds a column twice, so lanes cannot add its entries side by side.
   bool repeats = false;
   Array<RowTask*, MemorySpace> tasks;
+  /// The element of the block that the element matrices start with.
+  int first_element = 0;
 };
 
 template <class Offset, class MemorySpace>
 struct PlanData {
   Machine machine;
   RestrictionData<MemorySpace> rows;
-  RestrictionData<MemorySpace> columns;
-  Array<Offset*, MemorySpace> row_map;
-  Array<int*, MemorySpace> entries;
-  Array<std::uint64_t*, MemorySpace> slot_words;
+  ElementShapes<MemorySpace> columns;
+  Index num_columns = 0;
+  Index nonzeros = 0;
+  Array<const Offset*, MemorySpace> row_map = {};
+  /// The graph's columns: the plan's own, or only the address of the caller's.
+  std::optional<Array<int*, MemorySpace>> own_entries = {};
+  const void* entries_address = nullptr;
+  Array<std::uint64_t*, MemorySpace> slot_words = {};
   /// In ascending block order, which fixes the order of each sum.
-  std::vector<RowClass<MemorySpace>> classes;
+  std::vector<RowClass<MemorySpace>> classes = {};
+  /// The rows of a caller's graph that have entries, and no task.
+  Array<int*, MemorySpace> idle_rows = {};
 };
 
 /// A kernel's view of the slots, at one class's width.
@@ -59,22 +81,22 @@ class Slots {
 
   KOKKOS_FORCEINLINE_FUNCTION int bytes() const { return bytes_; }
 
-  /// Calls `use(slots)` with the slots from `first_word` on, as integers of the class's width.
+  /// Calls `use(slots)` with the slots from `first_byte` on, as integers of the class's width.
   template <class Use>
-  KOKKOS_FORCEINLINE_FUNCTION void from(Index first_word, const Use& use) const {
+  KOKKOS_FORCEINLINE_FUNCTION void from(Index first_byte, const Use& use) const {
     if (bytes_ == 1) {
-      use(as<std::uint8_t>(first_word));
+      use(as<std::uint8_t>(first_byte));
     } else if (bytes_ == 2) {
-      use(as<std::uint16_t>(first_word));
+      use(as<std::uint16_t>(first_byte));
     } else {
-      use(as<std::uint32_t>(first_word));
+      use(as<std::uint32_t>(first_byte));
     }
   }
 
   /// The same slots, for a kernel that was compiled for their width.
   template <class Slot>
-  KOKKOS_FORCEINLINE_FUNCTION KernelView<Slot> as(Index first_word) const {
-    return reinterpret<Slot>(tail(words_, first_word));
+  KOKKOS_FORCEINLINE_FUNCTION KernelView<Slot> as(Index first_byte) const {
+    return reinterpret<Slot>(tail(reinterpret<std::uint8_t>(words_), first_byte));
   }
 
  private:

@@ -8,9 +8,10 @@
 namespace tenon::detail {
 
 /// Rows are classed by their candidates: up to 256, whose slots fit a byte, then by factors of 4.
+/// In a caller's graph they are classed by their length, plus one for the slot of a skipped column.
 /// Finer classes would split neighbouring rows, which read neighbouring element rows.
 inline constexpr int first_class_candidates = 256;
-inline constexpr int num_size_classes = 11;
+inline constexpr int num_size_classes = 10;
 inline constexpr int max_candidates = first_class_candidates << (2 * (num_size_classes - 1));
 
 KOKKOS_INLINE_FUNCTION constexpr int size_class_of(int candidates) {
@@ -32,6 +33,7 @@ struct alignas(16) RowInfo {
   /// The node before has the same elements, so the two share their columns and their slots.
   bool follows;
   bool repeats;
+  bool skips;
 
   KOKKOS_INLINE_FUNCTION bool leads() const { return candidates > 0 && !follows; }
   /// Rows of one kind share a launch of the fill.
@@ -44,10 +46,11 @@ struct Couplings {
   KernelView<const BlockShape> column_blocks;
   KernelView<const int> column_nodes;
 
+  /// `candidate` needs the `nodes` of the columns.
   template <class MemorySpace>
-  Couplings(const RestrictionData<MemorySpace>& row_data,
-            const RestrictionData<MemorySpace>& column_data)
-      : rows(row_data), column_blocks(column_data.device_blocks), column_nodes(column_data.nodes) {}
+  Couplings(const RestrictionData<MemorySpace>& row_data, const ElementShapes<MemorySpace>& columns,
+            const KernelView<const int>& nodes = {})
+      : rows(row_data), column_blocks(columns.device_blocks), column_nodes(nodes) {}
 
   KOKKOS_FORCEINLINE_FUNCTION Index candidates(int block, Run run) const {
     return Index{run.size()} * column_blocks(block).nodes_per_element;
@@ -100,10 +103,39 @@ struct RowSurvey {
   }
 };
 
-/// Fills in all of a RowInfo but its length and first word. Returns false for too many candidates.
-KOKKOS_INLINE_FUNCTION bool survey_row(const Couplings& couplings,
-                                       const KernelView<const std::uint8_t>& repeats, int node,
-                                       RowInfo& row) {
+/// Returns the number of element-matrix entries, which bounds the nonzeros.
+template <class MemorySpace>
+double check_same_elements(const ElementShapes<MemorySpace>& rows,
+                           const ElementShapes<MemorySpace>& columns) {
+  if (rows.blocks.size() != columns.blocks.size()) {
+    fail("AssemblyPlan: the rows have ", rows.blocks.size(), " element blocks and the columns ",
+         columns.blocks.size(), "; both must describe the same elements");
+  }
+  double entries = 0;
+  for (int b = 0; b < static_cast<int>(rows.blocks.size()); ++b) {
+    if (rows.blocks[b].elements != columns.blocks[b].elements) {
+      fail("AssemblyPlan: in block ", b, " the rows have ", rows.blocks[b].elements,
+           " elements and the columns ", columns.blocks[b].elements,
+           "; both must describe the same elements");
+    }
+    entries += static_cast<double>(rows.blocks[b].elements) * rows.local_dofs(b).size() *
+               columns.local_dofs(b).size();
+  }
+  return entries;
+}
+
+/// What a survey knows of the columns.
+struct ColumnFacts {
+  KernelView<const std::uint8_t> repeats;
+  KernelView<const std::uint8_t> skips;
+  /// By row, in a caller's graph. Empty if the plan makes its own.
+  KernelView<const int> given_lengths;
+};
+
+/// Fills in a RowInfo but for its first word and, in the plan's own graph, its length. Returns
+/// false for too many candidates.
+KOKKOS_INLINE_FUNCTION bool survey_row(const Couplings& couplings, const ColumnFacts& columns,
+                                       int node, RowInfo& row) {
   const RestrictionView& map = couplings.rows;
   Index candidates = 0;
   map.for_each_run(node,
@@ -111,24 +143,35 @@ KOKKOS_INLINE_FUNCTION bool survey_row(const Couplings& couplings,
   if (candidates > max_candidates) return false;
   const Run run = map.run(node);
   row.candidates = static_cast<int>(candidates);
-  row.size_class = static_cast<std::uint8_t>(size_class_of(row.candidates));
-  row.follows = node > 0 && couplings.same_elements(map.run(node - 1), run);
-  for (int k = run.begin; k < run.end && !repeats.empty() && !row.repeats; ++k) {
-    row.repeats = repeats(map.element_of(map.positions(k))) != 0;
+  if (columns.given_lengths.empty()) {
+    row.size_class = static_cast<std::uint8_t>(size_class_of(row.candidates));
+    row.follows = node > 0 && couplings.same_elements(map.run(node - 1), run);
+  } else {
+    row.length = columns.given_lengths(node);
+    row.size_class = static_cast<std::uint8_t>(size_class_of(row.length + 1));
   }
+  const auto at_some_element = [&](const KernelView<const std::uint8_t>& marks) {
+    for (int k = run.begin; k < run.end && !marks.empty(); ++k) {
+      if (marks(map.element_of(map.positions(k))) != 0) return true;
+    }
+    return false;
+  };
+  row.repeats = at_some_element(columns.repeats);
+  row.skips = at_some_element(columns.skips);
   return true;
 }
 
 template <class Exec, class MemorySpace>
 RowSurvey<MemorySpace> survey_rows(const Exec& exec, const RestrictionData<MemorySpace>& row_data,
-                                   const RestrictionData<MemorySpace>& column_data) {
+                                   const ElementShapes<MemorySpace>& column_data,
+                                   const KernelView<const int>& given_lengths = {}) {
   constexpr int too_many = 2 * num_size_classes;  // The bin after the last kind.
   const int num_nodes = row_data.dofs.nodes;
   const int num_blocks = static_cast<int>(row_data.blocks.size());
   RowSurvey<MemorySpace> survey{
       allocate<RowInfo*, MemorySpace>(exec, "tenon::plan::survey", num_nodes)};
   const KernelView rows = survey.rows;
-  const KernelView<const std::uint8_t> repeats = column_data.repeats;
+  const ColumnFacts columns{column_data.repeats, column_data.skips, given_lengths};
   const Couplings couplings(row_data, column_data);
 
   const MultiReducer<int, Reduction::sum, MemorySpace> counts(exec, "tenon::plan::kind_counts",
@@ -137,7 +180,7 @@ RowSurvey<MemorySpace> survey_rows(const Exec& exec, const RestrictionData<Memor
       "tenon::plan::survey", range(exec, num_nodes),
       KOKKOS_LAMBDA(Index node, const Bins<int>& bins) {
         RowInfo row{};
-        if (!survey_row(couplings, repeats, static_cast<int>(node), row)) bins[too_many] += 1;
+        if (!survey_row(couplings, columns, static_cast<int>(node), row)) bins[too_many] += 1;
         if (row.candidates > 0) bins[row.kind()] += 1;
         rows(node) = row;
       });
@@ -159,6 +202,17 @@ RowSurvey<MemorySpace> survey_rows(const Exec& exec, const RestrictionData<Memor
             static_cast<std::uint32_t>(rows(node).follows ? before - words(node) : before);
       });
   return survey;
+}
+
+template <class Exec, class MemorySpace>
+Array<std::uint64_t*, MemorySpace> allocate_slots(const Exec& exec,
+                                                  const RowSurvey<MemorySpace>& survey) {
+  constexpr Index max_slot_words = std::numeric_limits<std::uint32_t>::max();
+  if (survey.slot_words > max_slot_words) {
+    fail("AssemblyPlan: overflow: the plan needs ", survey.slot_words * slot_word_bytes,
+         " bytes of slots, and can address ", max_slot_words * slot_word_bytes);
+  }
+  return allocate<std::uint64_t*, MemorySpace>(exec, "tenon::plan::slots", survey.slot_words);
 }
 
 }  // namespace tenon::detail

@@ -30,7 +30,12 @@ RowClass<MemorySpace> list_tasks(const Exec& exec, const Couplings& couplings,
         const int node = static_cast<int>(i);
         const Run run = couplings.rows.run(node, shape);
         const Index earlier = block == 0 ? 0 : couplings.words_before(node, block, slot_bytes);
-        tasks(before) = {node, run.begin, static_cast<unsigned>(run.size()), earlier == 0 ? 1U : 0U,
+        tasks(before) = {node,
+                         run.begin,
+                         static_cast<unsigned>(run.size()),
+                         earlier == 0 ? 1U : 0U,
+                         rows(node).skips ? 1U : 0U,
+                         0,
                          static_cast<std::uint32_t>(rows(node).first_word + earlier)};
       });
   const Index longest = largest(
@@ -42,7 +47,7 @@ RowClass<MemorySpace> list_tasks(const Exec& exec, const Couplings& couplings,
 template <class Exec, class MemorySpace>
 std::vector<RowClass<MemorySpace>> list_classes(const Exec& exec,
                                                 const RestrictionData<MemorySpace>& rows,
-                                                const RestrictionData<MemorySpace>& columns,
+                                                const ElementShapes<MemorySpace>& columns,
                                                 const RowSurvey<MemorySpace>& survey) {
   const Couplings couplings(rows, columns);
   std::vector<RowClass<MemorySpace>> classes;

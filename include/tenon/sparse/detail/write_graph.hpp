@@ -13,11 +13,12 @@ inline constexpr Index max_nonzeros = static_cast<Index>(
 /// Returns the number of nonzeros, or throws if `Offset` cannot hold it.
 template <class Exec, class Offset, class MemorySpace>
 Index write_row_map(const Exec& exec, const RowSurvey<MemorySpace>& survey,
-                    const PlanData<Offset, MemorySpace>& plan) {
+                    const PlanData<Offset, MemorySpace>& plan,
+                    const Array<Offset*, MemorySpace>& array) {
   const KernelView rows = survey.rows;
-  const KernelView row_map = plan.row_map;
+  const KernelView row_map = array;
   const DofLayout dofs = plan.rows.dofs;
-  const Index column_components = plan.columns.dofs.components.count;
+  const Index column_components = plan.columns.components.count;
   const Index nonzeros = lay_out(
       "tenon::plan::row_map", exec, Index{dofs.size()} + 1,
       KOKKOS_LAMBDA(Index row) {
@@ -42,15 +43,16 @@ struct Placed {
 /// Sends each candidate to its slot. Repeated candidates store the same value in the same place.
 template <class Exec, class Offset, class MemorySpace>
 void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+                   const RestrictionData<MemorySpace>& columns,
                    const RowClass<MemorySpace>& row_class) {
-  const Couplings couplings(plan.rows, plan.columns);
+  const Couplings couplings(plan.rows, columns, columns.nodes);
   const BlockShape row_block = plan.rows.blocks[row_class.block];
   const BlockShape column_block = plan.columns.blocks[row_class.block];
   const DofLayout row_dofs = plan.rows.dofs;
-  const DofLayout column_dofs = plan.columns.dofs;
+  const DofLayout column_dofs = columns.dofs;
   const KernelView<const RowTask> tasks = row_class.tasks;
   const KernelView<const Offset> row_map = plan.row_map;
-  const KernelView entries = plan.entries;
+  const KernelView entries = *plan.own_entries;
   const Slots slots(plan.slot_words, row_class.slot_bytes);
   const Divisor by_components(column_dofs.components.count);
   // On an H100, whole waves cost 5% of the pattern for hex Q1, and save 23% for elasticity.
@@ -73,6 +75,7 @@ void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
           const DofLayout places{length / by_components, column_dofs.components};
           const bool scalar = row_dofs.components.count == 1 && places.components.count == 1;
           const auto write = [&](int /*t*/, const Placed& column) {
+            if (column.node == skipped) return;
             if (scalar) {
               entries(begin + column.slot) = column.node;
               return;
@@ -86,7 +89,7 @@ void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
               }
             }
           };
-          slots.from(task.first_word, [&](const auto& slot) {
+          slots.from(task.first_byte(), [&](const auto& slot) {
             const auto read = [&](int t) {
               return Placed{couplings.candidate(row_block, column_block, task.begin, t),
                             static_cast<int>(slot(t))};

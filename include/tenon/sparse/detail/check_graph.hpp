@@ -1,0 +1,105 @@
+// Checks on a caller's graph, and on the matrix that a fill is given.
+#pragma once
+
+#include <tenon/check/error_record.hpp>
+#include <tenon/restriction/detail/element_data.hpp>
+#include <tenon/restriction/detail/integer_table.hpp>
+#include <tenon/sparse/detail/row_survey.hpp>
+
+namespace tenon::detail {
+
+template <class View>
+void require_contiguous(const char* caller, const View& view) {
+  if (view.extent(0) > 1 && view.stride(0) != 1) {
+    fail(caller, ": '", view.label(), "' has a stride of ", view.stride(0), "; it must be 1");
+  }
+}
+
+/// A caller's graph. Its row map is shared, never copied.
+template <class Offset, class MemorySpace>
+struct GivenGraph {
+  Array<const Offset*, MemorySpace> row_map;
+  IntegerTable entries;
+
+  template <class Graph>
+  explicit GivenGraph(const Graph& graph) : entries(graph.entries) {
+    using RowMap = std::remove_cvref_t<decltype(graph.row_map)>;
+    using Entries = std::remove_cvref_t<decltype(graph.entries)>;
+    static_assert(rank_of<RowMap> == 1 && rank_of<Entries> == 1 &&
+                      std::is_integral_v<typename Entries::value_type>,
+                  "Tenon: a graph's row_map and entries are integer Views of rank 1.");
+    static_assert(std::is_same_v<typename RowMap::non_const_value_type, Offset>,
+                  "Tenon: a plan's offset type is that of the graph's row_map.");
+    using Exec = typename MemorySpace::execution_space;
+    static_assert(can_access<Exec, typename RowMap::memory_space> &&
+                      can_access<Exec, typename Entries::memory_space>,
+                  "Tenon: a graph must be in the restriction's memory space.");
+    require_contiguous("AssemblyPlan", graph.row_map);
+    row_map = graph.row_map;
+  }
+};
+
+/// Each row's length. Throws unless the row map has `num_rows` rows that lie within the entries.
+template <class Exec, class Offset, class MemorySpace>
+Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, MemorySpace>& graph,
+                                     int num_rows) {
+  const KernelView<const Offset> row_map = graph.row_map;
+  if (max(row_map.size() - 1, Index{0}) != num_rows) {
+    fail("AssemblyPlan: the graph's row map has ", row_map.size(), " offsets, but the ", num_rows,
+         " rows of the restriction need ", Index{num_rows} + 1);
+  }
+  auto array = allocate<int*, MemorySpace>(exec, "tenon::plan::row_lengths", num_rows);
+  const KernelView lengths = array;
+  const Index entries = graph.entries.rows();
+  const ErrorRecord<MemorySpace> record(exec);
+  const ErrorReporter errors = record.reporter();
+  launch_for(
+      "tenon::plan::check_row_map", range(exec, num_rows), KOKKOS_LAMBDA(Index row) {
+        const auto begin = static_cast<Index>(row_map(row));
+        const auto end = static_cast<Index>(row_map(row + 1));
+        if (begin < 0 || end < begin || end > entries || end - begin >= max_candidates) {
+          errors.report(row);
+        } else {
+          lengths(row) = static_cast<int>(end - begin);
+        }
+      });
+  const auto row = record.take(exec);
+  if (!row) return array;
+  const auto begin = static_cast<Index>(entry_on_host(exec, graph.row_map, *row));
+  const auto end = static_cast<Index>(entry_on_host(exec, graph.row_map, *row + 1));
+  if (0 <= begin && begin <= end && end <= entries) {
+    fail("AssemblyPlan: overflow: row ", *row, " of the graph has ", end - begin,
+         " entries; a row may have at most ", max_candidates - 1);
+  }
+  fail("AssemblyPlan: row ", *row, " of the graph runs from offset ", begin, " to ", end,
+       "; offsets must ascend, from 0 to at most the ", entries, " entries");
+}
+
+/// The values of `matrix`, which is a CrsMatrix on the plan's graph, or a View of values alone.
+template <class Exec, class Offset, class MemorySpace, class Matrix>
+auto checked_values(const char* caller, const PlanData<Offset, MemorySpace>& plan,
+                    const Matrix& matrix) {
+  if constexpr (Kokkos::is_view<Matrix>::value) {
+    using Scalar = typename Matrix::value_type;
+    static_assert(!std::is_const_v<Scalar>, "Tenon: a fill needs values that it can write.");
+    require_view<Exec, Scalar, 1, Matrix>();
+    static_assert(can_access<Exec, MemorySpace>,
+                  "Tenon: the execution space cannot reach the plan's memory space.");
+    require_contiguous(caller, matrix);
+    if (static_cast<Index>(matrix.size()) != plan.nonzeros) {
+      fail(caller, ": '", matrix.label(), "' has ", matrix.size(), " values, but the graph has ",
+           plan.nonzeros, " entries");
+    }
+    return KernelView<Scalar>(matrix);
+  } else {
+    if (static_cast<const void*>(matrix.graph.row_map.data()) != plan.row_map.data() ||
+        static_cast<const void*>(matrix.graph.entries.data()) != plan.entries_address) {
+      fail(caller,
+           ": the matrix does not share this plan's graph; make the plan from the matrix's "
+           "graph, or the matrix with the plan's make_matrix");
+    }
+    return checked_values<Exec>(caller, plan, matrix.values);
+  }
+}
+
+}  // namespace tenon::detail
