@@ -40,6 +40,12 @@ std::int64_t count(const std::vector<CellBlock>& blocks) {
   return sum;
 }
 
+std::string list(const std::vector<Group>& groups) {
+  std::string text;
+  for (const Group& group : groups) text += (text.empty() ? "" : ", ") + describe(group);
+  return text;
+}
+
 bool fits(const Group& group, std::string_view selector) {
   const std::string suffix = concatenate('@', group.dim);
   for (const std::string& key : {group.name, std::to_string(group.number)}) {
@@ -115,24 +121,18 @@ Group Mesh::group(std::string_view selector) const {
   if (selector == "@boundary") {
     return {"@boundary", 0, dim() - 1, {}, detail::boundary_facets(*this)};
   }
-  std::vector<const Group*> matches;
-  std::string matching;
-  std::string known;
-  for (const Group& group : groups_) {
-    known += detail::describe(group) + ", ";
-    if (!detail::fits(group, selector)) continue;
-    matching += (matches.empty() ? "" : ", ") + detail::describe(group);
-    matches.push_back(&group);
-  }
+  std::vector<Group> matches;
+  std::copy_if(groups_.begin(), groups_.end(), std::back_inserter(matches),
+               [&](const Group& group) { return detail::fits(group, selector); });
   if (matches.empty()) {
-    detail::fail(source_, ": there is no group '", selector, "'; the groups are ", known,
-                 "@boundary");
+    detail::fail(source_, ": there is no group '", selector, "'; the groups are ",
+                 detail::list(groups_), groups_.empty() ? "" : ", ", "@boundary");
   }
   if (matches.size() > 1) {
-    detail::fail(source_, ": '", selector, "' fits several groups: ", matching,
+    detail::fail(source_, ": '", selector, "' fits several groups: ", detail::list(matches),
                  "; pick one as NUMBER@DIM");
   }
-  return *matches.front();
+  return matches.front();
 }
 
 Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }

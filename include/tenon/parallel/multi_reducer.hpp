@@ -67,8 +67,10 @@ class MultiReducer {
     static_assert(fits,
                   "Tenon: over a range, a MultiReducer<T, R> calls kernel(index, const "
                   "tenon::Bins<T, R>&) const.");
+    require_runnable<Policy, Kernel>();
     if constexpr (fits)
-      detail::tally_range<R, is_gpu<Policy, Kernel>()>(label, policy, kernel, tallies_);
+      detail::tally_range<R, !detail::runs_on_host<typename Policy::execution_space>>(
+          label, policy, kernel, tallies_);
   }
 
   /// Calls `kernel(team, bins)` for each team of a TeamPolicy, which may have scratch of its own.
@@ -85,8 +87,10 @@ class MultiReducer {
     static_assert(!detail::SizesItsScratch<Kernel>,
                   "Tenon: a MultiReducer cannot see a functor's team_shmem_size; request scratch "
                   "on the policy.");
+    require_runnable<Policy, Kernel>();
     if constexpr (fits)
-      detail::tally_teams<R, is_gpu<Policy, Kernel>()>(label, policy, kernel, tallies_);
+      detail::tally_teams<R, !detail::runs_on_host<typename Policy::execution_space>>(
+          label, policy, kernel, tallies_);
   }
 
   template <class Other, class Kernel>
@@ -100,14 +104,12 @@ class MultiReducer {
   const detail::Tallies<T, MemorySpace>& data() const { return tallies_; }
 
  private:
-  /// Also checks that the kernel can run there.
   template <class Policy, class Kernel>
-  static constexpr bool is_gpu() {
+  static constexpr void require_runnable() {
     using Exec = typename Policy::execution_space;
     static_assert(detail::can_access<Exec, MemorySpace>,
                   "Tenon: the policy's execution space cannot reach the reducer's memory space.");
     detail::require_copyable_to_device<Kernel>();
-    return !detail::runs_on_host<Exec>;
   }
 
   detail::Tallies<T, MemorySpace> tallies_;

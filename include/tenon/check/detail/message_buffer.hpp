@@ -13,7 +13,7 @@ KOKKOS_INLINE_FUNCTION bool continues_character(char byte) {
 /// Numbers are never cut. Once only they are left, it ends with "..." and takes no more.
 class MessageBuffer {
  public:
-  /// With the formatter's own needs, this stays within the 1 KiB stack that CUDA starts with.
+  /// It is on the stack of every kernel that checks, so it is kept small.
   static constexpr int capacity = 600;
 
   KOKKOS_INLINE_FUNCTION const char* c_str() const { return chars_; }

@@ -72,7 +72,6 @@ struct Printable {
 /// The values of one message, in order.
 template <int Count>
 struct Printables {
-  static constexpr int count = Count;
   Printable values[Count + 1];
 
   KOKKOS_FORCEINLINE_FUNCTION Printables<Count + 1> operator<<(const Printable& next) const {

@@ -80,12 +80,8 @@ void gather_tiles(const Exec& exec, const KernelView<T>& values, const KernelVie
              });
 }
 
-/// Moves the replicas into the values, in one fixed order.
-template <Reduction R, class Exec, class T, class MemorySpace>
-void gather_replicas(const Exec& exec, const Tallies<T, MemorySpace>& tallies) {
-  const KernelView<T> values = tallies.values;
-  const KernelView<T, 2> replicas = tallies.target(true);
-  if constexpr (runs_on_host<Exec>) return gather_tiles<R>(exec, values, replicas);
+template <Reduction R, class Exec, class T>
+void gather_bins(const Exec& exec, const KernelView<T>& values, const KernelView<T, 2>& replicas) {
   launch_for(
       "tenon::MultiReducer::gather", range(exec, values.size()), KOKKOS_LAMBDA(Index bin) {
         constexpr T nothing = identity<R, T>;
@@ -94,6 +90,18 @@ void gather_replicas(const Exec& exec, const Tallies<T, MemorySpace>& tallies) {
         for (Index r = 0; r < replicas.extent(0); ++r) replicas(r, bin) = nothing;
         values(bin) = total.result();
       });
+}
+
+/// Moves the replicas into the values, in one fixed order.
+template <Reduction R, class Exec, class T, class MemorySpace>
+void gather_replicas(const Exec& exec, const Tallies<T, MemorySpace>& tallies) {
+  const KernelView<T> values = tallies.values;
+  const KernelView<T, 2> replicas = tallies.target(true);
+  if constexpr (runs_on_host<Exec>) {
+    gather_tiles<R>(exec, values, replicas);
+  } else {
+    gather_bins<R>(exec, values, replicas);
+  }
 }
 
 }  // namespace tenon::detail

@@ -30,13 +30,11 @@ template <Reduction R, class T, class Policy, class Kernel>
 void tally_in_scratch(const std::string& label, Policy policy, const Kernel& kernel,
                       const KernelView<T, 2>& target, int replicas) {
   const int bins = static_cast<int>(target.extent(1));
-  const Index bytes = scratch_bytes<T>(bins, replicas);
-  policy.set_scratch_size(0, Kokkos::PerTeam(policy.scratch_size(0, 0) + bytes));
+  const ScratchRequest request(policy, scratch_bytes<T>(bins, replicas));
   Kokkos::parallel_for(
       label, policy, KOKKOS_LAMBDA(const typename Policy::member_type& team) {
         constexpr T nothing = identity<R, T>;
-        const auto all = Scratch(team, ScratchRequest(AlreadyRequested(), bytes))
-                             .template carve<T>("tenon::bins", bins * replicas);
+        const auto all = Scratch(team, request).template carve<T>("tenon::bins", bins * replicas);
         assume_in_scratch(all.data());
         // (bin, replica), so that the lanes of a wave use different banks.
         const KernelView<T, 2> own(target.origin(), all.data(), {{bins, replicas}},
