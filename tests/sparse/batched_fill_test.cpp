@@ -183,27 +183,40 @@ TEST(Instances, TwoPlansOnTwoInstancesWithTemporariesDroppedAtOnce) {
   const int n = 20'000;
   const Problem problem = with_integers(fan(n));
   const Csr expected = as_someone_elses(reference_matrix(problem), 0);
-  const CsrGraph graph{device_vector(expected.row_map), device_vector(expected.columns)};
-  std::vector<Values> stored;
-  std::vector<Values> batched;
-  const auto instances = two_instances();
-  for (const DefaultExec& exec : instances) {
-    stored.push_back(device_vector(std::vector(expected.values.size(), 1.0)));
-    batched.push_back(device_vector(std::vector(expected.values.size(), 1.0)));
-    AssemblyPlan(exec, make_restriction(problem.rows, exec), graph)
-        .fill(exec, make_matrices(problem), stored.back());
-    BatchedFill(exec, AssemblyPlan(exec, make_restriction(problem.rows, exec), graph),
-                999 * triangle_bytes)
-        .fill(exec, rounding(n), batched.back());
+  const auto plan_on = [&](const DefaultExec& exec) {
+    return AssemblyPlan(exec, make_restriction(problem.rows, exec),
+                        CsrGraph{device_vector(expected.row_map), device_vector(expected.columns)});
+  };
+  const auto ones = [&] { return device_vector(std::vector(expected.values.size(), 1.0)); };
+  const Values serial = ones();
+  BatchedFill(DefaultExec(), plan_on(DefaultExec())).fill(DefaultExec(), rounding(n), serial);
+  ASSERT_GT(std::abs(host_vector(serial)[0]), 0);
+
+  const auto exec = two_instances();
+  const std::array stored{ones(), ones()};
+  const std::array batched{ones(), ones()};
+  {  // Nothing is freed between these fills, so on a GPU they overlap.
+    const auto matrices = make_matrices(problem);
+    const Rounding element = rounding(n);
+    const std::array plans{plan_on(exec[0]), plan_on(exec[1])};
+    const std::array batches{BatchedFill(exec[0], plans[0], 999 * triangle_bytes),
+                             BatchedFill(exec[1], plans[1])};
+    Kokkos::fence();
+    for (int i = 0; i < 2; ++i) batches[i].fill(exec[i], element, batched[i]);
+    for (int i = 0; i < 2; ++i) plans[i].fill(exec[i], matrices, stored[i]);
   }
-  for (const DefaultExec& exec : instances) exec.fence();
-  for (const Values& values : stored) EXPECT_EQ(host_vector(values), expected.values);
-  EXPECT_EQ(host_vector(batched[0]), host_vector(batched[1]));
-  EXPECT_THAT(host_vector(batched[0]), Each(testing::Ne(1)));
+  for (int i = 0; i < 2; ++i) {
+    exec[i].fence();
+    EXPECT_EQ(host_vector(stored[i]), expected.values);
+    EXPECT_EQ(host_vector(batched[i]), host_vector(serial));
+  }
 }
 
 TEST(Instances, EveryKernelRunsOnTheOneThatIsPassedIn) {
   const DefaultExec exec = two_instances()[1];
+  using Kokkos::Tools::Experimental::device_id;
+  if (device_id(exec) == device_id(DefaultExec()))
+    GTEST_SKIP() << "Tools cannot tell these instances apart.";
   Map map = map_of(4, {{0, 1}, {1, 1}, {2, -1}});
   map.skips = true;
   map.components.count = 2;
@@ -224,12 +237,7 @@ TEST(Instances, EveryKernelRunsOnTheOneThatIsPassedIn) {
     batches.fill(exec, PerTeam{Constant{1}}, values, b);
   });
   EXPECT_THAT(events.kernels, testing::Contains("tenon::plan::locate_entries"));
-  for (std::size_t k = 0; k < events.kernels.size(); ++k) {
-    // Kokkos 3 reports no instance for its own kernels.
-    if (KOKKOS_VERSION < 40000 && events.kernels[k].starts_with("Kokkos::")) continue;
-    EXPECT_EQ(events.instances[k], Kokkos::Tools::Experimental::device_id(exec))
-        << events.kernels[k];
-  }
+  EXPECT_THAT(events.instances, Each(device_id(exec)));
 }
 
 }  // namespace

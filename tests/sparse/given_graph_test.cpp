@@ -136,7 +136,9 @@ TEST(GivenGraph, RefusesABadRowMap) {
   };
   EXPECT_THAT(message({0, 4}), mentions("has 2 offsets", "need 3"));
   EXPECT_THAT(message({0, 3, 2}), mentions("row 1", "from offset 3 to 2"));
-  EXPECT_THAT(message({1, 3, 5}), mentions("row 1", "from offset 3 to 5", "4 entries"));
+  EXPECT_THAT(message({0, 2, 5}), mentions("row 1", "from offset 2 to 5", "4 entries"));
+  EXPECT_THAT(message({0, 2, 3}), mentions("row 1", "from offset 2 to 3", "4 entries"));
+  EXPECT_THAT(message({1, 3, 4}), mentions("row 0", "from offset 1 to 3"));
   EXPECT_THAT(message({-1, 2, 4}), mentions("row 0", "from offset -1 to 2"));
 }
 

@@ -1,4 +1,5 @@
 // Other codes' ways to number dofs and to lay out element matrices.
+#include <Kokkos_DynRankView.hpp>
 #include <numeric>
 
 #include "support/checked_assembly.hpp"
@@ -16,6 +17,16 @@ struct ComponentBlocks {
   KOKKOS_FUNCTION double operator()(int e, int i, int j) const {
     const int block = (e * components + j / nodes) * components + i / nodes;
     return values((block * nodes + i % nodes) * nodes + j % nodes);
+  }
+};
+
+/// Counts its calls for each local column.
+struct CountingAccessor {
+  Kokkos::View<int*> calls;
+
+  KOKKOS_FUNCTION double operator()(int /*e*/, int /*i*/, int j) const {
+    Kokkos::atomic_add(&calls(j), 1);
+    return 1;
   }
 };
 
@@ -65,6 +76,11 @@ TEST(Numbering, NegatedDofsHaveBoundsAndCombineWithSigns) {
                 one_element({0, -3}, 2, negate);
               }),
               mentions("position 1 holds dof -3", "at least -2 and less than 2"));
+  EXPECT_THAT(error_message([] {
+                ElementRestriction(DefaultExec(),
+                                   device_table<std::uint64_t>({{~std::uint64_t{0}}}), 2, negate);
+              }),
+              mentions("holds dof 18446744073709551615"));
   const ElementRestriction both(DefaultExec(), {device_table({{-1, -2}}), device_table({{-1, 1}})},
                                 2, negate);
   EXPECT_EQ(assemble(both, k()), (Dense{{1, -2}, {-4, 8}}));
@@ -96,6 +112,32 @@ TEST(Numbering, EveryDofMayBeSkipped) {
   Map map = map_of(3, {{-1, -1}, {-1, -1}});
   map.skips = true;
   EXPECT_TRUE(checked_assembly(with_integers(map)).values.empty());
+}
+
+TEST(Numbering, AnAccessorIsNotAskedForASkippedColumn) {
+  Map map = map_of(2, {{-1, 1}});
+  map.skips = true;
+  for (const auto& machine : machines()) {
+    const auto plan = make_plan(with_integers(map), machine);
+    const CountingAccessor accessor{Kokkos::View<int*>("calls", 2)};
+    plan.fill(DefaultExec(), accessor, plan.make_matrix(DefaultExec()));
+    EXPECT_THAT(host_vector(accessor.calls), ElementsAre(0, 1));
+  }
+}
+
+TEST(Layout, ViewsOfRunTimeRankAreTakenAndChecked) {
+  const auto nodes = device_table({{0, 1}});
+  const auto K = k();
+  const ElementRestriction restriction(
+      DefaultExec(), Kokkos::DynRankView<int, Kokkos::LayoutRight>(nodes.data(), 1, 2), 2);
+  using Matrices = Kokkos::DynRankView<double, Kokkos::LayoutRight>;
+  EXPECT_EQ(assemble(restriction, Matrices(K.data(), 1, 2, 2)), (Dense{{1, 2}, {4, 8}}));
+  const auto message = [&](const auto& source) {
+    return error_message([&] { assemble(restriction, source); });
+  };
+  EXPECT_THAT(message(Matrices("K", 1, 4)), mentions("'K' has rank 2"));
+  EXPECT_THAT(message(Matrices("K", 1, 3, 3)), mentions("is 1 x 3 x 3", "needs 1 x 2 x 2"));
+  EXPECT_THAT(message(KernelView<double, 3>("K", K.data(), 1, 1, 2)), mentions("is 1 x 1 x 2"));
 }
 
 TEST(Numbering, VectorsLeaveSkippedDofsOut) {
@@ -138,6 +180,7 @@ TEST(Numbering, RefusesComponentsBeyondTheDofs) {
         one_element({0, 4}, 7, {{2}, 3});
       }),
       mentions("element 0, position 1 holds dof 4", "component 1", "stride of 3", "7 dofs"));
+  EXPECT_THAT(error_message([] { one_element({0}, 7, {{2}, 0}); }), mentions("stride of 0"));
   for (const Index stride : {Index{7}, std::numeric_limits<Index>::min()}) {
     EXPECT_THAT(error_message([&] {
                   one_element({0}, 7, {{2}, stride});

@@ -2,6 +2,7 @@
 
 #include <any>
 #include <optional>
+#include <tenon/restriction/detail/fixed_rank.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <utility>
 
@@ -15,6 +16,10 @@ class ElementBlock {
   template <class Data, class... Properties>
   ElementBlock(const Kokkos::View<Data, Properties...>& nodes)
       : owner_(nodes), nodes_(table(nodes)) {}
+
+  /// The same from a Kokkos::DynRankView.
+  template <detail::HasRunTimeRank Nodes>
+  ElementBlock(const Nodes& nodes) : owner_(nodes), nodes_(table(nodes)) {}
 
   /// `signs(e, i)` is 1 or -1: the element's own dofs at that node are the global ones times it.
   template <class Nodes, class Signs>
@@ -33,6 +38,12 @@ class ElementBlock {
         detail::can_access<typename MemorySpace::execution_space, typename View::memory_space>,
         "Tenon: element nodes and signs must be in the restriction's memory space.");
     return detail::IntegerTable(view);
+  }
+
+  template <detail::HasRunTimeRank Array>
+  static detail::IntegerTable table(const Array& array) {
+    return table(
+        detail::with_fixed_rank<const typename Array::value_type**>("ElementBlock", array));
   }
 
   std::any owner_;

@@ -98,28 +98,33 @@ class AssemblyPlan {
     const auto values = detail::checked_values<Exec>(caller, data_, matrix);
     using Scalar = std::remove_pointer_t<decltype(values.data())>;
     detail::check_source_count(caller, element_matrices, data_.rows.blocks.size());
-    detail::for_each_source(element_matrices, [&]<class Source>(int block, const Source& source) {
-      if constexpr (Kokkos::is_view<Source>::value) {
-        detail::require_view<Exec, Scalar, 3, Source>();
-        detail::check_block_data(caller, source, block, data_.rows, data_.columns);
-      } else {
-        detail::require_copyable_to_device<Source>();
-        static_assert(detail::is_accessor<Source, Scalar>,
-                      "Tenon: element matrices are a View, or a functor that takes (int element, "
-                      "int row, int column) and returns that entry.");
-      }
-    });
+    detail::for_each_matrices(
+        caller, element_matrices, [&]<class Source>(int block, const Source& source) {
+          if constexpr (Kokkos::is_view<Source>::value) {
+            detail::require_view<Exec, Scalar, 3, Source>();
+          } else {
+            detail::require_copyable_to_device<Source>();
+            static_assert(
+                detail::is_accessor<Source, Scalar>,
+                "Tenon: element matrices are a View, or a functor that takes (int element, "
+                "int row, int column) and returns that entry.");
+          }
+          if constexpr (detail::HasExtents<Source>) {
+            detail::check_block_data(caller, source, block, data_.rows, data_.columns);
+          }
+        });
     if (update == Update::overwrite) detail::zero_idle_rows(exec, data_, values);
-    detail::for_each_source(element_matrices, [&]<class Source>(int block, const Source& source) {
-      for (const auto& rows : data_.classes) {
-        if (rows.block != block) continue;
-        if constexpr (Kokkos::is_view<Source>::value) {
-          detail::fill_class<Scalar>(exec, data_, rows, source, values, update);
-        } else if constexpr (detail::is_accessor<Source, Scalar>) {
-          detail::fill_class_from_accessor(exec, data_, rows, source, values, update);
-        }
-      }
-    });
+    detail::for_each_matrices(
+        caller, element_matrices, [&]<class Source>(int block, const Source& source) {
+          for (const auto& rows : data_.classes) {
+            if (rows.block != block) continue;
+            if constexpr (Kokkos::is_view<Source>::value) {
+              detail::fill_class<Scalar>(exec, data_, rows, source, values, update);
+            } else if constexpr (detail::is_accessor<Source, Scalar>) {
+              detail::fill_class_from_accessor(exec, data_, rows, source, values, update);
+            }
+          }
+        });
   }
 
  private:

@@ -49,18 +49,23 @@ void check_block_data(const char* caller, const View& view, int b, const Rows& r
                       const Columns&... columns) {
   const Index wanted[] = {rows.blocks[b].elements, rows.local_dofs(b).size(),
                           columns.local_dofs(b).size()...};
+  constexpr int rank = 2 + sizeof...(Columns);
   bool fits = true;
-  for (int r = 0; r < (wanted[0] == 0 ? 1 : rank_of<View>); ++r) {
+  for (int r = 0; r < (wanted[0] == 0 ? 1 : rank); ++r) {
     fits = fits && static_cast<Index>(view.extent(r)) == wanted[r];
   }
   if (fits) return;
   std::string has;
   std::string needs;
-  for (int r = 0; r < rank_of<View>; ++r) {
+  for (int r = 0; r < rank; ++r) {
     has += concatenate(r > 0 ? " x " : "", view.extent(r));
     needs += concatenate(r > 0 ? " x " : "", wanted[r]);
   }
-  fail(caller, ": '", view.label(), "' is ", has, ", but block ", b, " needs ", needs);
+  std::string name = "the element data";
+  if constexpr (requires { view.label(); }) {
+    if (!view.label().empty()) name = concatenate('\'', view.label(), '\'');
+  }
+  fail(caller, ": ", name, " is ", has, ", but block ", b, " needs ", needs);
 }
 
 inline void check_block_count(const char* caller, std::size_t blocks, std::size_t given) {

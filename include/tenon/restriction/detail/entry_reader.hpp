@@ -24,6 +24,9 @@ class EntryReader {
     if (size < 0) fail(caller, ": ", size, " nodes; there must be at least 0");
     if (numbering.component_stride) {
       component_stride_ = *numbering.component_stride;
+      if (count > 1 && component_stride_ == 0) {
+        fail(caller, ": a stride of 0 puts all ", count, " components on one dof");
+      }
       const Index most = count > 1 && size > 0 ? (size - 1) / (count - 1) : max_index;
       if (component_stride_ > most || component_stride_ < -most) {
         fail(caller, ": ", count, " components at a stride of ", component_stride_,
@@ -65,6 +68,13 @@ class EntryReader {
     }
     return concatenate(noun, " ", text, "; a ", noun, " must be at least ",
                        negates() ? -entries_ : 0, " and less than ", entries_);
+  }
+
+  /// For a table of an unsigned type, whose largest values only look negative.
+  EntryReader without_negation() const {
+    EntryReader reader = *this;
+    if (negates()) reader.out_of_range_ = OutOfRange::error;
+    return reader;
   }
 
   KOKKOS_INLINE_FUNCTION bool skips() const { return out_of_range_ == OutOfRange::skip; }

@@ -46,6 +46,7 @@ class IntegerTable {
   }
 
   const void* data() const { return bytes_.data(); }
+  bool is_signed() const { return is_signed_; }
   Index rows() const { return rows_; }
   Index columns() const { return columns_; }
 

@@ -127,7 +127,8 @@ ElementTable<Number, MemorySpace> read_blocks(const char* caller, const Exec& ex
         zeros<std::uint8_t*, MemorySpace>(exec, "tenon::restriction::skips", table.num_elements());
   }
   for (std::size_t b = 0; b < blocks.size(); ++b) {
-    copy_block(caller, exec, blocks[b], b, reader, table);
+    copy_block(caller, exec, blocks[b], b,
+               blocks[b].nodes().is_signed() ? reader : reader.without_negation(), table);
   }
   // A fill is faster without them.
   if (!holds(exec, table.signs, std::int8_t{-1})) table.signs = {};

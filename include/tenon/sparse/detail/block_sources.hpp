@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/restriction/detail/element_data.hpp>
+#include <tenon/restriction/detail/fixed_rank.hpp>
 #include <tuple>
 
 namespace tenon::detail {
@@ -9,6 +10,11 @@ namespace tenon::detail {
 template <class Sources>
 concept IsTuple = requires {
   std::tuple_size<Sources>::value;
+};
+
+template <class Source>
+concept HasExtents = requires(const Source& source) {
+  source.extent(0);
 };
 
 template <class Sources>
@@ -29,6 +35,18 @@ int for_each_source(const Sources& sources, const Body& body) {
     body(block++, sources);
   }
   return block;
+}
+
+/// The same for element matrices, where a DynRankView becomes a View.
+template <class Sources, class Body>
+void for_each_matrices(const char* caller, const Sources& sources, const Body& body) {
+  for_each_source(sources, [&]<class Source>(int block, const Source& source) {
+    if constexpr (HasRunTimeRank<Source>) {
+      body(block, with_fixed_rank<const typename Source::value_type***>(caller, source));
+    } else {
+      body(block, source);
+    }
+  });
 }
 
 template <class Sources>

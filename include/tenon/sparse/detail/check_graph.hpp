@@ -39,7 +39,13 @@ struct GivenGraph {
   }
 };
 
-/// Each row's length. Throws unless the row map has `num_rows` rows that lie within the entries.
+KOKKOS_INLINE_FUNCTION bool is_sound_row(Index row, Index begin, Index end, int num_rows,
+                                         Index entries) {
+  return (row == 0 ? begin == 0 : begin >= 0) && begin <= end &&
+         (row + 1 == num_rows ? end == entries : end <= entries);
+}
+
+/// Each row's length. Throws unless the row map cuts the entries into `num_rows` rows.
 template <class Exec, class Offset, class MemorySpace>
 Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, MemorySpace>& graph,
                                      int num_rows) {
@@ -57,7 +63,7 @@ Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, 
       "tenon::plan::check_row_map", range(exec, num_rows), KOKKOS_LAMBDA(Index row) {
         const auto begin = static_cast<Index>(row_map(row));
         const auto end = static_cast<Index>(row_map(row + 1));
-        if (begin < 0 || end < begin || end > entries || end - begin >= max_candidates) {
+        if (!is_sound_row(row, begin, end, num_rows, entries) || end - begin >= max_candidates) {
           errors.report(row);
         } else {
           lengths(row) = static_cast<int>(end - begin);
@@ -67,12 +73,12 @@ Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, 
   if (!row) return array;
   const auto begin = static_cast<Index>(entry_on_host(exec, graph.row_map, *row));
   const auto end = static_cast<Index>(entry_on_host(exec, graph.row_map, *row + 1));
-  if (0 <= begin && begin <= end && end <= entries) {
+  if (is_sound_row(*row, begin, end, num_rows, entries)) {
     fail("AssemblyPlan: overflow: row ", *row, " of the graph has ", end - begin,
          " entries; a row may have at most ", max_candidates - 1);
   }
   fail("AssemblyPlan: row ", *row, " of the graph runs from offset ", begin, " to ", end,
-       "; offsets must ascend, from 0 to at most the ", entries, " entries");
+       "; offsets must ascend, from 0 to the graph's ", entries, " entries");
 }
 
 /// The values of `matrix`, which is a CrsMatrix on the plan's graph, or a View of values alone.

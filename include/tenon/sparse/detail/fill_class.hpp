@@ -3,6 +3,7 @@
 
 #include <tenon/sparse/detail/fill_by_lanes.hpp>
 #include <tenon/sparse/detail/fill_by_threads.hpp>
+#include <tenon/sparse/detail/row_survey.hpp>
 
 namespace tenon::detail {
 
@@ -38,20 +39,13 @@ void fill_class_from_accessor(const Exec& exec, const PlanData<Offset, MemorySpa
 template <class Scalar, class Exec, class Offset, class MemorySpace>
 void zero_idle_rows(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
                     const KernelView<Scalar>& values) {
-  constexpr int lanes = 16;
-  const KernelView<const int> rows = plan.idle_rows;
-  if (rows.empty()) return;
+  if (!plan.has_idle_rows) return;
+  const Couplings couplings(plan.rows, plan.columns);
   const KernelView<const Offset> row_map = plan.row_map;
-  const auto shape = TeamShape::of<Exec>(plan.machine, rows.size(), lanes);
   launch_for(
-      "tenon::fill::idle_rows", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
-        const Worker<Exec> worker(team, shape);
-        worker.for_each_item([&](int item, bool active) {
-          if (!active) return;
-          const Offset begin = row_map(rows(item));
-          worker.lanes().share(static_cast<int>(row_map(rows(item) + 1) - begin),
-                               [&](int i) { values(begin + i) = Scalar{}; });
-        });
+      "tenon::fill::idle_rows", range(exec, plan.rows.dofs.size()), KOKKOS_LAMBDA(Index row) {
+        if (couplings.candidates(static_cast<int>(row)) > 0) return;
+        for (Offset k = row_map(row); k < row_map(row + 1); ++k) values(k) = Scalar{};
       });
 }
 

@@ -41,6 +41,10 @@ struct LaneColumns {
   }
 };
 
+KOKKOS_FORCEINLINE_FUNCTION bool lies_within(int slot, int row_nodes) {
+  return static_cast<unsigned>(slot) < static_cast<unsigned>(row_nodes);
+}
+
 /// The entries that one lane has loaded and not yet added.
 template <class Variant, class Scalar>
 struct Loaded {
@@ -61,7 +65,8 @@ struct Loaded {
   /// Loads from the task's element rows `first` onward. Each kind of load has its own loop, so that
   /// all of a kind are in flight together.
   template <class Job>
-  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component, int first,
+  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component,
+                                     int row_nodes, int first,
                                      const LaneColumns<Variant::width>& own) {
     // Past the last row, a lane loads that row again. It comes from the cache, and needs no branch.
     const int count = static_cast<int>(task.count);
@@ -87,7 +92,10 @@ struct Loaded {
     } else {
       job.slots.from(task.first_byte(), load_slots);
       for_each([&](int d, int w) {
-        value[d][w] = job.entry(job.source_row(position[d], component), own.column[w]);
+        // A user's accessor may be invalid at a skipped column.
+        const bool wanted = Job::is_stored || lies_within(slot[d][w], row_nodes);
+        value[d][w] =
+            wanted ? job.entry(job.source_row(position[d], component), own.column[w]) : Scalar{};
       });
       if (!job.has_signs()) return;
       for_each([&](int d, int w) {
@@ -111,7 +119,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& j
   const int component_stride = row.places.component_stride();
 
   const auto add_panel = [&](int first, bool is_start, const LaneColumns<Variant::width>& own) {
-    const Loaded<Variant, Scalar> loaded(job, task, component, first, own);
+    const Loaded<Variant, Scalar> loaded(job, task, component, row.places.nodes, first, own);
     if (is_start) {  // Only now, so that the first loads do not wait for the row's length.
       if (!row.continues) {
         lanes.share(length, [&](int i) { sums(i) = Scalar{}; });
@@ -121,7 +129,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& j
       lanes.sync();
     }
     loaded.for_each([&](int d, int w) {
-      if (static_cast<unsigned>(loaded.slot[d][w]) < static_cast<unsigned>(row.places.nodes)) {
+      if (lies_within(loaded.slot[d][w], row.places.nodes)) {
         sums(loaded.slot[d][w] * node_stride + own.component[w] * component_stride) +=
             loaded.value[d][w];
       }

@@ -68,8 +68,8 @@ struct PlanData {
   Array<std::uint64_t*, MemorySpace> slot_words = {};
   /// In ascending block order, which fixes the order of each sum.
   std::vector<RowClass<MemorySpace>> classes = {};
-  /// The rows of a caller's graph that have entries, and no task.
-  Array<int*, MemorySpace> idle_rows = {};
+  /// Some row of a caller's graph has entries, and no task.
+  bool has_idle_rows = false;
 };
 
 /// A kernel's view of the slots, at one class's width.

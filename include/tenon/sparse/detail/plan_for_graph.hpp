@@ -110,21 +110,12 @@ template <class Exec, class MemorySpace>
 }
 
 template <class Exec, class MemorySpace>
-Array<int*, MemorySpace> list_idle_rows(const Exec& exec, const RowSurvey<MemorySpace>& survey) {
+bool has_idle_rows(const Exec& exec, const RowSurvey<MemorySpace>& survey) {
   const KernelView rows = survey.rows;
   const auto is_idle = KOKKOS_LAMBDA(Index row) {
     return rows(row).candidates == 0 && rows(row).length > 0;
   };
-  auto array = allocate<int*, MemorySpace>(
-      exec, "tenon::plan::idle_rows", total("tenon::plan::count_idle", exec, rows.size(), is_idle));
-  const KernelView idle = array;
-  if (idle.empty()) return array;
-  lay_out(
-      "tenon::plan::list_idle", exec, rows.size(), is_idle,
-      KOKKOS_LAMBDA(Index row, Index before, Index listed) {
-        if (listed != 0) idle(before) = static_cast<int>(row);
-      });
-  return array;
+  return largest("tenon::plan::any_idle_rows", exec, rows.size(), is_idle) > 0;
 }
 
 template <class Offset, class Exec, class MemorySpace>
@@ -146,7 +137,7 @@ PlanData<Offset, MemorySpace> plan_for_graph(const Exec& exec, const Machine& ma
   const auto survey = survey_rows(exec, plan.rows, columns, lengths);
   plan.slot_words = allocate_slots(exec, survey);
   plan.classes = list_classes(exec, plan.rows, columns, survey);
-  plan.idle_rows = list_idle_rows(exec, survey);
+  plan.has_idle_rows = has_idle_rows(exec, survey);
   const ErrorRecord<MemorySpace> missing(exec);
   for (const auto& row_class : plan.classes) {
     locate_entries(exec, plan, row_class, graph.entries, columns.nodes, missing.reporter());

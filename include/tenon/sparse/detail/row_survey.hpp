@@ -56,6 +56,12 @@ struct Couplings {
     return Index{run.size()} * column_blocks(block).nodes_per_element;
   }
 
+  KOKKOS_INLINE_FUNCTION Index candidates(int node) const {
+    Index sum = 0;
+    rows.for_each_run(node, [&](int block, Run run) { sum += candidates(block, run); });
+    return sum;
+  }
+
   /// Candidate t of a run, given both shapes of the run's block.
   KOKKOS_FORCEINLINE_FUNCTION int candidate(const BlockShape& row_block,
                                             const BlockShape& column_block, int run_begin,
@@ -137,9 +143,7 @@ struct ColumnFacts {
 KOKKOS_INLINE_FUNCTION bool survey_row(const Couplings& couplings, const ColumnFacts& columns,
                                        int node, RowInfo& row) {
   const RestrictionView& map = couplings.rows;
-  Index candidates = 0;
-  map.for_each_run(node,
-                   [&](int block, Run run) { candidates += couplings.candidates(block, run); });
+  const Index candidates = couplings.candidates(node);
   if (candidates > max_candidates) return false;
   const Run run = map.run(node);
   row.candidates = static_cast<int>(candidates);
