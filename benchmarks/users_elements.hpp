@@ -177,7 +177,7 @@ struct TetP2 {
       for (int a = 0; a < 10; ++a) {
         UNROLLED
         for (int b = 0; b <= a; ++b) {
-          for (int k = 0; k < 3; ++k) K[a][b] += weight * gradient[k][a] * gradient[k][b];
+          for (const auto& along : gradient) K[a][b] += weight * along[a] * along[b];
         }
       }
     }

@@ -87,7 +87,7 @@ bool run() {
   const Exec exec;
   const Dofs dofs("dofs", n);
   Kokkos::parallel_for(
-      2 * n, KOKKOS_LAMBDA(int k) { dofs(k / 2, k % 2) = k / 2 + k % 2; });
+      dofs.size(), KOKKOS_LAMBDA(int k) { dofs(k / 2, k % 2) = k / 2 + k % 2; });
   const std::array matrices{chain_matrix(n), chain_matrix(n), chain_matrix(n)};
   const std::array vectors{Vector("b", n + 1), Vector("b", n + 1)};
   before(exec, dofs, matrices[0], vectors[0]);
