@@ -5,6 +5,7 @@ add_library(tenon
   check/origin.cpp
   restriction/build_restriction.cpp
   sparse/build_plan.cpp
+  sparse/constraints.cpp
   sparse/fill_class.cpp
   sparse/plan_for_graph.cpp
   sparse/split_into_batches.cpp
@@ -15,20 +16,37 @@ add_library(tenon
   mesh/box.cpp
   mesh/cell_faults.cpp
   mesh/locality_order.cpp
+  mesh/locate.cpp
   mesh/measure.cpp
   mesh/mesh.cpp
   mesh/numbering.cpp
   mesh/refine.cpp
+  space/dirichlet.cpp
+  space/field.cpp
   space/space.cpp
   form/assembler.cpp
   form/contract.cpp
-  solve/conjugate_gradient.cpp
+  form/domain.cpp
+  form/integrands.cpp
+  form/postprocess.cpp
+  form/rule.cpp
+  form/sample_inputs.cpp
+  form/sampler.cpp
+  solve/krylov.cpp
+  solve/newton.cpp
+  solve/preconditioners.cpp
+  solve/solve.cpp
   solve/support.cpp
+  solve/system.cpp
   io/gmsh.cpp
   io/gmsh_elements.cpp
+  io/matrix_market.cpp
   io/mesh_builder.cpp
   io/read_mesh.cpp
-  io/scanner.cpp)
+  io/scanner.cpp
+  io/vtk_cells.cpp
+  io/vtu.cpp
+  io/whole_file.cpp)
 add_library(Tenon::tenon ALIAS tenon)
 target_include_directories(tenon PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"

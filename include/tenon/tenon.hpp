@@ -3,8 +3,13 @@
 
 #include <tenon/core.hpp>
 #include <tenon/form/assembler.hpp>
+#include <tenon/form/integrands.hpp>
+#include <tenon/form/postprocess.hpp>
+#include <tenon/io/matrix_market.hpp>
 #include <tenon/io/read_mesh.hpp>
+#include <tenon/io/vtu.hpp>
 #include <tenon/mesh/mesh.hpp>
-#include <tenon/solve/conjugate_gradient.hpp>
-#include <tenon/solve/support.hpp>
+#include <tenon/solve/newton.hpp>
+#include <tenon/solve/solve.hpp>
+#include <tenon/space/dirichlet.hpp>
 #include <tenon/space/space.hpp>

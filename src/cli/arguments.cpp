@@ -10,16 +10,38 @@ namespace {
 
 constexpr int most = std::numeric_limits<int>::max();
 
+/// Which side of GROUP=EXPR may be left out.
+enum class Optional { neither, group, value };
+
 /// Splits at the first '=' that is not part of ==, <=, >= or !=.
-GroupValue split_group_value(const std::string& text) {
+GroupValue split_group_value(const std::string& flag, const std::string& text, Optional optional) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (std::string_view("=<>!").find(text[i]) != std::string_view::npos && text[i + 1] == '=') {
       ++i;
     } else if (text[i] == '=') {
-      return {CLI::detail::trim_copy(text.substr(0, i)), text.substr(i + 1)};
+      GroupValue both{CLI::detail::trim_copy(text.substr(0, i)), text.substr(i + 1)};
+      if (both.group.empty())
+        throw CLI::ValidationError(flag, "'" + text + "' has no group before its '='");
+      return both;
     }
   }
-  return {text};
+  if (optional == Optional::neither)
+    throw CLI::ValidationError(flag, "'" + text + "' needs a group, '=' and a value");
+  return optional == Optional::group ? GroupValue{"", text}
+                                     : GroupValue{CLI::detail::trim_copy(text), "0"};
+}
+
+void add_group_option(CLI::App& command, const std::string& flag, const std::string& form,
+                      const std::string& purpose, std::vector<GroupValue>& values) {
+  const Optional optional = form.starts_with('[') ? Optional::group
+                            : form.ends_with(']') ? Optional::value
+                                                  : Optional::neither;
+  const auto take = [flag, optional, &values](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) values.push_back(split_group_value(flag, text, optional));
+  };
+  command.add_option_function<std::vector<std::string>>(flag, take, purpose)
+      ->type_name(form)
+      ->allow_extra_args(false);
 }
 
 CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std::string& purpose,
@@ -37,7 +59,7 @@ CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std:
 
 void add_space_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--order", arguments.order, "The Lagrange order")
-      ->check(CLI::Range(1, 4))
+      ->check(CLI::Range(1, detail::max_order))
       ->capture_default_str();
   command
       .add_option("--quadrature", arguments.quadrature,
@@ -45,11 +67,68 @@ void add_space_options(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(0, detail::max_quadrature_degree));
 }
 
+CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::string& purpose,
+                      Arguments& arguments) {
+  CLI::App* const command = add_mesh_command(solve, name, purpose, arguments);
+  add_space_options(*command, arguments);
+  command->add_option("--output", arguments.output, "Write the solution for ParaView")
+      ->type_name("FILE.vtu");
+  command->add_option("--probe", arguments.probes, "Report the solution at a point")
+      ->type_name("X,Y[,Z]")
+      ->allow_extra_args(false);
+  command
+      ->add_option("--tolerance", arguments.tolerance,
+                   "On the residual, relative to its first value")
+      ->capture_default_str();
+  command->add_option("--max-iterations", arguments.max_iterations, "Of conjugate gradients")
+      ->check(CLI::Range(0, most))
+      ->capture_default_str();
+  command->add_option("--preconditioner", arguments.preconditioner, "Of conjugate gradients")
+      ->check(CLI::IsMember({"jacobi", "block-jacobi", "gauss-seidel"}))
+      ->capture_default_str();
+  command->add_option("--solver", "Tenon's own is the only one")->check(CLI::IsMember({"builtin"}));
+  return command;
+}
+
+CLI::App* add_poisson(CLI::App& solve, Arguments& arguments) {
+  CLI::App& command = *add_problem(solve, "poisson", "Solve -div (k grad u) = source", arguments);
+  command.add_option("--source", arguments.source, "A number, or an expression in x, y and z")
+      ->type_name("EXPR")
+      ->capture_default_str();
+  add_group_option(command, "--conductivity", "[GROUP=]EXPR",
+                   "k, in all cells or in a group; 1 by default", arguments.conductivities);
+  add_group_option(command, "--fix", "GROUP[=EXPR]",
+                   "Fix u on a group, or on @boundary; the value is 0 by default", arguments.fixes);
+  add_group_option(command, "--flux", "GROUP=EXPR", "k du/dn; a positive one flows in",
+                   arguments.fluxes);
+  add_group_option(command, "--convection", "GROUP=H,T", "k du/dn = H (T - u)",
+                   arguments.convections);
+  return &command;
+}
+
+CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
+  CLI::App& command = *add_problem(solve, "elasticity",
+                                   "Solve for the displacement of an isotropic solid", arguments);
+  add_group_option(command, "--young", "[GROUP=]E", "Young's modulus; 1 by default",
+                   arguments.youngs);
+  add_group_option(command, "--poisson-ratio", "[GROUP=]NU", "Poisson's ratio; 0.3 by default",
+                   arguments.poisson_ratios);
+  add_group_option(command, "--fix", "GROUP[:AXES][=EXPR]",
+                   "Fix some of xyz, or all; the value is 0 by default", arguments.fixes);
+  add_group_option(command, "--traction", "GROUP=TX,TY,TZ", "A force for each area",
+                   arguments.tractions);
+  add_group_option(command, "--pressure", "GROUP=EXPR", "A positive one pushes on the surface",
+                   arguments.pressures);
+  command.add_option("--body-force", arguments.body_force, "A force for each volume")
+      ->type_name("FX,FY,FZ");
+  command.add_flag("--plane-stress", arguments.plane_stress, "In 2D, in place of plane strain");
+  return &command;
+}
+
 }  // namespace
 
 std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::string>& words) {
   Arguments arguments;
-  std::vector<std::string> fixes;
   CLI::App app("Finite-element assembly on Kokkos.", "tenon");
   app.footer("Kokkos' own flags, such as --kokkos-num-threads=4, may stand anywhere.");
   app.require_subcommand(1);
@@ -67,24 +146,12 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
       ->add_option("--repeat", arguments.repeat, "Assemble this many times, and report the median")
       ->check(CLI::Range(1, most));
 
+  assemble->add_option("--output", arguments.output, "Write the matrix, as Matrix Market")
+      ->type_name("FILE.mtx");
+
   CLI::App* const solve = app.add_subcommand("solve", "Solve a problem")->require_subcommand(1);
-  CLI::App* const poisson =
-      add_mesh_command(*solve, "poisson", "Solve -div grad u = source", arguments);
-  add_space_options(*poisson, arguments);
-  poisson->add_option("--source", arguments.source, "A number, or an expression in x, y and z")
-      ->type_name("EXPR")
-      ->capture_default_str();
-  poisson
-      ->add_option("--fix", fixes, "Fix u on a group, or on @boundary; the value is 0 by default")
-      ->type_name("GROUP[=EXPR]")
-      ->allow_extra_args(false);
-  poisson
-      ->add_option("--tolerance", arguments.tolerance,
-                   "On the residual, relative to its first value")
-      ->capture_default_str();
-  poisson->add_option("--max-iterations", arguments.max_iterations, "Of conjugate gradients")
-      ->check(CLI::Range(0, most))
-      ->capture_default_str();
+  const CLI::App* const poisson = add_poisson(*solve, arguments);
+  const CLI::App* const elasticity = add_elasticity(*solve, arguments);
 
   std::vector<std::string> reversed;
   for (const std::string& word : words) {
@@ -107,7 +174,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
   }
   if (assemble->parsed()) arguments.command = Command::assemble;
   if (poisson->parsed()) arguments.command = Command::solve_poisson;
-  for (const std::string& fix : fixes) arguments.fixes.push_back(split_group_value(fix));
+  if (elasticity->parsed()) arguments.command = Command::solve_elasticity;
   return arguments;
 }
 

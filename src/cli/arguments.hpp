@@ -7,12 +7,12 @@
 
 namespace tenon::cli {
 
-enum class Command { info, assemble, solve_poisson };
+enum class Command { info, assemble, solve_poisson, solve_elasticity };
 
-/// GROUP[=EXPR]
+/// GROUP=EXPR. Where the flag lets the group be left out, it is then empty.
 struct GroupValue {
   std::string group;
-  std::string expression = "0";
+  std::string expression;
 };
 
 struct Arguments {
@@ -24,8 +24,23 @@ struct Arguments {
   std::optional<int> quadrature;
   std::string form = "diffusion";
   int repeat = 1;
-  std::string source = "0";
+  std::optional<std::string> output;
   std::vector<GroupValue> fixes;
+  std::vector<std::string> probes;
+
+  std::string source = "0";
+  std::vector<GroupValue> conductivities;
+  std::vector<GroupValue> fluxes;
+  std::vector<GroupValue> convections;
+
+  std::vector<GroupValue> youngs;
+  std::vector<GroupValue> poisson_ratios;
+  std::vector<GroupValue> tractions;
+  std::vector<GroupValue> pressures;
+  std::optional<std::string> body_force;
+  bool plane_stress = false;
+
+  std::string preconditioner = "block-jacobi";
   double tolerance = 1e-10;
   int max_iterations = 100'000;
   /// The words that start with "--kokkos-".

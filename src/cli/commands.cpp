@@ -3,23 +3,23 @@
 #include <charconv>
 #include <map>
 #include <numeric>
-#include <tenon/tenon.hpp>
+#include <tenon/io/detail/whole_file.hpp>
 
-#include "expression.hpp"
+#include "problems.hpp"
 
 namespace tenon::cli {
 namespace {
 
 using detail::fail;
-using detail::to_host;
 
-/// Runs one step, and adds its time to the report.
-template <class Step>
-auto timed(Report& report, const char* name, const Step& step) {
-  const Kokkos::Timer timer;
-  auto result = step();
-  report.seconds.emplace_back(name, timer.seconds());
-  return result;
+/// Refuses an output that would fail, or destroy the mesh, before any long work.
+void check_output(const Arguments& arguments) {
+  if (!arguments.output) return;
+  std::error_code absent;
+  if (std::filesystem::equivalent(*arguments.output, arguments.mesh, absent))
+    fail("--output: '", *arguments.output, "' is the mesh itself");
+  if (arguments.output->empty()) fail("--output: the name is empty");
+  detail::require_writable(*arguments.output);
 }
 
 Mesh load_mesh(const std::string& name) {
@@ -40,19 +40,6 @@ Mesh load_mesh(const std::string& name) {
   return make_box(box->second, n);
 }
 
-Assembler make_assembler(const Arguments& arguments, const Mesh& mesh, int components,
-                         Report& report) {
-  const Space space = timed(report, "space", [&] {
-    return Space(mesh, {arguments.order, {components}});
-  });
-  return timed(report, "pattern",
-               [&] { return Assembler(DefaultExec(), space, arguments.quadrature); });
-}
-
-MatrixReport describe(const Space& space, const Matrix& A) {
-  return {space.num_dofs(), A.nnz(), space.restriction().max_connectivity()};
-}
-
 void info(const Mesh& mesh, Report& report) {
   report.groups.emplace();
   const std::vector<double> measures = group_measures(mesh);
@@ -62,12 +49,13 @@ void info(const Mesh& mesh, Report& report) {
   }
 }
 
-void assemble(const Arguments& arguments, const Mesh& mesh, Report& report) {
-  Assembler assembler =
-      make_assembler(arguments, mesh, arguments.form == "elasticity" ? mesh.dim() : 1, report);
-  const Matrix A = assembler.make_matrix();
+void assemble(Run& run, const Mesh& mesh) {
+  const Arguments& arguments = run.arguments;
+  Assembler assembler = run.make_assembler(mesh, arguments.form == "elasticity" ? mesh.dim() : 1);
+  const Matrix A = run.make_matrix(assembler);
   std::vector<double> seconds;
   for (int i = 0; i < arguments.repeat; ++i) {
+    run.progress.show(detail::concatenate("assemble ", i + 1, " of ", arguments.repeat));
     const Kokkos::Timer timer;
     if (arguments.form == "elasticity") {
       assembler.assemble(A, Elasticity{});
@@ -79,86 +67,9 @@ void assemble(const Arguments& arguments, const Mesh& mesh, Report& report) {
     seconds.push_back(timer.seconds());
   }
   std::sort(seconds.begin(), seconds.end());
-  report.seconds.emplace_back(
+  run.report.seconds.emplace_back(
       "assemble", std::midpoint(seconds[(seconds.size() - 1) / 2], seconds[seconds.size() / 2]));
-  report.matrix = describe(assembler.space(), A);
-}
-
-/// The fixed dofs, and a solution that has their values.
-struct Supports {
-  std::vector<std::vector<int>> dofs_by_fix;
-  Indices dofs;
-  Vector start;
-};
-
-/// Where two groups meet, the later one gives the value.
-Supports apply_fixes(const Space& space, const std::vector<std::pair<Group, Expression>>& fixes) {
-  const DefaultExec exec;
-  const auto x = to_host(exec, space.node_coordinates());
-  std::vector<double> start(space.num_dofs());
-  std::vector<int> all;
-  Supports supports;
-  for (const auto& [group, value] : fixes) {
-    supports.dofs_by_fix.push_back(to_host(exec, space.dofs(group)));
-    for (const std::size_t dof : supports.dofs_by_fix.back()) {
-      start[dof] = value({x[3 * dof], x[3 * dof + 1], x[3 * dof + 2]});
-      all.push_back(static_cast<int>(dof));
-    }
-  }
-  supports.dofs = detail::to_device<int*>(exec, "tenon::cli::fixed", all, all.size());
-  supports.start = detail::to_device<double*>(exec, "tenon::cli::solution", start, start.size());
-  return supports;
-}
-
-void require_support(const Space& space, const Matrix& A, const Vector& b, const Indices& fixed) {
-  const DefaultExec exec;
-  const auto dof = find_unsupported_load(exec, A, b, fixed);
-  if (!dof) return;
-  const auto x = to_host(exec, Kokkos::subview(space.node_coordinates(), *dof, Kokkos::ALL));
-  fail(space.mesh().source(), ": the piece of the mesh at (", x[0], ", ", x[1], ", ", x[2],
-       ") has a source, but nothing on it is fixed; add --fix for one of its groups, or --fix "
-       "@boundary");
-}
-
-void solve_poisson(const Arguments& arguments, const Mesh& mesh, Report& report) {
-  const DefaultExec exec;
-  const Expression source("--source", arguments.source);
-  std::vector<std::pair<Group, Expression>> fixes;
-  for (const GroupValue& fix : arguments.fixes) {
-    fixes.emplace_back(mesh.group(fix.group), Expression("--fix " + fix.group, fix.expression));
-    if (fixes.back().first.size() == 0)
-      fail(mesh.source(), ": the group '", fix.group, "' is empty, so it fixes nothing");
-  }
-
-  Assembler assembler = make_assembler(arguments, mesh, 1, report);
-  const Space& space = assembler.space();
-  const Matrix A = assembler.make_matrix();
-  const Vector b = assembler.make_vector();
-  const Supports supports = timed(report, "assemble", [&] {
-    assembler.assemble(A, Diffusion{});
-    const auto constant = source.constant();
-    assembler.assemble(b, constant ? Source{*constant} : Source{source});
-    return apply_fixes(space, fixes);
-  });
-  const Vector& u = supports.start;
-  const SolveResult result = timed(report, "solve", [&] {
-    require_support(space, A, b, supports.dofs);
-    return conjugate_gradient(exec, A, b, u, supports.dofs,
-                              {arguments.tolerance, arguments.max_iterations});
-  });
-
-  const auto values = to_host(exec, u);
-  const auto forces = to_host(exec, residual(exec, A, u, b));
-  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
-  const double energy =
-      std::inner_product(values.begin(), values.end(), to_host(exec, b).begin(), 0.0);
-  report.matrix = describe(space, A);
-  report.solution = {energy, *lowest, *highest, result.iterations, result.residual, {}};
-  for (std::size_t i = 0; i < fixes.size(); ++i) {
-    double sum = 0;
-    for (const int dof : supports.dofs_by_fix[i]) sum += forces[dof];
-    report.solution->reactions.emplace_back(arguments.fixes[i].group, sum);
-  }
+  if (arguments.output) run.timed("write", [&] { write_matrix_market(*arguments.output, A); });
 }
 
 }  // namespace
@@ -173,11 +84,13 @@ Report run(const Arguments& arguments) {
   int argc = static_cast<int>(words.size());
   const Kokkos::ScopeGuard kokkos(argc, argv.data());
 
-  Report report;
+  check_output(arguments);
+  Run state{arguments};
+  Report& report = state.report;
   report.backend = DefaultExec::name();
   report.threads = DefaultExec().concurrency();
   const Mesh mesh =
-      timed(report, "read", [&] { return refine(load_mesh(arguments.mesh), arguments.refine); });
+      state.timed("read", [&] { return refine(load_mesh(arguments.mesh), arguments.refine); });
   report.dim = mesh.dim();
   report.cells = mesh.num_cells();
   report.measure = measure(mesh);
@@ -186,10 +99,13 @@ Report run(const Arguments& arguments) {
       info(mesh, report);
       break;
     case Command::assemble:
-      assemble(arguments, mesh, report);
+      assemble(state, mesh);
       break;
     case Command::solve_poisson:
-      solve_poisson(arguments, mesh, report);
+      solve_poisson(state, mesh);
+      break;
+    case Command::solve_elasticity:
+      solve_elasticity(state, mesh);
       break;
   }
   return report;

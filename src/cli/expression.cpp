@@ -51,4 +51,35 @@ std::optional<double> Expression::constant() const {
   return state_->is_constant ? std::optional((*this)({})) : std::nullopt;
 }
 
+double Expression::number() const {
+  if (!state_->is_constant) detail::fail(state_->name, " must be a number, with no x, y or z");
+  return (*this)({});
+}
+
+const std::string& Expression::name() const { return state_->name; }
+
+std::vector<Expression> expression_list(const std::string& flag, const std::string& text,
+                                        int fewest, int most) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+    if (c == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back() += c;
+    }
+  }
+  if (std::ssize(parts) < fewest || std::ssize(parts) > most) {
+    detail::fail(flag, ": '", text, "' needs ", fewest,
+                 fewest < most ? detail::concatenate(" or ", most) : "",
+                 " values, with commas between them and points for decimals, but has ",
+                 parts.size());
+  }
+  std::vector<Expression> list;
+  list.reserve(parts.size());
+  for (const std::string& part : parts) list.emplace_back(flag, part);
+  return list;
+}
+
 }  // namespace tenon::cli

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <tenon/element/cell_type.hpp>
+#include <vector>
 
 namespace tenon::cli {
 
@@ -16,6 +17,12 @@ class Expression {
   /// Throws an Error where the value is not finite.
   double operator()(const Position& position) const;
 
+  /// Throws an Error if it uses a coordinate.
+  double number() const;
+
+  /// The flag and the text, for a message.
+  const std::string& name() const;
+
   /// The value, if it uses no coordinate.
   std::optional<double> constant() const;
 
@@ -23,5 +30,10 @@ class Expression {
   struct State;
   std::shared_ptr<State> state_;
 };
+
+/// The formulas between the commas that stand outside brackets. Throws an Error unless there are
+/// from `fewest` to `most`.
+std::vector<Expression> expression_list(const std::string& flag, const std::string& text,
+                                        int fewest, int most);
 
 }  // namespace tenon::cli

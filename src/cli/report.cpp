@@ -2,8 +2,22 @@
 
 #include <iomanip>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 namespace tenon::cli {
+namespace {
+
+constexpr int table_digits = 10;
+
+std::string listed(const std::vector<double>& values) {
+  std::ostringstream text;
+  text << std::setprecision(table_digits);
+  const char* separator = "";
+  for (const double value : values) text << std::exchange(separator, ", ") << value;
+  return text.str();
+}
+
+}  // namespace
 
 void print_json(std::ostream& out, const Report& report) {
   using Json = nlohmann::ordered_json;
@@ -26,12 +40,16 @@ void print_json(std::ostream& out, const Report& report) {
   }
   if (const auto& solution = report.solution) {
     json["energy"] = solution->energy;
-    json["range"] = Json::array({Json::array({solution->lowest, solution->highest})});
+    json["range"] = solution->range;
     json["iterations"] = solution->iterations;
     json["residual"] = solution->residual;
     json["reactions"] = Json::object();
-    for (const auto& [group, sum] : solution->reactions)
-      json["reactions"][group] = Json::array({sum});
+    for (const auto& [group, sum] : solution->reactions) json["reactions"][group] = sum;
+    json["probes"] = Json::array();
+    for (const ProbeReport& probe : solution->probes) {
+      json["probes"].push_back({{"point", probe.point}, {"value", probe.value}});
+      if (!probe.stress.empty()) json["probes"].back()["stress"] = probe.stress;
+    }
   }
   for (const auto& [step, seconds] : report.seconds) json["seconds"][step] = seconds;
   out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
@@ -42,7 +60,7 @@ void print_table(std::ostream& out, const Report& report) {
     out << std::left << std::setw(18) << name;
     (out << ... << parts) << '\n';
   };
-  out << std::setprecision(10);
+  out << std::setprecision(table_digits);
   row("backend", report.backend, ", ", report.threads,
       report.threads == 1 ? " thread" : " threads");
   row("cells", report.cells, " in ", report.dim, "D");
@@ -56,8 +74,17 @@ void print_table(std::ostream& out, const Report& report) {
     row("iterations", solution->iterations);
     row("residual", solution->residual);
     row("energy", solution->energy);
-    row("range", solution->lowest, " to ", solution->highest);
-    for (const auto& [group, sum] : solution->reactions) row("reaction", sum, " on ", group);
+    for (std::size_t c = 0; c < solution->range.size(); ++c) {
+      const std::string name =
+          solution->range.size() == 1 ? "range" : std::string("range of ") + "xyz"[c];
+      row(name.c_str(), solution->range[c].first, " to ", solution->range[c].second);
+    }
+    for (const auto& [group, sum] : solution->reactions)
+      row("reaction", listed(sum), " on ", group);
+    for (const ProbeReport& probe : solution->probes) {
+      row("value", listed(probe.value), " at (", listed(probe.point), ')');
+      if (!probe.stress.empty()) row("stress", listed(probe.stress));
+    }
   }
   out << std::left << std::setw(18) << "seconds" << std::setprecision(3);
   const char* separator = "";
@@ -71,7 +98,7 @@ void print_table(std::ostream& out, const Report& report) {
     out << std::right << std::setw(6) << number << std::setw(5) << dim << std::setw(11) << count
         << std::setw(18) << measure << "  " << name << '\n';
   };
-  out << '\n' << std::setprecision(10);
+  out << '\n' << std::setprecision(table_digits);
   group_row("group", "dim", "count", "measure", "name");
   for (const GroupReport& group : *report.groups)
     group_row(group.number, group.dim, group.count, group.measure, group.name);

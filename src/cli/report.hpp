@@ -23,13 +23,21 @@ struct MatrixReport {
   int max_connectivity = 0;
 };
 
+struct ProbeReport {
+  std::vector<double> point;
+  std::vector<double> value;
+  /// xx, yy, zz, xy, yz and xz, for elasticity.
+  std::vector<double> stress = {};
+};
+
+/// Each list of numbers has one for each component.
 struct SolutionReport {
   double energy = 0;
-  double lowest = 0;
-  double highest = 0;
+  std::vector<std::pair<double, double>> range;
   int iterations = 0;
   double residual = 0;
-  std::vector<std::pair<std::string, double>> reactions;
+  std::vector<std::pair<std::string, std::vector<double>>> reactions;
+  std::vector<ProbeReport> probes;
 };
 
 /// What a command found.

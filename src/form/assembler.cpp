@@ -1,123 +1,108 @@
-#include <tenon/element/detail/quadrature.hpp>
 #include <tenon/form/assembler.hpp>
 #include <tenon/form/detail/point_kernels.hpp>
-#include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/restriction/vectors.hpp>
+#include <tenon/sparse/batched_fill.hpp>
+#include <tenon/sparse/constraints.hpp>
 
 namespace tenon {
 namespace detail {
+
+/// What one domain needs to reach a matrix or a vector. The last two are made on first use.
+struct Scatter {
+  ElementRestriction<> restriction;
+  std::optional<BatchesData<double, std::int64_t, DefaultMemory>> batches = {};
+  std::vector<Array<double**>> element_vectors = {};
+};
+
+struct AssemblerState {
+  Sampler sampler;
+  AssemblyPlan<std::int64_t> plan;
+  std::map<std::optional<std::string>, Scatter> scatters = {};
+
+  Scatter& scatter(const std::optional<std::string>& group) {
+    if (!scatters.contains(group))
+      scatters.emplace(group, Scatter{restriction_to(sampler.space(), sampler.domain(group))});
+    return scatters.at(group);
+  }
+
+  const auto& batches(const std::optional<std::string>& group) {
+    // A mesh may have many groups, each with a workspace of its own.
+    constexpr Index group_bytes = Index{32} << 20;
+    Scatter& own = scatter(group);
+    if (own.batches) return *own.batches;
+    const DefaultExec& exec = sampler.exec();
+    const PlanData<std::int64_t, DefaultMemory>& whole = plan.data();
+    if (!group)
+      return own.batches.emplace(
+          plan_batches<double>(exec, whole, BatchedFill<>::default_workspace_bytes));
+    const AssemblyPlan subset(exec, own.restriction, CsrGraph{whole.row_map, *whole.own_entries});
+    return own.batches.emplace(plan_batches<double>(exec, subset.data(), group_bytes));
+  }
+};
+
 namespace {
 
-std::vector<BlockTables> tabulate(const DefaultExec& exec, const Space& space, int degree) {
-  std::vector<BlockTables> all;
-  for (const CellBlock& cells : space.cells()) {
-    const auto rule = make_quadrature(cells.type, degree);
-    const std::size_t points = rule.points.size();
-    const auto basis =
-        tabulate_lagrange(cells.type, space.element().order, rule.points, tile_width);
-    all.push_back({cells, space.restriction().data().local_dofs(static_cast<int>(all.size())),
-                   to_device<double*>(exec, "tenon::form::weights", rule.weights, points),
-                   tabulate_geometry(cells, rule.points),
-                   to_device<double***>(exec, "tenon::form::basis", basis, points, basis_terms,
-                                        basis.size() / points / basis_terms)});
-  }
-  return all;
-}
-
-/// The doubles that a source keeps at a point: the weight, then the position.
-constexpr int source_point_size = 4;
-
-/// Enough for every form on all cells at once, up to 64 MiB, and always enough for one cell.
-Index workspace_size(const std::vector<BlockTables>& all) {
-  constexpr Index most = Index{8} << 20;
-  Index size = 0;
-  for (const BlockTables& tables : all) {
-    const Index dim = dimension(tables.cells.type);
-    const Index side = tables.dofs.components.count == dim ? dim * dim : dim;
-    const Index per_cell =
-        static_cast<Index>(tables.weights.size()) * max(side * side, Index{source_point_size});
-    size = std::max({size, per_cell, min(most, per_cell * tables.cells.size())});
-  }
-  return size;
-}
-
-/// Calls `body(first_cell, count)` for batches of cells whose point data fits the workspace.
-template <class Body>
-void for_each_batch(const BlockTables& tables, const Array<double*>& workspace, Index point_size,
-                    const Body& body) {
-  const Index most = static_cast<Index>(workspace.size() / tables.weights.size()) / point_size;
-  for (Index first = 0; first < tables.cells.size(); first += most) {
-    body(first, min(most, tables.cells.size() - first));
+void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<double>& values,
+                Update update) {
+  Sampler& sampler = state.sampler;
+  const Domain& domain = sampler.domain(job.measure.group);
+  const auto& data = state.batches(job.measure.group);
+  if (update == Update::overwrite) zero_idle_rows(sampler.exec(), data.plan, values);
+  for (const auto& batch : data.batches) {
+    const Rule& rule = sampler.rule(job.measure, batch.block);
+    const auto& basis = rule.basis(sampler.space().element().order);
+    const DofLayout dofs = sampler.space().restriction().data().local_dofs(batch.block);
+    const int side = dofs.components.count * basis_terms;
+    const auto matrices =
+        output_of<false>(data, batch).matrices.reshape(batch.elements, dofs.size(), dofs.size());
+    sampler.run({job, domain, domain.pieces[batch.block], rule, side * side}, batch.first_element,
+                batch.elements, [&](const Samples& samples) {
+                  const Index first = samples.first - batch.first_element;
+                  contract(sampler.exec(), samples, basis, dofs,
+                           matrices.subview(std::pair(first, first + samples.count), Kokkos::ALL,
+                                            Kokkos::ALL));
+                });
+    for (const auto& rows : batch.classes)
+      fill_class<double>(sampler.exec(), data.plan, rows, matrices, values, update);
   }
 }
 
-/// The start of the workspace, as (cell, point, extents...).
-template <class... Extents>
-auto point_data(const KernelView<double>& workspace, const BlockTables& tables, Index cells,
-                Extents... extents) {
-  const auto points = static_cast<Index>(tables.weights.size());
-  return workspace.part(0, ((cells * points) * ... * extents)).reshape(cells, points, extents...);
-}
-
-void require_finite(const char* name, double value) {
-  if (!std::isfinite(value)) fail("Assembler: the ", name, " is ", value, "; it must be finite");
-}
-
-/// Throws unless displacements along the first `dim` axes stay in the mesh's line or plane.
-void require_aligned(const Mesh& mesh) {
-  constexpr double tolerance = 1e-10;
-  for (std::size_t b = 0; b < mesh.cells().size() && mesh.dim() < 3; ++b) {
-    const auto [low, high] = bounding_box(mesh.coordinates(), mesh.cells()[b]);
-    const double size = std::max(high[0] - low[0], high[1] - low[1]);
-    for (int k = mesh.dim(); k < 3; ++k) {
-      if (high[k] - low[k] <= tolerance * size) continue;
-      fail(mesh.source(), ": elasticity in ", mesh.dim(), "D needs a constant ", "xyz"[k],
-           ", but it runs from ", low[k], " to ", high[k]);
+/// Computes a job's element vectors.
+Scatter& prepare_vectors(AssemblerState& state, const TermJob& job) {
+  Sampler& sampler = state.sampler;
+  const Domain& domain = sampler.domain(job.measure.group);
+  Scatter& scatter = state.scatter(job.measure.group);
+  for (const Piece& piece : domain.pieces) {
+    const Rule& rule = sampler.rule(job.measure, piece.block);
+    const auto& basis = rule.basis(sampler.space().element().order);
+    const DofLayout dofs = scatter.restriction.data().local_dofs(piece.block);
+    if (std::ssize(scatter.element_vectors) == piece.block) {
+      scatter.element_vectors.push_back(allocate<double**>(
+          sampler.exec(), "tenon::form::element_vectors", piece.size, dofs.size()));
     }
+    const KernelView vectors = scatter.element_vectors[piece.block];
+    sampler.run({job, domain, piece, rule, dofs.components.count * basis_terms}, 0, piece.size,
+                [&](const Samples& samples) {
+                  contract(sampler.exec(), samples, basis, dofs,
+                           vectors.subview(std::pair(samples.first, samples.first + samples.count),
+                                           Kokkos::ALL));
+                });
   }
+  return scatter;
 }
 
-/// `points` is (cell, point, source_point_size).
-void place_points(const DefaultExec& exec, const Coordinates& coordinates,
-                  const BlockTables& tables, Index first_cell, const KernelView<double, 3>& points,
-                  const CellReporter& faults) {
-  for_each_point(
-      "tenon::form::place_points", exec, coordinates, tables, first_cell, points.extent(0), faults,
-      KOKKOS_LAMBDA(Index cell, int q, const Frame& frame, double weight) {
-        points(cell, q, 0) = weight;
-        for (int k = 0; k < 3; ++k) points(cell, q, 1 + k) = frame.position[k];
-      });
-}
-
-/// Multiplies each point's weight by the function's value there.
-void apply_on_host(const DefaultExec& exec, const std::function<double(const Position&)>& function,
-                   const Array<double*>& points) {
-  auto data = to_host(exec, points);
-  for (std::size_t i = 0; i < data.size(); i += source_point_size) {
-    const Position x{data[i + 1], data[i + 2], data[i + 3]};
-    const double value = function(x);
-    if (!std::isfinite(value)) {
-      fail("Assembler: the source is ", value, " at (", x[0], ", ", x[1], ", ", x[2],
-           "); it must be finite");
-    }
-    data[i] *= value;
-  }
-  copy_entries<DefaultMemory, Kokkos::HostSpace>(exec, points.data(), data.data(), data.size());
-}
-
-void integrate_source(const DefaultExec& exec, const BlockTables& tables, Index first_cell,
-                      const KernelView<double, 3>& points, double factor,
-                      const KernelView<double, 2>& vectors) {
-  const KernelView basis = tables.basis;
-  const int nodes = tables.dofs.nodes;
-  launch_for(
-      "tenon::form::integrate_source", range(exec, points.extent(0) * nodes),
-      KOKKOS_LAMBDA(Index i) {
-        double sum = 0;
-        for (int q = 0; q < points.extent(1); ++q)
-          sum += points(i / nodes, q, 0) * basis(q, 0, i % nodes);
-        vectors(first_cell + i / nodes, i % nodes) = factor * sum;
-      });
+double weighted_sum(const DefaultExec& exec, const Samples& samples) {
+  double result = 0;
+  launch_reduce(
+      "tenon::form::integrate", range(exec, samples.count),
+      KOKKOS_LAMBDA(Index item, double& sum) {
+        double own = 0;
+        for (int q = 0; q < samples.values.extent(1); ++q)
+          own += samples.frames(item, q).weight * samples.values(item, q, 0);
+        sum += own;
+      },
+      result);
+  return result;
 }
 
 }  // namespace
@@ -125,104 +110,75 @@ void integrate_source(const DefaultExec& exec, const BlockTables& tables, Index 
 
 Assembler::Assembler(const DefaultExec& exec, const Space& space,
                      std::optional<int> quadrature_degree)
-    : exec_(exec),
-      space_(space),
-      tables_(detail::tabulate(exec, space, quadrature_degree.value_or(2 * space.element().order))),
-      plan_(exec, space.restriction()),
-      workspace_(detail::allocate<double*>(exec, "tenon::form::workspace",
-                                           detail::workspace_size(tables_))),
-      errors_(exec) {
-  for (const auto& tables : tables_) {
-    element_matrices_.push_back(detail::allocate<double***>(exec, "tenon::form::element_matrices",
-                                                            tables.cells.size(), tables.dofs.size(),
-                                                            tables.dofs.size()));
-  }
+    : state_(std::make_shared<detail::AssemblerState>(detail::AssemblerState{
+          {exec, space, quadrature_degree.value_or(2 * space.element().order)},
+          {exec, space.restriction()}})) {
+  state_->batches(std::nullopt);
 }
 
-Matrix Assembler::make_matrix() const { return plan_.make_matrix(exec_); }
+const DefaultExec& Assembler::exec() const { return state_->sampler.exec(); }
+const Space& Assembler::space() const { return state_->sampler.space(); }
+int Assembler::quadrature_degree() const { return state_->sampler.degree(); }
+detail::Sampler& Assembler::sampler() { return state_->sampler; }
+
+Matrix Assembler::make_matrix() const { return state_->plan.make_matrix(exec()); }
 
 Vector Assembler::make_vector() const {
-  return detail::zeros<double*>(exec_, "tenon::vector", space_.num_dofs());
+  return detail::zeros<double*>(exec(), "tenon::vector", space().num_dofs());
 }
 
-template <class Integrand>
-void Assembler::assemble_matrix(const Matrix& matrix, const Integrand& integrand, Update update) {
+void Assembler::check_unknown(const Space& on) const {
+  const Lagrange& own = space().element();
+  if (!space().shares_mesh(on) || on.element().order != own.order ||
+      on.element().components != own.components) {
+    detail::fail("Assembler: the unknown field is not on the assembler's space");
+  }
+}
+
+void Assembler::sum(const Matrix& matrix, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  const int terms = Integrand::uses_gradients ? space_.mesh().dim() : 1;
-  const Index side =
-      Index{terms} * (Integrand::couples_components ? space_.element().components.count : 1);
-  for (std::size_t b = 0; b < tables_.size(); ++b) {
-    const detail::BlockTables& tables = tables_[b];
-    detail::for_each_batch(tables, workspace_, side * side, [&](Index first, Index count) {
-      const detail::PointTensors tensors{detail::point_data(workspace_, tables, count, side, side),
-                                         first, Integrand::uses_gradients ? 1 : 0, terms,
-                                         Integrand::couples_components};
-      detail::evaluate_tensors(exec_, space_.mesh().coordinates(), tables, integrand, tensors,
-                               {errors_, space_.cells(), b});
-      detail::contract(exec_, tables, tensors, element_matrices_[b]);
-    });
-  }
-  detail::throw_cell_fault(exec_, errors_, space_.mesh(), space_.cells());
-  plan_.fill(exec_, element_matrices_, matrix, update);
-  detail::fence(exec_, "tenon::Assembler::assemble");
+  const auto values = detail::checked_values<DefaultExec>("Assembler", state_->plan.data(), matrix);
+  for (const auto& job : all) sampler().check(job);
+  if (all.empty() && update == Update::overwrite) Kokkos::deep_copy(exec(), matrix.values, 0);
+  for (const auto& job : all)
+    detail::add_matrix(*state_, job, values, std::exchange(update, Update::add));
+  sampler().finish();
 }
 
-void Assembler::assemble(const Matrix& matrix, const Mass& form, Update update) {
-  detail::require_finite("density", form.density);
-  assemble_matrix(matrix, detail::MassIntegrand{form.density}, update);
-}
-
-void Assembler::assemble(const Matrix& matrix, const Diffusion& form, Update update) {
-  detail::require_finite("conductivity", form.conductivity);
-  assemble_matrix(matrix, detail::DiffusionIntegrand{form.conductivity}, update);
-}
-
-void Assembler::assemble(const Matrix& matrix, const Elasticity& form, Update update) {
-  const double nu = form.poisson_ratio;
-  detail::require_finite("Young's modulus", form.young);
-  if (!(nu > -1 && nu < 0.5)) {
-    detail::fail("Assembler: Poisson's ratio is ", nu, "; it must lie between -1 and 0.5");
-  }
-  if (space_.element().components.count != space_.mesh().dim()) {
-    detail::fail("Assembler: elasticity in ", space_.mesh().dim(),
-                 "D needs as many components, but the space has ",
-                 space_.element().components.count);
-  }
-  detail::require_aligned(space_.mesh());
-  const double mu = form.young / (2 * (1 + nu));
-  assemble_matrix(matrix, detail::ElasticityIntegrand{2 * mu * nu / (1 - 2 * nu), mu}, update);
-}
-
-void Assembler::assemble(const Vector& vector, const Source& form, Update update) {
+void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  if (space_.element().components.count != 1) {
-    detail::fail("Assembler: a source needs a scalar space, but this one has ",
-                 space_.element().components.count, " components");
+  detail::check_vector<DefaultExec>("Assembler", space().restriction().data(), vector);
+  for (const auto& job : all) {
+    sampler().check(job);
+    for (const auto& input : job.inputs) {
+      const auto* const field = std::get_if<detail::AnyField>(&input);
+      if (field == nullptr || field->values.data() != vector.data()) continue;
+      detail::fail("Assembler: the vector '", vector.label(), "' is both the output and an input");
+    }
   }
-  const double* const constant = std::get_if<double>(&form.value);
-  if (constant != nullptr) detail::require_finite("source", *constant);
-  std::vector<detail::Array<double**>> vectors;
-  for (std::size_t b = 0; b < tables_.size(); ++b) {
-    const detail::BlockTables& tables = tables_[b];
-    // The element matrices are free between calls, and larger than the vectors.
-    vectors.emplace_back(element_matrices_[b].data(), tables.cells.size(), tables.dofs.size());
-    detail::for_each_batch(
-        tables, workspace_, detail::source_point_size, [&](Index first, Index count) {
-          const auto points =
-              detail::point_data(workspace_, tables, count, detail::source_point_size);
-          detail::place_points(exec_, space_.mesh().coordinates(), tables, first, points,
-                               {errors_, space_.cells(), b});
-          if (constant == nullptr) {
-            detail::apply_on_host(exec_, std::get<1>(form.value),
-                                  detail::Array<double*>(workspace_.data(), points.size()));
-          }
-          detail::integrate_source(exec_, tables, first, points,
-                                   constant != nullptr ? *constant : 1, vectors.back());
-        });
+  for (const auto& job : all) {
+    const detail::Scatter& scatter = detail::prepare_vectors(*state_, job);
+    assemble_vector(exec(), scatter.restriction, scatter.element_vectors, vector,
+                    std::exchange(update, Update::add));
   }
-  detail::throw_cell_fault(exec_, errors_, space_.mesh(), space_.cells());
-  assemble_vector(exec_, space_.restriction(), vectors, vector, update);
-  detail::fence(exec_, "tenon::Assembler::assemble");
+  sampler().finish();
+}
+
+double Assembler::sum(const Jobs& all) {
+  const detail::ProfilingRegion region("tenon::Assembler::integrate");
+  for (const auto& job : all) sampler().check(job);
+  double total = 0;
+  for (const auto& job : all) {
+    const detail::Domain& domain = sampler().domain(job.measure.group);
+    for (const detail::Piece& piece : domain.pieces) {
+      sampler().run({job, domain, piece, sampler().rule(job.measure, piece.block), 1}, 0,
+                    piece.size, [&](const detail::Samples& samples) {
+                      total += job.measure.factor * detail::weighted_sum(exec(), samples);
+                    });
+    }
+  }
+  sampler().finish();
+  return total;
 }
 
 }  // namespace tenon

@@ -30,7 +30,7 @@ void check_block(const Coordinates& coordinates, const CellBlock& block,
   launch_for(
       "tenon::mesh::check_cells", range(exec, block.size()), KOKKOS_LAMBDA(Index cell) {
         const Frame centre = map(cell, 0);
-        const Vector3 orientation = centre.orientation();
+        const Vec3 orientation = centre.orientation();
         double size_if_square = 1;
         for (int a = 0; a < centre.dim; ++a) size_if_square *= norm(centre.tangent[a]);
         if (!(norm(orientation) > flatness_tolerance * size_if_square))
@@ -58,11 +58,16 @@ void throw_cell_fault(const DefaultExec& exec, const ErrorRecord<>& record, cons
 
   const Index node =
       entry_on_host(exec, block->nodes, cell * static_cast<Index>(block->nodes.extent(1)));
-  const auto at = [&](int k) { return entry_on_host(exec, mesh.coordinates(), 3 * node + k); };
-  const std::string which =
-      concatenate(mesh.source(), ": element ", entry_on_host(exec, block->numbers, cell), ", the ",
-                  name(block->type), " with a vertex at (", at(0), ", ", at(1), ", ", at(2), "), ");
-  if (fault == CellFault::not_finite) fail(which, "has an integrand that is NaN or infinite");
+  const std::string which = concatenate(
+      mesh.source(), ": element ", entry_on_host(exec, block->numbers, cell), ", the ",
+      name(block->type), " with a vertex at ", describe_position(mesh.coordinates(), node), ", ");
+  if (fault == CellFault::not_finite)
+    throw NotFinite(which + "has an integrand that is NaN or infinite");
+  if (fault == CellFault::not_linear) {
+    fail(which,
+         "has an integrand that is not 0 where its test or trial function is; each term must have "
+         "each of them as a factor");
+  }
   fail(which,
        fault == CellFault::flat ? "is flat or tangled: its Jacobian is 0 at its centre"
                                 : "is tangled: its Jacobian changes sign",

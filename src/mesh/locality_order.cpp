@@ -11,8 +11,8 @@ struct Bisections {
   static constexpr int most = 24;
   int count = 0;
   int axis[most] = {};
-  Vector3 low;
-  Vector3 size;
+  Vec3 low;
+  Vec3 size;
 
   /// Cuts until there is a part for each cell.
   Bisections(const std::array<Position, 2>& box, int cells) {
@@ -27,9 +27,9 @@ struct Bisections {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION int part_of(const Vector3& point) const {
-    Vector3 corner = low;
-    Vector3 side = size;
+  KOKKOS_INLINE_FUNCTION int part_of(const Vec3& point) const {
+    Vec3 corner = low;
+    Vec3 side = size;
     int part = 0;
     for (int cut = 0; cut < count; ++cut) {
       const int k = axis[cut];
@@ -54,7 +54,7 @@ Indices locality_order(const Coordinates& coordinates, const CellBlock& block) {
   const int vertices = num_vertices(block.type);
   launch_for(
       "tenon::mesh::morton_keys", range(exec, block.size()), KOKKOS_LAMBDA(Index cell) {
-        Vector3 sum;
+        Vec3 sum;
         for (int v = 0; v < vertices; ++v) {
           for (int k = 0; k < 3; ++k) sum[k] += points(nodes(cell, v), k);
         }

@@ -61,6 +61,11 @@ std::string describe(const Group& group) {
   return group.name.empty() ? selector : concatenate('\'', group.name, "' (", selector, ')');
 }
 
+std::string describe_position(const Coordinates& coordinates, Index node) {
+  const auto at = [&](int k) { return entry_on_host(DefaultExec(), coordinates, 3 * node + k); };
+  return concatenate('(', at(0), ", ", at(1), ", ", at(2), ')');
+}
+
 CellBlock select(const CellBlock& block, const Indices& members) {
   const DefaultExec exec;
   const Index width = static_cast<Index>(block.nodes.extent(1));

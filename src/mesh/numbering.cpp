@@ -196,7 +196,7 @@ Coordinates node_positions(const Topology& topology, const NodeNumbers& numberin
         "tenon::mesh::node_positions", range(exec, numbering.size), KOKKOS_LAMBDA(Index node) {
           if (owners(node) < first || owners(node) >= end) return;
           const int place = owners(node) - first;
-          const Vector3 x = map(place / map.points(), place % map.points()).position;
+          const Vec3 x = map(place / map.points(), place % map.points()).position;
           for (int k = 0; k < 3; ++k) positions(node, k) = x[k];
         });
     fence(exec, "tenon::mesh::node_positions");

@@ -6,18 +6,26 @@ namespace detail {
 namespace {
 
 const Lagrange& checked(const Lagrange& element) {
-  constexpr int max_order = 4;
   if (element.order < 1 || element.order > max_order) {
     fail("Space: the order is ", element.order, "; it must be from 1 to ", max_order);
+  }
+  if (element.components.count > 3) {
+    fail("Space: there are ", element.components.count, " components; there may be at most 3");
   }
   return element;
 }
 
-std::vector<CellBlock> cells_along_curve(const Mesh& mesh) {
+std::vector<Indices> curve_orders(const Mesh& mesh) {
+  std::vector<Indices> orders;
+  for (const CellBlock& block : mesh.cells())
+    orders.push_back(locality_order(mesh.coordinates(), block));
+  return orders;
+}
+
+std::vector<CellBlock> reordered(const Mesh& mesh, const std::vector<Indices>& orders) {
   std::vector<CellBlock> blocks;
-  for (const CellBlock& block : mesh.cells()) {
-    blocks.push_back(select(block, locality_order(mesh.coordinates(), block)));
-  }
+  for (const CellBlock& block : mesh.cells())
+    blocks.push_back(select(block, orders[blocks.size()]));
   return blocks;
 }
 
@@ -41,21 +49,21 @@ std::optional<Index> mark_nodes(const Array<int**>& node_array, const Array<int*
   return record.take(exec);
 }
 
-Indices marked_dofs(const Array<int*>& mark_array, const DofLayout& layout) {
+Indices marked_dofs(const Space& space, const Group& group, const DofLayout& layout) {
   const DefaultExec exec;
+  const auto mark_array = zeros<int*>(exec, "tenon::space::marks", space.num_nodes());
+  for (const CellBlock& block : elements_of(space.mesh(), group)) {
+    if (const auto loose =
+            mark_nodes(look_up_nodes(space.topology(), space.numbering(), block), mark_array)) {
+      fail(space.mesh().source(), ": element ", entry_on_host(exec, block.numbers, *loose),
+           " of group ", describe(group),
+           " is not part of any cell, so it has no dofs; embed it in the mesh");
+    }
+  }
   const KernelView marks = mark_array;
-  const auto marked = KOKKOS_LAMBDA(Index dof) {
-    return marks(layout.node(static_cast<int>(dof)));
-  };
-  const auto array = allocate<int*>(exec, "tenon::space::dofs",
-                                    total("tenon::space::count_dofs", exec, layout.size(), marked));
-  const KernelView dofs = array;
-  lay_out(
-      "tenon::space::list_dofs", exec, layout.size(), marked,
-      KOKKOS_LAMBDA(Index dof, Index before, Index listed) {
-        if (listed != 0) dofs(before) = static_cast<int>(dof);
-      });
-  return array;
+  return list_where(
+      exec, layout.size(),
+      KOKKOS_LAMBDA(Index dof) { return marks(layout.node(static_cast<int>(dof))) != 0; });
 }
 
 }  // namespace
@@ -64,7 +72,8 @@ Indices marked_dofs(const Array<int*>& mark_array, const DofLayout& layout) {
 Space::Space(const Mesh& mesh, const Lagrange& element)
     : mesh_(mesh),
       element_(detail::checked(element)),
-      topology_(detail::cells_along_curve(mesh), mesh.coordinates()),
+      cell_order_(detail::curve_orders(mesh)),
+      topology_(detail::reordered(mesh, cell_order_), mesh.coordinates()),
       numbering_(detail::number_nodes(topology_, element.order)),
       restriction_(ElementRestriction<>::from_blocks(
           DefaultExec(), {numbering_.nodes.begin(), numbering_.nodes.end()}, numbering_.size,
@@ -74,18 +83,22 @@ Coordinates Space::node_coordinates() const {
   return detail::node_positions(topology_, numbering_, mesh_.coordinates());
 }
 
+Indices Space::nodes(const Group& group) const {
+  return detail::marked_dofs(*this, group, {num_nodes(), {}});
+}
+
 Indices Space::dofs(const Group& group) const {
-  const DefaultExec exec;
-  const auto marks = detail::zeros<int*>(exec, "tenon::space::marks", numbering_.size);
-  for (const CellBlock& block : detail::elements_of(mesh_, group)) {
-    if (const auto loose =
-            detail::mark_nodes(detail::look_up_nodes(topology_, numbering_, block), marks)) {
-      detail::fail(mesh_.source(), ": element ", detail::entry_on_host(exec, block.numbers, *loose),
-                   " of group ", detail::describe(group),
-                   " is not part of any cell, so it has no dofs; embed it in the mesh");
-    }
-  }
-  return detail::marked_dofs(marks, restriction_.data().dofs);
+  return detail::marked_dofs(*this, group, restriction_.data().dofs);
+}
+
+bool Space::shares_mesh(const Space& other) const {
+  const auto same_nodes = [](const CellBlock& a, const CellBlock& b) {
+    return a.nodes.data() == b.nodes.data();
+  };
+  const Mesh& theirs = other.mesh_;
+  return mesh_.coordinates().data() == theirs.coordinates().data() &&
+         std::equal(mesh_.cells().begin(), mesh_.cells().end(), theirs.cells().begin(),
+                    theirs.cells().end(), same_nodes);
 }
 
 }  // namespace tenon

@@ -28,6 +28,8 @@ inline constexpr std::array<CellFacts, 6> cell_facts{{{"point", 0, 1},
                                                       {"hexahedron", 3, 8}}};
 
 inline constexpr int max_vertices = 8;
+/// Of a space.
+inline constexpr int max_order = 4;
 
 }  // namespace detail
 

@@ -1,47 +1,88 @@
 #pragma once
 
-#include <optional>
-#include <tenon/check/error_record.hpp>
-#include <tenon/form/detail/block_tables.hpp>
-#include <tenon/form/forms.hpp>
-#include <tenon/space/space.hpp>
-#include <tenon/sparse/linear_algebra.hpp>
+#include <memory>
+#include <tenon/form/detail/make_job.hpp>
+#include <tenon/restriction/update.hpp>
 
 namespace tenon {
+namespace detail {
+class Sampler;
+struct AssemblerState;
+}  // namespace detail
 
-/// Assembles forms on a space. It keeps the plan and the workspace, so make it once for a mesh.
+/// Assembles forms on a space. It keeps the plans and the workspace, so make it once for a mesh.
 ///
-/// Each call waits for the assembler's instance, and throws an Error if a cell is tangled at a
-/// quadrature point or its integrand is not finite. The output is then as it was.
+/// A form is a Form, or a bare integrand for its integral over all cells. Each call waits. Bad
+/// arguments throw an Error before the output changes. A cell that is tangled, or whose integrand
+/// is not finite, throws too, and leaves the output to be assembled again.
 class Assembler {
  public:
   /// The rule is exact to `quadrature_degree`, from 0 to 30. The default is twice the order.
   Assembler(const DefaultExec& exec, const Space& space,
             std::optional<int> quadrature_degree = std::nullopt);
 
-  const Space& space() const { return space_; }
+  const DefaultExec& exec() const;
+  const Space& space() const;
+  int quadrature_degree() const;
 
   /// Zeros. All matrices of one assembler share their graph.
   Matrix make_matrix() const;
   Vector make_vector() const;
 
-  void assemble(const Matrix& matrix, const Mass& form, Update update = Update::overwrite);
-  void assemble(const Matrix& matrix, const Diffusion& form, Update update = Update::overwrite);
-  void assemble(const Matrix& matrix, const Elasticity& form, Update update = Update::overwrite);
-  void assemble(const Vector& vector, const Source& form, Update update = Update::overwrite);
+  /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
+  template <class AnyForm>
+  void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
+    sum(matrix, jobs(form, [&](const auto& term) { return detail::matrix_job(space(), term); }),
+        update);
+  }
+
+  /// A linear form: `(Test<V> v, Point p, inputs...)`.
+  template <class AnyForm>
+  void assemble(const Vector& vector, const AnyForm& form, Update update = Update::overwrite) {
+    sum(vector, jobs(form, [&](const auto& term) { return detail::vector_job(space(), term); }),
+        update);
+  }
+
+  /// A functional: `(Point p, inputs...)`.
+  template <class AnyForm>
+  double integrate(const AnyForm& form) {
+    return sum(jobs(form, [](const auto& term) { return detail::functional_job(term); }));
+  }
+
+  /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
+  /// bilinear and linear terms.
+  template <class AnyForm, class V>
+  void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
+    check_unknown(u.space());
+    sum(residual, jobs(form, [&](const auto& term) { return detail::residual_job(term, u); }),
+        Update::overwrite);
+  }
+
+  /// Its derivative by `u`, by automatic differentiation.
+  template <class AnyForm, class V>
+  void assemble_jacobian(const Matrix& jacobian, const AnyForm& form, const Field<V>& u) {
+    check_unknown(u.space());
+    sum(jacobian, jobs(form, [&](const auto& term) { return detail::jacobian_job(term, u); }),
+        Update::overwrite);
+  }
+
+  /// For Tenon's other layers.
+  detail::Sampler& sampler();
 
  private:
-  template <class Integrand>
-  void assemble_matrix(const Matrix& matrix, const Integrand& integrand, Update update);
+  using Jobs = std::vector<detail::TermJob>;
 
-  DefaultExec exec_;
-  Space space_;
-  std::vector<detail::BlockTables> tables_;
-  AssemblyPlan<std::int64_t> plan_;
-  std::vector<ElementMatrices<>> element_matrices_;
-  /// Holds the data at the quadrature points of one batch of cells.
-  detail::Array<double*> workspace_;
-  ErrorRecord<DefaultMemory> errors_;
+  template <class AnyForm, class Job>
+  Jobs jobs(const AnyForm& form, const Job& job) const {
+    return detail::jobs_of(space(), detail::as_form(form), job);
+  }
+
+  void check_unknown(const Space& on) const;
+  void sum(const Matrix& matrix, const Jobs& all, Update update);
+  void sum(const Vector& vector, const Jobs& all, Update update);
+  double sum(const Jobs& all);
+
+  std::shared_ptr<detail::AssemblerState> state_;
 };
 
 }  // namespace tenon

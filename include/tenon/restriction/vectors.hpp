@@ -17,14 +17,14 @@ namespace tenon {
 template <class Exec, class MemorySpace, class Vector, class ElementVectors>
 void gather(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
             const Vector& vector, const ElementVectors& element_vectors) {
-  using Scalar = typename Vector::non_const_value_type;
-  detail::require_view<Exec, Scalar, 2, detail::BlockView<ElementVectors>>();
+  using Value = typename Vector::non_const_value_type;
+  detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::gather");
   const auto blocks = detail::per_block(element_vectors);
   detail::check_vector<Exec>("gather", restriction.data(), vector);
   detail::check_element_data("gather", blocks, restriction.data());
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::gather_block<Exec, MemorySpace, Scalar>(exec, restriction.data(), b, vector, blocks[b]);
+    detail::gather_block<Exec, MemorySpace, Value>(exec, restriction.data(), b, vector, blocks[b]);
   }
 }
 
@@ -33,14 +33,14 @@ template <class Exec, class MemorySpace, class ElementVectors, class Vector>
 void assemble_vector(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
                      const ElementVectors& element_vectors, const Vector& vector,
                      Update update = Update::overwrite) {
-  using Scalar = typename Vector::value_type;
-  detail::require_view<Exec, Scalar, 2, detail::BlockView<ElementVectors>>();
+  using Value = typename Vector::value_type;
+  detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::assemble_vector");
   const auto blocks = detail::per_block(element_vectors);
   detail::check_vector<Exec>("assemble_vector", restriction.data(), vector);
   detail::check_element_data("assemble_vector", blocks, restriction.data());
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_vector_block<Exec, MemorySpace, Scalar>(
+    detail::assemble_vector_block<Exec, MemorySpace, Value>(
         exec, restriction.data(), b, blocks[b], vector, detail::update_for_block(update, b));
   }
 }
@@ -50,14 +50,14 @@ template <class Exec, class MemorySpace, class ElementMatrices, class Vector>
 void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
                        const ElementMatrices& element_matrices, const Vector& diagonal,
                        Update update = Update::overwrite) {
-  using Scalar = typename Vector::value_type;
-  detail::require_view<Exec, Scalar, 3, detail::BlockView<ElementMatrices>>();
+  using Value = typename Vector::value_type;
+  detail::require_view<Exec, Value, 3, detail::BlockView<ElementMatrices>>();
   const detail::ProfilingRegion region("tenon::assemble_diagonal");
   const auto blocks = detail::per_block(element_matrices);
   detail::check_vector<Exec>("assemble_diagonal", restriction.data(), diagonal);
   detail::check_element_data("assemble_diagonal", blocks, restriction.data(), restriction.data());
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_diagonal_block<Exec, MemorySpace, Scalar>(
+    detail::assemble_diagonal_block<Exec, MemorySpace, Value>(
         exec, restriction.data(), b, blocks[b], diagonal, detail::update_for_block(update, b));
   }
 }

@@ -96,16 +96,16 @@ class AssemblyPlan {
     constexpr const char* caller = "AssemblyPlan::fill";
     const detail::ProfilingRegion region("tenon::AssemblyPlan::fill");
     const auto values = detail::checked_values<Exec>(caller, data_, matrix);
-    using Scalar = std::remove_pointer_t<decltype(values.data())>;
+    using Value = std::remove_pointer_t<decltype(values.data())>;
     detail::check_source_count(caller, element_matrices, data_.rows.blocks.size());
     detail::for_each_matrices(
         caller, element_matrices, [&]<class Source>(int block, const Source& source) {
           if constexpr (Kokkos::is_view<Source>::value) {
-            detail::require_view<Exec, Scalar, 3, Source>();
+            detail::require_view<Exec, Value, 3, Source>();
           } else {
             detail::require_copyable_to_device<Source>();
             static_assert(
-                detail::is_accessor<Source, Scalar>,
+                detail::is_accessor<Source, Value>,
                 "Tenon: element matrices are a View, or a functor that takes (int element, "
                 "int row, int column) and returns that entry.");
           }
@@ -119,8 +119,8 @@ class AssemblyPlan {
           for (const auto& rows : data_.classes) {
             if (rows.block != block) continue;
             if constexpr (Kokkos::is_view<Source>::value) {
-              detail::fill_class<Scalar>(exec, data_, rows, source, values, update);
-            } else if constexpr (detail::is_accessor<Source, Scalar>) {
+              detail::fill_class<Value>(exec, data_, rows, source, values, update);
+            } else if constexpr (detail::is_accessor<Source, Value>) {
               detail::fill_class_from_accessor(exec, data_, rows, source, values, update);
             }
           }

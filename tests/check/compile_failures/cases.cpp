@@ -33,7 +33,7 @@ void reduce(const MultiReducer<double>& sums) {
 
 struct Integrand : detail::MassIntegrand {
 #ifdef INTEGRAND_SIGNATURE
-  KOKKOS_FUNCTION double operator()(const detail::Vector3& /*x*/) const { return 1; }
+  KOKKOS_FUNCTION double operator()(const Vec3& /*x*/) const { return 1; }
 #endif
 #ifdef VIRTUAL_INTEGRAND
   virtual ~Integrand() = default;

@@ -1,6 +1,7 @@
 // Operations on whole blocks of elements.
 #pragma once
 
+#include <tenon/check/index_tuple.hpp>
 #include <tenon/mesh/mesh.hpp>
 
 namespace tenon::detail {
@@ -13,6 +14,9 @@ std::vector<CellBlock> elements_of(const Mesh& mesh, const Group& group);
 
 /// "'left' (3@2)": a group's name, and the selector that picks it alone.
 std::string describe(const Group& group);
+
+/// "(1, 0, 2.5)"
+std::string describe_position(const Coordinates& coordinates, Index node);
 
 /// Every facet that belongs to one cell.
 std::vector<CellBlock> boundary_facets(const Mesh& mesh);

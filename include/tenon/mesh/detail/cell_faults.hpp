@@ -1,12 +1,19 @@
 // Faults that kernels find in cells, and the message for the one with the lowest number.
 #pragma once
 
+#include <tenon/check/error.hpp>
 #include <tenon/check/error_record.hpp>
 #include <tenon/mesh/mesh.hpp>
 
 namespace tenon::detail {
 
-enum class CellFault { flat, tangled, not_finite };
+enum class CellFault { flat, tangled, not_finite, not_linear };
+
+/// An integrand gave NaN or infinity. Newton's method takes it for a step that was too long.
+class NotFinite : public Error {
+ public:
+  using Error::Error;
+};
 
 /// Reports the faults of one block. A place holds the file's number for the cell, then its index
 /// over all blocks, then the fault. Numbers beyond 2³⁰ count as equal, and the index decides.

@@ -1,59 +1,43 @@
 // The map from a reference cell into space, for kernels.
 #pragma once
 
+#include <tenon/algebra/tensor.hpp>
 #include <tenon/element/detail/lagrange_basis.hpp>
 #include <tenon/mesh/mesh.hpp>
 #include <tenon/parallel/detail/arrays.hpp>
 
 namespace tenon::detail {
 
-struct Vector3 {
-  double v[3] = {};
-
-  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int k) { return v[k]; }
-  KOKKOS_FORCEINLINE_FUNCTION double operator[](int k) const { return v[k]; }
-};
-
-KOKKOS_FORCEINLINE_FUNCTION double dot(const Vector3& a, const Vector3& b) {
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-KOKKOS_FORCEINLINE_FUNCTION double norm(const Vector3& a) { return sqrt(dot(a, a)); }
-
-KOKKOS_FORCEINLINE_FUNCTION Vector3 cross(const Vector3& a, const Vector3& b) {
-  return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
-}
-
-KOKKOS_FORCEINLINE_FUNCTION Vector3 operator*(double factor, const Vector3& a) {
-  return {{factor * a[0], factor * a[1], factor * a[2]}};
+KOKKOS_FORCEINLINE_FUNCTION Vec3 position_of(const KernelView<const double, 2>& nodes, Index node) {
+  return {{nodes(node, 0), nodes(node, 1), nodes(node, 2)}};
 }
 
 /// A cell's geometry at one point. The cell may have fewer dimensions than space.
 struct Frame {
   int dim = 0;
-  Vector3 position;
+  Vec3 position;
   /// The derivative of the position along each reference axis.
-  Vector3 tangent[3];
+  Vec3 tangent[3];
 
   /// Its length is the ratio of measures, and it turns round where the cell is turned inside out.
-  KOKKOS_FORCEINLINE_FUNCTION Vector3 orientation() const {
+  KOKKOS_FORCEINLINE_FUNCTION Vec3 orientation() const {
     if (dim == 3) return {{dot(cross(tangent[0], tangent[1]), tangent[2]), 0, 0}};
     if (dim == 2) return cross(tangent[0], tangent[1]);
-    return dim == 1 ? tangent[0] : Vector3{{1, 0, 0}};
+    return dim == 1 ? tangent[0] : Vec3{{1, 0, 0}};
   }
 
-  /// The gradient in space of each reference coordinate.
-  KOKKOS_FORCEINLINE_FUNCTION void invert(Vector3 (&gradient)[3]) const {
+  /// The gradient in space of each reference coordinate. The rest of `gradient` is left alone.
+  KOKKOS_FORCEINLINE_FUNCTION void invert(Vec3 (&gradient)[3]) const {
     if (dim == 1) {
       gradient[0] = (1 / dot(tangent[0], tangent[0])) * tangent[0];
       return;
     }
-    const Vector3 normal = cross(tangent[0], tangent[1]);
-    const Vector3 third = dim == 3 ? tangent[2] : normal;
+    const Vec3 normal = cross(tangent[0], tangent[1]);
+    const Vec3 third = dim == 3 ? tangent[2] : normal;
     const double scale = 1 / dot(normal, third);
     gradient[0] = scale * cross(tangent[1], third);
     gradient[1] = scale * cross(third, tangent[0]);
-    gradient[2] = scale * normal;
+    if (dim == 3) gradient[2] = scale * normal;
   }
 };
 
@@ -79,7 +63,7 @@ class CellMap {
     Frame frame;
     frame.dim = dim_;
     // Offsets from the first node keep their digits in a small cell far from the origin.
-    Vector3 origin;
+    Vec3 origin;
     for (int k = 0; k < 3; ++k) origin[k] = coordinates_(nodes_(cell, 0), k);
     for (int i = 1; i < nodes_.extent(1); ++i) {
       for (int k = 0; k < 3; ++k) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <tenon/check/kernel_view.hpp>
+#include <tenon/parallel/detail/arrays.hpp>
 #include <tenon/parallel/detail/launch.hpp>
 
 namespace tenon::detail {
@@ -53,6 +54,26 @@ Index lay_out(const std::string& label, const Exec& exec, Index count, const Siz
       },
       result);
   return result;
+}
+
+/// The i in [0, count) for which `chosen(i)`, ascending. `chosen` may hold a user's functor.
+template <class Exec, class Chosen>
+Array<int*> list_where(const Exec& exec, Index count, const Chosen& chosen) {
+  const auto mark_array = allocate<std::uint8_t*>(exec, "tenon::list_where::marks", count);
+  const KernelView marks = mark_array;
+  launch_for<false>(
+      "tenon::list_where::mark", range(exec, count),
+      KOKKOS_LAMBDA(Index i) { marks(i) = chosen(i) ? 1 : 0; });
+  const auto marked = KOKKOS_LAMBDA(Index i) { return marks(i); };
+  auto array = allocate<int*>(exec, "tenon::list_where",
+                              total("tenon::list_where::count", exec, count, marked));
+  const KernelView list = array;
+  lay_out(
+      "tenon::list_where::list", exec, count, marked,
+      KOKKOS_LAMBDA(Index i, Index before, Index listed) {
+        if (listed != 0) list(before) = static_cast<int>(i);
+      });
+  return array;
 }
 
 /// The first index in [begin, end) at which the ascending `keys` reach `key`, or `end`.

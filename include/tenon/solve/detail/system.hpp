@@ -1,13 +1,66 @@
+// A matrix on its free dofs, and what the solvers do with it.
 #pragma once
 
-#include <initializer_list>
-#include <tenon/sparse/linear_algebra.hpp>
+#include <tenon/solve/solve.hpp>
 
 namespace tenon::detail {
 
-/// Throws unless A is square, the vectors have its size, and each fixed dof is one of its rows.
-void check_system(const char* caller, const DefaultExec& exec, const Matrix& A,
-                  std::initializer_list<Vector> vectors,
-                  const Kokkos::View<const int*, DefaultMemory>& fixed);
+/// Kokkos Kernels' routines, on one instance. Every vector that a solver holds is 0 at the fixed
+/// dofs.
+struct System {
+  DefaultExec exec;
+  Matrix A;
+  DofLayout layout;
+  /// 1 at the free dofs and 0 at the fixed ones.
+  Vector free;
+  /// If the dofs have places.
+  const Dirichlet* on_space;
+
+  System(const Matrix& matrix, const Constraints& constraints, const Dirichlet* dirichlet);
+
+  Vector make(const std::string& label) const;
+  /// y = a A x + b y, on all rows.
+  void multiply(double a, const Vector& x, double b, const Vector& y) const;
+  /// y = A x on the free rows, and 0 on the others.
+  void apply(const Vector& x, const Vector& y) const;
+  /// y = a x + b y
+  void combine(double a, const Vector& x, double b, const Vector& y) const;
+  /// y(i) = d(i) x(i). `y` may be `x`.
+  void scale(const Vector& d, const Vector& x, const Vector& y) const;
+  double dot(const Vector& x, const Vector& y) const;
+  double norm(const Vector& x) const { return std::sqrt(dot(x, x)); }
+  /// |A| |x| on the free rows: the size of the terms whose rounding A x carries.
+  Vector magnitudes(const Vector& x) const;
+};
+
+/// z = M⁻¹ r
+using Precondition = std::function<void(const Vector& r, const Vector& z)>;
+
+/// Throws NotConverged for a diagonal entry or block that has no inverse.
+Precondition make_preconditioner(const System& system, Preconditioner kind);
+
+/// What conjugate gradients throw for a matrix that is not positive definite.
+class Indefinite : public NotConverged {
+ public:
+  using NotConverged::NotConverged;
+};
+
+/// Both solve A x = b for an `x` that starts as 0, and a `b` of norm 1.
+SolveResult conjugate_gradient(const System& system, const Precondition& precondition,
+                               const Vector& b, const Vector& x, const SolveOptions& options);
+SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
+                  const Vector& x, const SolveOptions& options);
+
+/// Throws an Error if a connected piece of the free dofs has a `load`, and a rigid motion that A
+/// does not resist.
+void require_support(const System& system, const Vector& load);
+
+/// Solves A u = b on the free dofs. `u` holds the values of the fixed ones, and is spoiled by a
+/// throw.
+SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
+                       const SolveOptions& options);
+
+/// Gives the fixed dofs their values.
+void set_fixed(const Constraints& constraints, const Vector& u);
 
 }  // namespace tenon::detail

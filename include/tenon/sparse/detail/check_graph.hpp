@@ -86,9 +86,9 @@ template <class Exec, class Offset, class MemorySpace, class Matrix>
 auto checked_values(const char* caller, const PlanData<Offset, MemorySpace>& plan,
                     const Matrix& matrix) {
   if constexpr (Kokkos::is_view<Matrix>::value) {
-    using Scalar = typename Matrix::value_type;
-    static_assert(!std::is_const_v<Scalar>, "Tenon: a fill needs values that it can write.");
-    require_view<Exec, Scalar, 1, Matrix>();
+    using Value = typename Matrix::value_type;
+    static_assert(!std::is_const_v<Value>, "Tenon: a fill needs values that it can write.");
+    require_view<Exec, Value, 1, Matrix>();
     static_assert(can_access<Exec, MemorySpace>,
                   "Tenon: the execution space cannot reach the plan's memory space.");
     require_contiguous(caller, matrix);
@@ -96,7 +96,7 @@ auto checked_values(const char* caller, const PlanData<Offset, MemorySpace>& pla
       fail(caller, ": '", matrix.label(), "' has ", matrix.size(), " values, but the graph has ",
            plan.nonzeros, " entries");
     }
-    return KernelView<Scalar>(matrix);
+    return KernelView<Value>(matrix);
   } else {
     if (static_cast<const void*>(matrix.graph.row_map.data()) != plan.row_map.data() ||
         static_cast<const void*>(matrix.graph.entries.data()) != plan.entries_address) {

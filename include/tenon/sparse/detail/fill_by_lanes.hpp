@@ -20,11 +20,11 @@ bool fill_fits_scratch(const Machine& machine, Index longest) {
 template <class Variant, class Exec, class Job>
 void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int lanes,
                  Index longest) {
-  using Scalar = typename Job::value_type;
+  using Value = typename Job::value_type;
   const int components = job.row_dofs.components.count;
   const Divisor by_components(components);
   auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0) * components, lanes,
-                                   Variant::in_scratch ? fill_scratch_bytes<Scalar>(longest) : 0);
+                                   Variant::in_scratch ? fill_scratch_bytes<Value>(longest) : 0);
   // With many rows to a wave, further rounds push neighbouring rows apart in time, and the memory
   // that they share out of the cache. On an H100 they cost tet P1 a third.
   constexpr int many_rows = 4;
@@ -34,8 +34,8 @@ void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int l
       shape.template policy<latency_hiding_lanes>(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);
         const auto scratch = Variant::in_scratch
-                                 ? worker.template scratch<Scalar>("tenon::fill::row")
-                                 : KernelView<Scalar>();
+                                 ? worker.template scratch<Value>("tenon::fill::row")
+                                 : KernelView<Value>();
         const LaneColumns<Variant::width> columns(job.local_columns, worker.lanes().rank,
                                                   shape.lanes);
         worker.for_each_item([&](int item, bool active) {

@@ -74,7 +74,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Sc
 /// `Components` is 0 for a job that is not dense.
 template <int Nodes, int Components, class Exec, class Job>
 void launch_threads(const Exec& exec, const Machine& machine, const Job& job) {
-  using Scalar = typename Job::value_type;
+  using Value = typename Job::value_type;
   const auto shape = TeamShape::of<Exec>(machine, job.tasks.extent(0), 1);
   launch_for<Job::is_stored>(
       "tenon::fill", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
@@ -82,9 +82,9 @@ void launch_threads(const Exec& exec, const Machine& machine, const Job& job) {
           if (!active) return;
           const RowTask task = job.tasks(item);
           for (int component = 0; component < job.row_dofs.components.count; ++component) {
-            const MatrixRow<Scalar> row = job.row(task, component);
+            const MatrixRow<Value> row = job.row(task, component);
             if (!row.continues) {
-              for (Index i = 0; i < row.values.extent(0); ++i) row.values(i) = Scalar{};
+              for (Index i = 0; i < row.values.extent(0); ++i) row.values(i) = Value{};
             }
             job.slots.from(task.first_byte(), [&](const auto& slots) {
               if constexpr (Components > 0) {

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <tenon/compat/kokkos.hpp>
+
+namespace tenon {
+
+/// A number with its derivative in one direction, for forward automatic differentiation.
+///
+/// A function of something that does not change does not change, even where its slope is infinite.
+/// So the norm of a tensor that is 0 has the derivative 0, and not NaN.
+struct Dual {
+  double value = 0;
+  double derivative = 0;
+
+  Dual() = default;
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Dual(double x, double dx = 0) : value(x), derivative(dx) {}
+
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator-(Dual a) { return {-a.value, -a.derivative}; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator+(Dual a, Dual b) {
+    return {a.value + b.value, a.derivative + b.derivative};
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator-(Dual a, Dual b) { return a + -b; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator*(Dual a, Dual b) {
+    return {a.value * b.value, a.derivative * b.value + a.value * b.derivative};
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator*(double a, Dual b) {
+    return {a * b.value, a * b.derivative};
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator*(Dual a, double b) { return b * a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual operator/(Dual a, Dual b) {
+    const double ratio = a.value / b.value;
+    return {ratio, (a.derivative - ratio * b.derivative) / b.value};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator+=(Dual b) { return *this = *this + b; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator-=(Dual b) { return *this = *this - b; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator*=(Dual b) { return *this = *this * b; }
+  KOKKOS_FORCEINLINE_FUNCTION Dual& operator/=(Dual b) { return *this = *this / b; }
+
+  /// Comparisons see only the value.
+  friend KOKKOS_FORCEINLINE_FUNCTION bool operator==(Dual a, Dual b) { return a.value == b.value; }
+  friend KOKKOS_FORCEINLINE_FUNCTION bool operator<(Dual a, Dual b) { return a.value < b.value; }
+  friend KOKKOS_FORCEINLINE_FUNCTION bool operator>(Dual a, Dual b) { return b < a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION bool operator<=(Dual a, Dual b) { return a.value <= b.value; }
+  friend KOKKOS_FORCEINLINE_FUNCTION bool operator>=(Dual a, Dual b) { return b <= a; }
+
+  // Call these with no namespace.
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual abs(Dual a) { return a < 0 ? -a : a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual fabs(Dual a) { return abs(a); }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual fmin(Dual a, Dual b) { return b < a ? b : a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual fmax(Dual a, Dual b) { return b > a ? b : a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual sqrt(Dual a) {
+    const double root = ::sqrt(a.value);
+    return a.chain(root, 0.5 / root);
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual cbrt(Dual a) {
+    const double root = ::cbrt(a.value);
+    return a.chain(root, 1 / (3 * root * root));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual exp(Dual a) {
+    const double power = ::exp(a.value);
+    return a.chain(power, power);
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual log(Dual a) {
+    return a.chain(::log(a.value), 1 / a.value);
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual pow(Dual a, double n) {
+    return a.chain(::pow(a.value, n), n == 0 ? 0 : n * ::pow(a.value, n - 1));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual pow(Dual a, Dual n) {
+    const Dual power = pow(a, n.value);
+    return power + n.chain(0, power == 0 ? 0 : power.value * ::log(a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual sin(Dual a) {
+    return a.chain(::sin(a.value), ::cos(a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual cos(Dual a) {
+    return a.chain(::cos(a.value), -::sin(a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual tan(Dual a) { return sin(a) / cos(a); }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual atan(Dual a) {
+    return a.chain(::atan(a.value), 1 / (1 + a.value * a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual tanh(Dual a) {
+    const double t = ::tanh(a.value);
+    return a.chain(t, 1 - t * t);
+  }
+
+  /// A function of this number, from its value and its slope here.
+  KOKKOS_FORCEINLINE_FUNCTION Dual chain(double result, double slope) const {
+    return {result, derivative == 0 ? 0 : slope * derivative};
+  }
+};
+
+}  // namespace tenon

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tenon/form/detail/domain.hpp>
+#include <tenon/form/detail/rule.hpp>
+#include <tenon/form/detail/term_job.hpp>
+
+namespace tenon::detail {
+
+/// What a job has given at the points of some consecutive items.
+struct Samples {
+  Items items;
+  /// The first item, counted from the start of the piece, and how many there are.
+  Index first;
+  Index count;
+  /// Each is (item, point, ...).
+  KernelView<const PointFrame, 2> frames;
+  KernelView<const double, 3> values;
+  KernelView<const unsigned, 2> uses;
+};
+
+/// One job on one piece, with one rule.
+struct Sampling {
+  const TermJob& job;
+  const Domain& domain;
+  const Piece& piece;
+  const Rule& rule;
+  /// The doubles that the job writes at a point.
+  int width;
+};
+
+/// Runs jobs at points, through a bounded workspace: geometry, then inputs, then the integrand.
+class Sampler {
+ public:
+  Sampler(const DefaultExec& exec, const Space& space, int degree);
+
+  const DefaultExec& exec() const { return exec_; }
+  const Space& space() const { return space_; }
+  int degree() const { return degree_; }
+
+  /// Both are built on first use, and kept.
+  const Domain& domain(const std::optional<std::string>& group);
+  const Rule& rule(const Measure& measure, int block);
+
+  /// Throws unless the job's inputs suit the mesh and the points. Without `at_quadrature` those are
+  /// nodes or probes.
+  void check(const TermJob& job, bool at_quadrature = true);
+
+  /// Calls `use(samples)` for runs of the `count` items from `first` on, in order.
+  void run(const Sampling& sampling, Index first, Index count,
+           const std::function<void(const Samples&)>& use);
+
+  /// Waits, and throws for the lowest cell in which a kernel has found a fault.
+  void finish();
+
+ private:
+  DefaultExec exec_;
+  Space space_;
+  int degree_;
+  std::vector<Array<int*>> groups_;
+  std::map<std::optional<std::string>, Domain> domains_;
+  /// By (block, degree, on facets).
+  std::map<std::tuple<int, int, bool>, Rule> rules_;
+  Array<double*> workspace_;
+  ErrorRecord<DefaultMemory> errors_;
+};
+
+}  // namespace tenon::detail

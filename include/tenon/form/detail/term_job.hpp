@@ -1,0 +1,37 @@
+// One integral, with the type of its integrand erased.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <tenon/form/detail/point_batch.hpp>
+#include <tenon/space/field.hpp>
+#include <variant>
+
+namespace tenon::detail {
+
+/// The points that a PointData was made for.
+struct PointLayout {
+  std::string label;
+  Space space;
+  int degree = 0;
+};
+
+using HostFunction = std::function<double(const Point&)>;
+using Input = std::variant<AnyField, HostFunction, PointLayout>;
+
+/// Where and how to integrate.
+struct Measure {
+  /// A selector of Mesh::group. Without one, all cells.
+  std::optional<std::string> group = std::nullopt;
+  std::optional<int> degree = std::nullopt;
+  double factor = 1;
+};
+
+struct TermJob {
+  Measure measure;
+  std::vector<Input> inputs;
+  /// Launches the point kernel.
+  std::function<void(const DefaultExec&, const PointBatch&)> evaluate;
+};
+
+}  // namespace tenon::detail

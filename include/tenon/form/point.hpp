@@ -1,0 +1,81 @@
+// What an integrand is given at a quadrature point.
+#pragma once
+
+#include <tenon/algebra/tensor.hpp>
+
+namespace tenon {
+
+/// Where an integrand is being evaluated.
+class Point {
+ public:
+  Point() = default;
+  KOKKOS_FORCEINLINE_FUNCTION Point(const Vec3& position, const Vec3& unit_normal, double size,
+                                    int group_number, int cell_index)
+      : x_(position),
+        normal_(unit_normal),
+        cell_size_(size),
+        group_(group_number),
+        cell_(cell_index) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3& x() const { return x_; }
+  /// Of length 1: outward on the boundary, and the file's on a facet inside the body. Within a cell
+  /// it is that of a surface, or 0.
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3& normal() const { return normal_; }
+  /// The longest distance between two of the cell's vertices.
+  KOKKOS_FORCEINLINE_FUNCTION double cell_size() const { return cell_size_; }
+  /// The number of the group that the integral is over. Over all cells, it is that of the mesh's
+  /// first group that holds the cell, or 0.
+  KOKKOS_FORCEINLINE_FUNCTION int group() const { return group_; }
+  /// The cell's place in the mesh, counted through `Mesh::cells()`. It indexes your own data.
+  KOKKOS_FORCEINLINE_FUNCTION int cell() const { return cell_; }
+
+ private:
+  Vec3 x_;
+  Vec3 normal_;
+  double cell_size_ = 0;
+  int group_ = 0;
+  int cell_ = 0;
+};
+
+namespace detail {
+
+enum class Role { trial, test, known };
+
+/// `Value` is a number or a Vec of numbers.
+template <class Value, Role R>
+class FunctionAtPoint {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint(const Value& own_value, const Vec<Value>& gradient)
+      : value_(own_value), gradient_(gradient) {}
+
+  KOKKOS_FORCEINLINE_FUNCTION const Value& value() const { return value_; }
+  KOKKOS_FORCEINLINE_FUNCTION const Vec<Value>& grad() const { return gradient_; }
+
+  /// For vectors.
+  KOKKOS_FORCEINLINE_FUNCTION auto div() const { return trace(gradient_); }
+  KOKKOS_FORCEINLINE_FUNCTION Value curl() const {
+    const Vec<Value>& g = gradient_;
+    return {{g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]}};
+  }
+
+ private:
+  Value value_;
+  Vec<Value> gradient_;
+};
+
+}  // namespace detail
+
+// Each has value() and grad(). `V` is Scalar or Vec3; a Vec3 has div() and curl() too.
+
+template <class V>
+using Trial = detail::FunctionAtPoint<V, detail::Role::trial>;
+template <class V>
+using Test = detail::FunctionAtPoint<V, detail::Role::test>;
+/// A Field that was passed as an input.
+template <class V>
+using Known = detail::FunctionAtPoint<V, detail::Role::known>;
+/// The solution in a nonlinear residual. Its numbers are Duals.
+template <class V>
+using Unknown = Trial<std::conditional_t<Number<V>, Dual, Vec<Dual>>>;
+
+}  // namespace tenon

@@ -1,0 +1,70 @@
+// Inputs of an integrand, other than Fields.
+#pragma once
+
+#include <tenon/form/detail/term_job.hpp>
+#include <tenon/parallel/detail/tallies.hpp>
+
+namespace tenon {
+namespace detail {
+
+/// The quadrature points of all cells.
+Index count_points(const Space& space, int degree);
+
+}  // namespace detail
+
+/// A function that runs on the host, once at each point. The integrand gets its value as a double.
+/// An empty one gives 0, at no cost.
+struct OnHost {
+  std::function<double(const Point&)> function;
+};
+
+/// One T at each quadrature point of each cell, for the rule of one degree. An integrand gets a
+/// `const T&`. Copies share their values.
+template <class T>
+class PointData {
+  static_assert(std::is_trivially_copyable_v<T>, "Tenon: point data must be trivially copyable.");
+
+ public:
+  PointData(const std::string& label, const Space& space, int quadrature_degree,
+            const T& initial = {})
+      : layout_{label, space, quadrature_degree},
+        values_(detail::allocate<T*>(DefaultExec(), label,
+                                     detail::count_points(space, quadrature_degree))) {
+    detail::set_all<DefaultExec, T>(DefaultExec(), values_, initial);
+    detail::fence(DefaultExec(), "tenon::PointData");
+  }
+
+  /// Cell by cell, in the order of `Space::cells()`.
+  Kokkos::View<T*, DefaultMemory> values() const { return values_; }
+
+  /// For Tenon's other layers.
+  const detail::PointLayout& layout() const { return layout_; }
+
+ private:
+  detail::PointLayout layout_;
+  detail::Array<T*> values_;
+};
+
+/// A material's state. As an input it gives the committed state, whatever has been tried since.
+template <class T>
+class History : public PointData<T> {
+ public:
+  History(const std::string& label, const Space& space, int quadrature_degree,
+          const T& initial = {})
+      : PointData<T>(label, space, quadrature_degree, initial),
+        trial_(label + " (trial)", space, quadrature_degree, initial) {}
+
+  /// Where `evaluate` writes a step's new state.
+  const PointData<T>& trial() const { return trial_; }
+
+  /// Accepts the trial state. Call it once a step has converged.
+  void commit() const {
+    detail::copy_entries<DefaultMemory, DefaultMemory>(
+        DefaultExec(), this->values().data(), trial_.values().data(), trial_.values().size());
+  }
+
+ private:
+  PointData<T> trial_;
+};
+
+}  // namespace tenon

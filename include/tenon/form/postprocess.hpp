@@ -1,0 +1,147 @@
+// Evaluating a function of fields at points, nodes and cells.
+//
+// Each takes `function(Point p, inputs...)` and its inputs, as `integral` does, and waits.
+#pragma once
+
+#include <tenon/form/assembler.hpp>
+
+namespace tenon {
+namespace detail {
+
+template <class Function, class... Inputs>
+struct Sampled {
+  static_assert(std::is_invocable_v<const Function&, const Point&, ValueOf<Inputs>...>,
+                "Tenon: a function to evaluate takes (Point p, inputs...).");
+  using Returned =
+      std::remove_cvref_t<std::invoke_result_t<const Function&, const Point&, ValueOf<Inputs>...>>;
+  using Type = std::conditional_t<std::is_arithmetic_v<Returned>, double, Returned>;
+  static_assert(std::is_same_v<Type, double> || std::is_same_v<Type, Vec3> ||
+                    std::is_same_v<Type, Mat3>,
+                "Tenon: this function must return a double, a Vec3 or a Mat3.");
+  static constexpr int width = sizeof(Type) / sizeof(double);
+
+  static TermJob job(const Function& function, const Inputs&... inputs) {
+    return make_job({}, ValuePass<Function>{function}, inputs...);
+  }
+
+  /// As (item, width).
+  static KernelView<double, 2> doubles(const Kokkos::View<Type*, DefaultMemory>& values) {
+    return reinterpret<double>(KernelView(values)).reshape(values.size(), width);
+  }
+};
+
+void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output);
+void mean_at_nodes(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_node);
+void mean_in_cells(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_cell);
+void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
+             const KernelView<double, 2>& result);
+
+template <class V, class Exact>
+struct ValueError {
+  Exact exact;
+
+  KOKKOS_FUNCTION double operator()(const Point& p, const Known<V>& u) const {
+    const V error = u.value() - exact(p.x());
+    return inner(error, error);
+  }
+};
+
+template <class V, class Exact>
+struct GradientError {
+  Exact exact;
+
+  KOKKOS_FUNCTION double operator()(const Point& p, const Known<V>& u) const {
+    const Vec<V> error = u.grad() - exact(p.x());
+    return inner(error, error);
+  }
+};
+
+template <class V>
+struct OwnValue {
+  KOKKOS_FUNCTION V operator()(const Point& /*p*/, const Known<V>& u) const { return u.value(); }
+};
+
+/// The default rule can miss an error altogether, since it samples where the error is smallest.
+template <class V, class Square>
+double root_of_integral(Assembler& assembler, const Field<V>& u, const Square& square) {
+  const int degree = std::max(2 * u.space().element().order + 3, assembler.quadrature_degree());
+  return std::sqrt(assembler.integrate(integral(square, u).with_degree(degree)));
+}
+
+}  // namespace detail
+
+/// Sets `data` to the function, which is called once at each quadrature point of its rule.
+template <class T, class Function, class... Inputs>
+void evaluate(Assembler& assembler, const PointData<T>& data, const Function& function,
+              const Inputs&... inputs) {
+  static_assert(std::is_invocable_r_v<T, const Function&, const Point&, detail::ValueOf<Inputs>...>,
+                "Tenon: a function for PointData<T> takes (Point p, inputs...) and returns a T.");
+  detail::run_at_points(
+      assembler.sampler(),
+      detail::make_job({.degree = data.layout().degree},
+                       detail::DataPass<T, Function>{function, data.values()}, inputs...),
+      data.layout());
+}
+
+/// The same for a History's trial state. Its committed state stays as it is.
+template <class T, class Function, class... Inputs>
+void evaluate(Assembler& assembler, const History<T>& history, const Function& function,
+              const Inputs&... inputs) {
+  evaluate(assembler, history.trial(), function, inputs...);
+}
+
+// These three take a function that returns a double, a Vec3 or a Mat3.
+
+/// At each of the space's nodes: the mean over the cells that meet there.
+template <class Function, class... Inputs>
+auto recover(Assembler& assembler, const Function& function, const Inputs&... inputs) {
+  using Sampled = detail::Sampled<Function, Inputs...>;
+  Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
+      detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::recovered",
+                                                assembler.space().num_nodes());
+  detail::mean_at_nodes(assembler.sampler(), Sampled::job(function, inputs...),
+                        Sampled::doubles(values));
+  return values;
+}
+
+/// For each cell, in the order of `Point::cell()`: the integral over the cell's measure.
+template <class Function, class... Inputs>
+auto cell_means(Assembler& assembler, const Function& function, const Inputs&... inputs) {
+  using Sampled = detail::Sampled<Function, Inputs...>;
+  Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
+      detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::cell_means",
+                                                assembler.space().mesh().num_cells());
+  detail::mean_in_cells(assembler.sampler(), Sampled::job(function, inputs...),
+                        Sampled::doubles(values));
+  return values;
+}
+
+/// The mean over the cells that hold `x`. Throws an Error if there is none.
+template <class Function, class... Inputs>
+auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
+  using Sampled = detail::Sampled<Function, Inputs...>;
+  const auto value = detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::probe", 1);
+  detail::mean_at(assembler.sampler(), Sampled::job(function, inputs...), x,
+                  Sampled::doubles(value));
+  return detail::entry_on_host(assembler.exec(), value, 0);
+}
+
+/// A field's value at `x`.
+template <class V>
+V probe(Assembler& assembler, const Vec3& x, const Field<V>& u) {
+  return probe(assembler, x, detail::OwnValue<V>(), u);
+}
+
+/// ‖u − exact‖ in L², for a device function `exact(x)`.
+template <class V, class Exact>
+double l2_error(Assembler& assembler, const Field<V>& u, const Exact& exact) {
+  return detail::root_of_integral(assembler, u, detail::ValueError<V, Exact>{exact});
+}
+
+/// ‖∇u − exact_gradient‖ in L²: the H¹ seminorm of the error.
+template <class V, class Exact>
+double h1_error(Assembler& assembler, const Field<V>& u, const Exact& exact_gradient) {
+  return detail::root_of_integral(assembler, u, detail::GradientError<V, Exact>{exact_gradient});
+}
+
+}  // namespace tenon

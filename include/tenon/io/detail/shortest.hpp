@@ -1,0 +1,14 @@
+#pragma once
+
+#include <charconv>
+#include <string>
+
+namespace tenon::detail {
+
+/// The fewest digits that read back as the same bits.
+inline std::string shortest(double value) {
+  char text[32];
+  return {text, std::to_chars(text, text + sizeof text, value).ptr};
+}
+
+}  // namespace tenon::detail

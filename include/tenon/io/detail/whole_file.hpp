@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+
+namespace tenon::detail {
+
+/// Calls `write` on a new file beside `path`, which takes its place only once it is whole. Throws
+/// an Error that names the path and the cause, and then leaves an existing file as it was.
+void write_whole_file(const std::filesystem::path& path,
+                      const std::function<void(std::ostream&)>& write);
+
+/// Throws as `write_whole_file` would for a place that cannot be written. It changes nothing.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace tenon::detail

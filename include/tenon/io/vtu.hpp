@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <tenon/space/field.hpp>
+
+namespace tenon {
+
+/// Values to write, under a name. They are copied to the host at once.
+struct NamedValues {
+  std::string name;
+  int components = 1;
+  std::vector<double> values;
+
+  /// A field on the space that is written. A vector gets three components.
+  template <class V>
+  NamedValues(std::string label, const Field<V>& field)
+      : NamedValues(std::move(label), field.data()) {}
+
+  /// A double, a Vec3 or a Mat3 for each node or cell, as `recover` and `cell_means` give.
+  template <class T, class... Properties>
+  NamedValues(std::string label, const Kokkos::View<T*, Properties...>& view)
+      : name(std::move(label)), components(sizeof(T) / sizeof(double)) {
+    using Value = std::remove_const_t<T>;
+    static_assert(
+        std::is_same_v<Value, double> || std::is_same_v<Value, Vec3> || std::is_same_v<Value, Mat3>,
+        "Tenon: values to write are doubles, Vec3s or Mat3s.");
+    const detail::Array<const T*> contiguous = view;
+    values = detail::to_host(DefaultExec(), detail::Array<const double*>(
+                                                reinterpret_cast<const double*>(contiguous.data()),
+                                                view.size() * components));
+  }
+
+ private:
+  NamedValues(std::string label, const detail::AnyField& field);
+};
+
+/// Writes the space's cells, at its order, with their groups. An existing file is replaced only
+/// once the new one is whole.
+void write_vtu(const std::filesystem::path& path, const Space& space,
+               const std::vector<NamedValues>& by_node = {},
+               const std::vector<NamedValues>& by_cell = {});
+
+/// A ParaView collection: "heat.pvd" lists "heat_0.vtu", "heat_1.vtu" and so on, in its own folder.
+class TimeSeries {
+ public:
+  explicit TimeSeries(std::filesystem::path path) : path_(std::move(path)) {}
+
+  /// Writes one more step, and then the list, which is therefore always whole. Times must ascend.
+  void write(double time, const Space& space, const std::vector<NamedValues>& by_node,
+             const std::vector<NamedValues>& by_cell = {});
+
+ private:
+  std::filesystem::path step_file(std::size_t step) const;
+
+  std::filesystem::path path_;
+  std::vector<double> times_;
+};
+
+}  // namespace tenon

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <tenon/space/dirichlet.hpp>
+
+namespace tenon {
+
+enum class Method {
+  automatic,  ///< Conjugate gradients if the matrix is symmetric and they do not break down, else
+              ///< GMRES.
+  conjugate_gradient,
+  gmres,
+};
+
+enum class Preconditioner {
+  jacobi,
+  block_jacobi,  ///< With one block for each node's components.
+  gauss_seidel,  ///< A forward and a backward sweep, colour by colour.
+};
+
+struct SolveOptions {
+  /// On the recursive residual over the free dofs, relative to its first value.
+  double tolerance = 1e-10;
+  int max_iterations = 100'000;
+  Method method = Method::automatic;
+  Preconditioner preconditioner = Preconditioner::jacobi;
+  /// The directions that GMRES keeps.
+  int restart = 100;
+  /// Called after each iteration, with its number and the residual.
+  std::function<void(int, double)> progress = {};
+};
+
+struct SolveResult {
+  int iterations = 0;
+  double residual = 0;
+};
+
+/// An iteration broke down, or ran out of steps. A smaller step or another method may succeed.
+class NotConverged : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Solves A u = b on the free dofs, starting from `u`, and gives the fixed dofs their values. A and
+/// b are not changed.
+///
+/// Throws NotConverged, or an Error for a loaded piece that nothing holds; `u` is then as it was.
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
+                  const SolveOptions& options = {});
+
+/// The same. With a space it also finds a piece that is free to turn, and says where the piece is.
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
+                  const SolveOptions& options = {});
+
+/// A u − b. At a fixed dof it is the support's reaction.
+Vector residual(const DefaultExec& exec, const Matrix& A, const Vector& u, const Vector& b);
+
+}  // namespace tenon

@@ -1,0 +1,221 @@
+#include "problems.hpp"
+
+#include <map>
+
+#include "coefficient.hpp"
+#include "solution.hpp"
+
+namespace tenon::cli {
+
+// Each integrand adds what the host gives to a constant, as a Coefficient asks.
+
+struct Conduction {
+  Kokkos::View<const double*> by_cell;
+
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point p, double k) const {
+    return (by_cell(p.cell()) + k) * dot(u.grad(), v.grad());
+  }
+  /// The flux.
+  KOKKOS_FUNCTION Vec3 operator()(Point p, Known<Scalar> u, double k) const {
+    return -(by_cell(p.cell()) + k) * u.grad();
+  }
+};
+
+/// H u v in the matrix, and H T v in the load. With H = 1, that load is a source or a flux.
+struct Exchange {
+  double constant_h;
+  double constant_t;
+
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/, double h,
+                                    double /*t*/) const {
+    return (constant_h + h) * u.value() * v.value();
+  }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> v, Point /*p*/, double h, double t) const {
+    return (constant_h + h) * (constant_t + t) * v.value();
+  }
+};
+
+struct Solid {
+  Kokkos::View<const Elasticity*> by_cell;
+
+  KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point p) const {
+    return by_cell(p.cell())(u, v, p);
+  }
+  KOKKOS_FUNCTION Mat3 operator()(Point p, Known<Vec3> u) const {
+    return by_cell(p.cell()).stress(u.grad());
+  }
+};
+
+struct Force {
+  Vec3 constant;
+  double constant_pressure;
+
+  KOKKOS_FUNCTION double operator()(Test<Vec3> v, Point p, double x, double y, double z,
+                                    double pressure) const {
+    return dot(constant + Vec3{x, y, z} - (constant_pressure + pressure) * p.normal(), v.value());
+  }
+};
+
+namespace {
+
+template <class T>
+Kokkos::View<const T*> upload(const std::vector<T>& by_cell) {
+  return detail::to_device<T*>(DefaultExec(), "tenon::cli::materials", by_cell, by_cell.size());
+}
+
+/// The selector, once it is known to name facets.
+const std::string& facets(const Mesh& mesh, const char* flag, const std::string& selector) {
+  const Group group = mesh.group(selector);
+  if (group.dim != mesh.dim() - 1) {
+    detail::fail(flag, ": the group '", selector, "' has dimension ", group.dim,
+                 "; this load needs facets, of dimension ", mesh.dim() - 1);
+  }
+  if (group.size() == 0) detail::fail(flag, ": the group '", selector, "' is empty");
+  return selector;
+}
+
+auto exchange(const Coefficient& h, const Coefficient& t) {
+  return integral(Exchange{h.constant, t.constant}, h.varying, t.varying);
+}
+
+std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Arguments& arguments) {
+  const Property property(mesh, "--conductivity", arguments.conductivities, "1");
+  std::vector<Coefficient> values;
+  for (const Expression& expression : property.expressions)
+    values.emplace_back(expression, std::numeric_limits<double>::min());
+  std::vector<double> constants;
+  for (const int k : property.choice) constants.push_back(values[k].constant);
+  OnHost varying;
+  if (std::any_of(values.begin(), values.end(),
+                  [](const Coefficient& value) { return value.constant == 0; })) {
+    varying.function =
+        [values, choice = std::make_shared<std::vector<int>>(property.choice)](const Point& p) {
+          const auto& function = values[(*choice)[p.cell()]].varying.function;
+          return function ? function(p) : 0;
+        };
+  }
+  return {{upload(constants)}, varying};
+}
+
+Solid solid(const Space& space, const Arguments& arguments) {
+  const Property young(space.mesh(), "--young", arguments.youngs, "1");
+  const Property ratio(space.mesh(), "--poisson-ratio", arguments.poisson_ratios, "0.3");
+  std::map<std::pair<int, int>, Elasticity> materials;
+  std::vector<Elasticity> by_cell;
+  for (std::size_t cell = 0; cell < young.choice.size(); ++cell) {
+    const auto [material, is_new] = materials.try_emplace({young.choice[cell], ratio.choice[cell]});
+    if (is_new) {
+      material->second = {young.expressions[young.choice[cell]].number(),
+                          ratio.expressions[ratio.choice[cell]].number(), arguments.plane_stress};
+      material->second.check(space);
+    }
+    by_cell.push_back(material->second);
+  }
+  return {upload(by_cell)};
+}
+
+auto force(const std::array<Coefficient, 3>& f, const Coefficient& pressure) {
+  return integral(Force{{{f[0].constant, f[1].constant, f[2].constant}}, pressure.constant},
+                  f[0].varying, f[1].varying, f[2].varying, pressure.varying);
+}
+
+std::array<Coefficient, 3> force_components(const std::string& flag, const std::string& text,
+                                            int dim) {
+  std::array<Coefficient, 3> components;
+  int k = 0;
+  for (const Expression& part : expression_list(flag, text, dim, 3)) {
+    if (k >= dim && part.constant() != 0.0)
+      detail::fail(flag, ": '", text, "' acts along ", "xyz"[k], ", but the mesh is ", dim, "D");
+    components.at(k++) = Coefficient(part);
+  }
+  return components;
+}
+
+/// xx, yy, zz, xy, yz, xz
+std::vector<double> voigt(const Mat3& s) {
+  return {s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]};
+}
+
+Vector von_mises_of(const KernelView<const Mat3>& stresses) {
+  Vector result("tenon::cli::von_mises", stresses.size());
+  Kokkos::parallel_for(
+      "tenon::cli::von_mises", result.size(),
+      KOKKOS_LAMBDA(int i) { result(i) = von_mises(stresses(i)); });
+  return result;
+}
+
+}  // namespace
+
+void solve_poisson(Run& run, const Mesh& mesh) {
+  const Arguments& arguments = run.arguments;
+  const auto conductivity = conduction(mesh, arguments);
+  const Coefficient one(1);
+  std::vector loads{exchange(one, Coefficient(Expression("--source", arguments.source)))};
+  for (const auto& [group, text] : arguments.fluxes) {
+    loads.push_back(exchange(one, Coefficient(Expression("--flux " + group, text)))
+                        .over(facets(mesh, "--flux", group)));
+  }
+  decltype(loads) convections;
+  for (const auto& [group, text] : arguments.convections) {
+    const auto both = expression_list("--convection " + group, text, 2, 2);
+    convections.push_back(exchange(Coefficient(both[0], 0), Coefficient(both[1]))
+                              .over(facets(mesh, "--convection", group)));
+    loads.push_back(convections.back());
+  }
+
+  Assembler assembler = run.make_assembler(mesh, 1);
+  Solution solution(run, assembler);
+  const Matrix A = run.make_matrix(assembler);
+  const Vector b = assembler.make_vector();
+  run.timed("assemble", [&] {
+    assembler.assemble(A, integral(conductivity.first, conductivity.second));
+    for (const auto& form : convections) assembler.assemble(A, form, Update::add);
+    for (const auto& form : loads) assembler.assemble(b, form, Update::add);
+  });
+  solution.solve(A, b);
+  if (!arguments.output) return;
+  run.timed("write", [&] {
+    const Field<Scalar> u(assembler.space(), solution.values());
+    write_vtu(*arguments.output, u.space(),
+              {{"u", u}, {"flux", recover(assembler, conductivity.first, u, conductivity.second)}});
+  });
+}
+
+void solve_elasticity(Run& run, const Mesh& mesh) {
+  const Arguments& arguments = run.arguments;
+  std::vector<decltype(force({}, {}))> loads;
+  if (arguments.body_force)
+    loads.push_back(force(force_components("--body-force", *arguments.body_force, mesh.dim()), {}));
+  for (const auto& [group, text] : arguments.tractions) {
+    loads.push_back(force(force_components("--traction " + group, text, mesh.dim()), {})
+                        .over(facets(mesh, "--traction", group)));
+  }
+  for (const auto& [group, text] : arguments.pressures) {
+    loads.push_back(force({}, Coefficient(Expression("--pressure " + group, text)))
+                        .over(facets(mesh, "--pressure", group)));
+  }
+
+  Assembler assembler = run.make_assembler(mesh, mesh.dim());
+  const Solid material = solid(assembler.space(), arguments);
+  Solution solution(run, assembler);
+  const Matrix K = run.make_matrix(assembler);
+  const Vector f = assembler.make_vector();
+  run.timed("assemble", [&] {
+    assembler.assemble(K, material);
+    for (const auto& form : loads) assembler.assemble(f, form, Update::add);
+  });
+  solution.solve(K, f);
+  const Field<Vec3> u(assembler.space(), solution.values());
+  for (std::size_t k = 0; k < solution.probes().size(); ++k) {
+    run.report.solution->probes[k].stress =
+        voigt(probe(assembler, solution.probes()[k], material, u));
+  }
+  if (!arguments.output) return;
+  run.timed("write", [&] {
+    const auto stress = recover(assembler, material, u);
+    write_vtu(*arguments.output, u.space(),
+              {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
+  });
+}
+
+}  // namespace tenon::cli

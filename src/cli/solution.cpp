@@ -1,0 +1,105 @@
+#include "solution.hpp"
+
+#include <numeric>
+#include <regex>
+
+#include "expression.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using detail::to_host;
+
+/// On a flat mesh, a point without z takes the mesh's.
+Vec3 read_point(const Dirichlet& constraints, const std::string& text) {
+  const int dim = constraints.space().mesh().dim();
+  Vec3 point = detail::vec_of(
+      [&](int k) { return detail::entry_on_host(DefaultExec(), constraints.positions(), k); });
+  int k = 0;
+  for (const Expression& coordinate : expression_list("--probe", text, dim, 3))
+    point[k++] = coordinate.number();
+  return point;
+}
+
+}  // namespace
+
+Solution::Solution(Run& run, Assembler& assembler)
+    : run_(run),
+      assembler_(assembler),
+      constraints_(DefaultExec(), assembler.space()),
+      u_(assembler.space()) {
+  for (const GroupValue& flag : run.arguments.fixes) fix(flag);
+  for (const std::string& text : run.arguments.probes)
+    probe(assembler, probes_.emplace_back(read_point(constraints_, text)), u_);
+}
+
+void Solution::fix(const GroupValue& flag) {
+  const auto& groups = assembler_.space().mesh().groups();
+  const bool is_name = std::any_of(groups.begin(), groups.end(),
+                                   [&](const Group& group) { return group.name == flag.group; });
+  Support support{flag.group, ""};
+  std::smatch parts;
+  if (run_.arguments.command == Command::solve_elasticity && !is_name &&
+      std::regex_match(flag.group, parts, std::regex("(.*[^ ]) *: *([xyzXYZ]+)"))) {
+    support = {parts[1], parts[2]};
+    for (char& axis : support.axes) axis = static_cast<char>(std::tolower(axis));
+  }
+  const Expression value("--fix " + flag.group, flag.expression);
+  const Indices nodes = constraints_.nodes_of(support.group);
+  const auto x = to_host(DefaultExec(), constraints_.positions());
+  std::vector<Vec3> values;
+  for (const Index node : to_host(DefaultExec(), nodes))
+    values.push_back(detail::as_vec3(value({x[3 * node], x[3 * node + 1], x[3 * node + 2]})));
+  constraints_.fix_nodes(
+      nodes, detail::to_device<Vec3*>(DefaultExec(), "tenon::cli::fixed", values, values.size()),
+      support.axes);
+
+  // A group has one reaction, over all the axes that its flags fix.
+  const auto same = std::find_if(supports_.begin(), supports_.end(), [&](const Support& other) {
+    return other.group == support.group;
+  });
+  if (same == supports_.end()) {
+    supports_.push_back(support);
+  } else {
+    same->axes = same->axes.empty() || support.axes.empty() ? "" : same->axes + support.axes;
+  }
+}
+
+std::vector<double> Solution::components(const Vec3& vector) const {
+  return {vector.entries, vector.entries + constraints_.layout().components.count};
+}
+
+void Solution::solve(const Matrix& A, const Vector& b) {
+  const Arguments& arguments = run_.arguments;
+  SolveOptions options{arguments.tolerance, arguments.max_iterations, Method::conjugate_gradient};
+  if (arguments.preconditioner == "block-jacobi")
+    options.preconditioner = Preconditioner::block_jacobi;
+  if (arguments.preconditioner == "gauss-seidel")
+    options.preconditioner = Preconditioner::gauss_seidel;
+  options.progress = [&](int iteration, double residual) {
+    run_.progress.show(
+        detail::concatenate("solve: iteration ", iteration, ", residual ", residual));
+  };
+  const SolveResult result =
+      run_.timed("solve", [&] { return tenon::solve(A, b, u_, constraints_, options); });
+
+  const auto u = to_host(DefaultExec(), values());
+  const detail::DofLayout dofs = constraints_.layout();
+  SolutionReport& report = run_.report.solution.emplace();
+  report.energy = std::inner_product(u.begin(), u.end(), to_host(DefaultExec(), b).begin(), 0.0);
+  report.iterations = result.iterations;
+  report.residual = result.residual;
+  for (int c = 0; c < dofs.components.count; ++c)
+    report.range.emplace_back(u[dofs.dof(0, c)], u[dofs.dof(0, c)]);
+  for (int dof = 0; dof < dofs.size(); ++dof) {
+    auto& range = report.range[dofs.component(dof)];
+    range = {std::min(range.first, u[dof]), std::max(range.second, u[dof])};
+  }
+  const Vector forces = residual(DefaultExec(), A, u_, b);
+  for (const auto& [group, axes] : supports_)
+    report.reactions.emplace_back(group, components(constraints_.reaction(forces, group, axes)));
+  for (const Vec3& x : probes_)
+    report.probes.push_back({{x[0], x[1], x[2]}, components(probe(assembler_, x, u_))});
+}
+
+}  // namespace tenon::cli

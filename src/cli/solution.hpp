@@ -1,0 +1,37 @@
+// What all of the command's problems share: supports, probes, the solve and its report.
+#pragma once
+
+#include "run.hpp"
+
+namespace tenon::cli {
+
+class Solution {
+ public:
+  /// Reads `--fix` and `--probe`, so that a mistake in them shows before any assembly.
+  Solution(Run& run, Assembler& assembler);
+
+  /// Solves, and reports all but the stresses.
+  void solve(const Matrix& A, const Vector& b);
+
+  const Vector& values() const { return u_.values(); }
+  const std::vector<Vec3>& probes() const { return probes_; }
+
+ private:
+  struct Support {
+    std::string group;
+    std::string axes;
+  };
+
+  void fix(const GroupValue& flag);
+  std::vector<double> components(const Vec3& vector) const;
+
+  Run& run_;
+  Assembler& assembler_;
+  Dirichlet constraints_;
+  /// A scalar is its first component.
+  Field<Vec3> u_;
+  std::vector<Support> supports_;
+  std::vector<Vec3> probes_;
+};
+
+}  // namespace tenon::cli

@@ -1,0 +1,197 @@
+#include <tenon/element/detail/lattice.hpp>
+#include <tenon/form/detail/domain.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/cell_map.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// Sets `by_cell` to `value` at the listed cells.
+void paint(const KernelView<const int>& members, int value, const KernelView<int>& by_cell) {
+  launch_for(
+      "tenon::form::paint_cells", range(DefaultExec(), members.size()),
+      KOKKOS_LAMBDA(Index i) { by_cell(members(i)) = value; });
+}
+
+/// From the mesh's order of one block's cells to the space's.
+Array<int*> in_space_order(const Space& space, std::size_t block, const Array<int*>& array) {
+  auto result = allocate<int*>(DefaultExec(), array.label(), array.size());
+  const KernelView order = space.cell_order()[block];
+  const KernelView from = array;
+  const KernelView to = result;
+  launch_for(
+      "tenon::form::reorder_cells", range(DefaultExec(), to.size()),
+      KOKKOS_LAMBDA(Index i) { to(i) = from(order(i)); });
+  fence(DefaultExec(), "tenon::form::reorder_cells");
+  return result;
+}
+
+Piece cells_of(const Space& space, int block, const Indices& members) {
+  const auto marks =
+      zeros<int*>(DefaultExec(), "tenon::form::members", space.cells()[block].size());
+  paint(members, 1, marks);
+  const auto ordered = in_space_order(space, block, marks);
+  const KernelView chosen = ordered;
+  const auto cells = list_where(
+      DefaultExec(), chosen.size(), KOKKOS_LAMBDA(Index i) { return chosen(i) != 0; });
+  return {block, static_cast<Index>(cells.size()), cells};
+}
+
+/// Where a group's facet lies.
+struct Side {
+  int block = -1;
+  int cell = 0;
+  /// A bit for each of the cell's vertices that it has.
+  unsigned vertices = 0;
+};
+
+/// The normal that a facet's vertex order gives: by the right hand for a face, and to the right for
+/// an edge, seen from the positive side of the axis that is nearest its cell's normal.
+KOKKOS_INLINE_FUNCTION Vec3 file_normal(const Vec3 (&corner)[3], int vertices, const Vec3& inward) {
+  if (vertices == 1) return {{1, 0, 0}};
+  const Vec3 along = corner[1] - corner[0];
+  if (vertices > 2) return cross(along, corner[2] - corner[0]);
+  const Vec3 up = cross(along, inward);
+  int axis = 2;
+  for (int k = 0; k < 2; ++k) axis = fabs(up[k]) > fabs(up[axis]) ? k : axis;
+  return cross(along, up[axis] < 0 ? -up : up);
+}
+
+std::vector<Side> find_sides(const Space& space, const CellBlock& facets) {
+  const DefaultExec exec;
+  const auto array = allocate<Side*>(exec, "tenon::form::sides", facets.size());
+  const KernelView sides = array;
+  const KernelView nodes = facets.nodes;
+  const KernelView<const double, 2> coordinates = space.mesh().coordinates();
+  const RestrictionView map(space.topology().vertices.data());
+  const int vertices = num_vertices(facets.type);
+  launch_for(
+      "tenon::form::find_sides", range(exec, facets.size()), KOKKOS_LAMBDA(Index f) {
+        VertexSet set{vertices};
+        for (int v = 0; v < vertices; ++v) set.nodes[v] = nodes(f, v);
+        Vec3 corner[3];
+        for (int v = 0; v < min(vertices, 3); ++v)
+          corner[v] = position_of(coordinates, nodes(f, v));
+        Side side;
+        find_holder(map, set, [&](const Holder& holder) {
+          side = {holder.block, holder.element, 0};
+          for (int v = 0; v < vertices; ++v) side.vertices |= 1U << holder.local[v];
+          const BlockShape& shape = map.blocks(holder.block);
+          Vec3 inward;
+          for (int v = 0; v < shape.nodes_per_element; ++v) {
+            const Vec3 offset =
+                position_of(coordinates, map.nodes(shape.position(holder.element, v))) - corner[0];
+            inward += (side.vertices >> v & 1U) != 0
+                          ? -offset / vertices
+                          : offset / (shape.nodes_per_element - vertices);
+          }
+          return dot(file_normal(corner, vertices, inward), inward) < 0;
+        });
+        sides(f) = side;
+      });
+  return to_host(exec, array);
+}
+
+/// For each of a cell's facets, a bit for each of its vertices.
+std::vector<unsigned> facet_vertices(CellType type) {
+  std::vector<unsigned> all;
+  for (const SubCell& facet : facets(type)) {
+    unsigned& bits = all.emplace_back(0);
+    for (const int vertex : nodes_in_cell(type, facet, 1, 1)) bits |= 1U << vertex;
+  }
+  return all;
+}
+
+std::vector<Piece> facets_of(const Space& space, const Group& group) {
+  const DefaultExec exec;
+  std::vector<std::vector<unsigned>> known;
+  for (const CellBlock& cells : space.cells()) known.push_back(facet_vertices(cells.type));
+  // For each block: (cell, facet).
+  std::vector<std::vector<std::pair<int, int>>> found(known.size());
+  for (const CellBlock& elements : group.elements) {
+    Index element = 0;
+    for (const Side& side : find_sides(space, elements)) {
+      const auto& own = known[std::max(side.block, 0)];
+      const auto facet = std::find(own.begin(), own.end(), side.vertices);
+      if (facet == own.end()) {
+        fail(space.mesh().source(), ": element ", entry_on_host(exec, elements.numbers, element),
+             " of group ", describe(group), " is not a facet of any cell; embed it in the mesh");
+      }
+      found[side.block].emplace_back(side.cell, static_cast<int>(facet - own.begin()));
+      ++element;
+    }
+  }
+  std::vector<Piece> pieces;
+  for (auto& items : found) {
+    std::sort(items.begin(), items.end());
+    std::vector<int> cells;
+    std::vector<int> variants;
+    for (const auto& [cell, facet] : items) {
+      cells.push_back(cell);
+      variants.push_back(facet);
+    }
+    pieces.push_back({static_cast<int>(pieces.size()), std::ssize(items),
+                      to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
+                      to_device<int*>(exec, "tenon::form::facets", variants, variants.size())});
+  }
+  return pieces;
+}
+
+Array<int**> nodes_of(const Space& space, const Piece& piece) {
+  const KernelView all = space.numbering().nodes[piece.block];
+  auto array = allocate<int**>(DefaultExec(), "tenon::form::nodes", piece.size, all.extent(1));
+  const KernelView nodes = array;
+  const Items items(piece, 0);
+  launch_for(
+      "tenon::form::select_nodes", range(DefaultExec(), piece.size), KOKKOS_LAMBDA(Index item) {
+        for (int i = 0; i < all.extent(1); ++i) nodes(item, i) = all(items.cell(item), i);
+      });
+  return array;
+}
+
+}  // namespace
+
+Domain all_cells(const Space& space) {
+  Domain domain;
+  for (const CellBlock& block : space.cells())
+    domain.pieces.push_back({static_cast<int>(domain.pieces.size()), block.size()});
+  return domain;
+}
+
+Domain domain_of(const Space& space, const Group& group) {
+  const int dim = space.mesh().dim();
+  if (group.dim == dim - 1) return {facets_of(space, group), true, group.number};
+  if (group.dim != dim) {
+    fail(space.mesh().source(), ": the group ", describe(group), " has dimension ", group.dim,
+         "; an integral needs cells or facets, of dimension ", dim, " or ", dim - 1);
+  }
+  Domain domain{{}, false, group.number};
+  for (int b = 0; b < std::ssize(space.cells()); ++b) {
+    domain.pieces.push_back(
+        cells_of(space, b, b < std::ssize(group.cells) ? group.cells[b] : Indices()));
+  }
+  return domain;
+}
+
+ElementRestriction<> restriction_to(const Space& space, const Domain& domain) {
+  if (!domain.group) return space.restriction();
+  std::vector<ElementBlock<>> blocks;
+  for (const Piece& piece : domain.pieces) blocks.emplace_back(nodes_of(space, piece));
+  return ElementRestriction<>::from_blocks(DefaultExec(), blocks, space.num_nodes(),
+                                           {space.element().components});
+}
+
+std::vector<Array<int*>> first_groups(const Space& space) {
+  std::vector<Array<int*>> all;
+  const auto& groups = space.mesh().groups();
+  for (std::size_t b = 0; b < space.cells().size(); ++b) {
+    const auto numbers = zeros<int*>(DefaultExec(), "tenon::form::groups", space.cells()[b].size());
+    for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
+      if (b < group->cells.size()) paint(group->cells[b], group->number, numbers);
+    }
+    all.push_back(in_space_order(space, b, numbers));
+  }
+  return all;
+}
+
+}  // namespace tenon::detail

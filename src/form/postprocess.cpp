@@ -1,0 +1,152 @@
+#include <numeric>
+#include <tenon/element/detail/lattice.hpp>
+#include <tenon/form/detail/sampler.hpp>
+#include <tenon/form/postprocess.hpp>
+#include <tenon/mesh/detail/locate.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// `sums` has the count in one more column. A point with no weight is singular, and is left out.
+KOKKOS_INLINE_FUNCTION void add_sample(const Samples& samples, Index item, int q,
+                                       const KernelView<double, 2>& sums, Index row) {
+  if (samples.frames(item, q).weight == 0) return;
+  const Index width = samples.values.extent(2);
+  for (int k = 0; k < width; ++k) sums(row, k) += samples.values(item, q, k);
+  sums(row, width) += 1;
+}
+
+/// The first of a node's positions among these cells adds them all, in order.
+void add_at_nodes(const DefaultExec& exec, const Samples& samples, const RestrictionView& map,
+                  const BlockShape& block, const KernelView<double, 2>& sums) {
+  const int begin = block.position(static_cast<int>(samples.first), 0);
+  const int end = block.position(static_cast<int>(samples.first + samples.count), 0);
+  launch_for(
+      "tenon::form::add_at_nodes", range(exec, end - begin), KOKKOS_LAMBDA(Index i) {
+        const int node = map.nodes(begin + i);
+        const Run run = map.run(node);
+        int k = first_at_least(map.positions, run.begin, run.end, begin);
+        if (map.positions(k) != begin + i) return;
+        for (; k < run.end && map.positions(k) < end; ++k) {
+          add_sample(samples, block.element(map.positions(k)) - samples.first,
+                     block.local_node(map.positions(k)), sums, node);
+        }
+      });
+}
+
+void add_all(const DefaultExec& exec, const Samples& samples, const KernelView<double, 2>& sums) {
+  launch_for(
+      "tenon::form::add_at_probe", range(exec, 1), KOKKOS_LAMBDA(Index) {
+        for (Index item = 0; item < samples.count; ++item) add_sample(samples, item, 0, sums, 0);
+      });
+}
+
+void divide(const DefaultExec& exec, const KernelView<const double, 2>& sums,
+            const KernelView<double, 2>& means) {
+  launch_for(
+      "tenon::form::divide", range(exec, means.extent(0)), KOKKOS_LAMBDA(Index row) {
+        for (int k = 0; k < means.extent(1); ++k)
+          means(row, k) = sums(row, k) / sums(row, means.extent(1));
+      });
+}
+
+void average_cells(const DefaultExec& exec, const Samples& samples,
+                   const KernelView<double, 2>& by_cell) {
+  launch_for(
+      "tenon::form::cell_means", range(exec, samples.count), KOKKOS_LAMBDA(Index item) {
+        for (int k = 0; k < by_cell.extent(1); ++k) {
+          double sum = 0;
+          double measure = 0;
+          for (int q = 0; q < samples.values.extent(1); ++q) {
+            sum += samples.frames(item, q).weight * samples.values(item, q, k);
+            measure += samples.frames(item, q).weight;
+          }
+          by_cell(samples.frames(item, 0).point.cell(), k) = sum / measure;
+        }
+      });
+}
+
+Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& means) {
+  return zeros<double**>(exec, "tenon::form::sums", means.extent(0), means.extent(1) + 1);
+}
+
+void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
+                      const std::function<void(const Samples&)>& use) {
+  const Domain& domain = sampler.domain(std::nullopt);
+  for (const Piece& piece : domain.pieces) {
+    sampler.run(
+        {job, domain, piece, sampler.rule(job.measure, piece.block), static_cast<int>(width)}, 0,
+        piece.size, use);
+  }
+  sampler.finish();
+}
+
+}  // namespace
+
+void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output) {
+  const ProfilingRegion region("tenon::evaluate");
+  job.inputs.emplace_back(output);
+  sampler.check(job);
+  job.inputs.pop_back();
+  run_on_all_cells(sampler, job, 0, [](const Samples&) {});
+}
+
+void mean_in_cells(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_cell) {
+  const ProfilingRegion region("tenon::cell_means");
+  sampler.check(job);
+  run_on_all_cells(sampler, job, by_cell.extent(1), [&](const Samples& samples) {
+    average_cells(sampler.exec(), samples, by_cell);
+  });
+}
+
+void mean_at_nodes(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_node) {
+  const ProfilingRegion region("tenon::recover");
+  sampler.check(job, false);
+  const Space& space = sampler.space();
+  const auto& map = space.restriction().data();
+  const auto sums = make_sums(sampler.exec(), by_node);
+  const Domain& domain = sampler.domain(std::nullopt);
+  for (const Piece& piece : domain.pieces) {
+    const CellBlock& block = space.cells()[piece.block];
+    const Rule rule = Rule::at(block, lattice_positions(block.type, space.element().order), 1);
+    sampler.run({job, domain, piece, rule, static_cast<int>(by_node.extent(1))}, 0, piece.size,
+                [&](const Samples& samples) {
+                  add_at_nodes(sampler.exec(), samples, RestrictionView(map),
+                               map.blocks[piece.block], sums);
+                });
+    fence(sampler.exec(), "tenon::form::release_rule");
+  }
+  divide(sampler.exec(), sums, by_node);
+  sampler.finish();
+}
+
+void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
+             const KernelView<double, 2>& result) {
+  const ProfilingRegion region("tenon::probe");
+  sampler.check(job, false);
+  const DefaultExec& exec = sampler.exec();
+  const Space& space = sampler.space();
+  const auto sums = make_sums(exec, result);
+  bool found = false;
+  for (int b = 0; b < std::ssize(space.cells()); ++b) {
+    const auto [cells, points] = locate(space.mesh().coordinates(), space.cells()[b], x);
+    if (cells.empty()) continue;
+    found = true;
+    std::vector<int> variants(cells.size());
+    std::iota(variants.begin(), variants.end(), 0);
+    const Piece piece{b, std::ssize(cells),
+                      to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
+                      to_device<int*>(exec, "tenon::form::variants", variants, variants.size())};
+    const Rule rule = Rule::at(space.cells()[b], points, static_cast<int>(points.size()));
+    sampler.run(
+        {job, sampler.domain(std::nullopt), piece, rule, static_cast<int>(result.extent(1))}, 0,
+        piece.size, [&](const Samples& samples) { add_all(exec, samples, sums); });
+    fence(exec, "tenon::form::release_rule");
+  }
+  if (!found)
+    fail(space.mesh().source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
+  divide(exec, sums, result);
+  sampler.finish();
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,137 @@
+#include <tenon/element/detail/quadrature.hpp>
+#include <tenon/form/detail/point_kernels.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// Doubles. A host's stay in its cache; a GPU needs many points to be busy.
+constexpr Index preferred_workspace = runs_on_host<DefaultExec> ? Index{1} << 20 : Index{16} << 20;
+
+template <class T>
+constexpr Index doubles_in = divide_up(Index{sizeof(T)}, Index{sizeof(double)});
+
+/// Takes an array of `count` T's from the front of `rest`.
+template <class T>
+KernelView<T> take(KernelView<double>& rest, Index count) {
+  const Index size = divide_up(count * Index{sizeof(T)}, Index{sizeof(double)});
+  const auto taken = reinterpret<T>(rest.part(0, size)).part(0, count);
+  rest = tail(rest, size);
+  return taken;
+}
+
+std::string describe_rule(CellType type, int degree) {
+  return concatenate(make_quadrature(type, degree).points.size(), " points a ", name(type),
+                     " (degree ", degree, ")");
+}
+
+}  // namespace
+
+Sampler::Sampler(const DefaultExec& exec, const Space& space, int degree)
+    : exec_(exec), space_(space), degree_(degree), groups_(first_groups(space)), errors_(exec) {
+  for (int b = 0; b < std::ssize(space.cells()); ++b) rule({}, b).basis(space.element().order);
+}
+
+const Domain& Sampler::domain(const std::optional<std::string>& group) {
+  if (!domains_.contains(group)) {
+    domains_.emplace(group,
+                     group ? domain_of(space_, space_.mesh().group(*group)) : all_cells(space_));
+  }
+  return domains_.at(group);
+}
+
+const Rule& Sampler::rule(const Measure& measure, int block) {
+  const bool on_facets = domain(measure.group).on_facets;
+  const int degree = measure.degree.value_or(degree_);
+  const std::tuple key(block, degree, on_facets);
+  if (!rules_.contains(key)) {
+    rules_.emplace(key,
+                   (on_facets ? Rule::on_facets : Rule::on_cells)(space_.cells()[block], degree));
+  }
+  return rules_.at(key);
+}
+
+void Sampler::check(const TermJob& job, bool at_quadrature) {
+  if (!std::isfinite(job.measure.factor))
+    fail("Assembler: a form's factor is ", job.measure.factor, "; it must be finite");
+  rule(job.measure, 0);
+  const int degree = job.measure.degree.value_or(degree_);
+  for (const Input& input : job.inputs) {
+    if (const auto* const field = std::get_if<AnyField>(&input);
+        field != nullptr && !space_.shares_mesh(field->space)) {
+      fail("Assembler: the field '", field->values.label(), "' is on another mesh");
+    }
+    const auto* const data = std::get_if<PointLayout>(&input);
+    if (data == nullptr) continue;
+    const std::string subject = concatenate("Assembler: the point data '", data->label, "' ");
+    if (!space_.shares_mesh(data->space)) fail(subject, "is on another mesh");
+    if (!at_quadrature || domain(job.measure.group).on_facets) {
+      fail(subject, "has values only at the quadrature points of cells, and not ",
+           at_quadrature ? "on facets" : "at nodes or probes; take its cell_means");
+    }
+    for (const CellBlock& block : space_.cells()) {
+      if (make_quadrature(block.type, data->degree).points ==
+          make_quadrature(block.type, degree).points)
+        continue;
+      fail(subject, "was made for ", describe_rule(block.type, data->degree), ", but the form has ",
+           describe_rule(block.type, degree));
+    }
+  }
+}
+
+void Sampler::run(const Sampling& sampling, Index first, Index count,
+                  const std::function<void(const Samples&)>& use) {
+  const TermJob& job = sampling.job;
+  const int block = sampling.piece.block;
+  const Index points = sampling.rule.size();
+  const Index inputs = std::ssize(job.inputs);
+  const Index per_item =
+      doubles_in<ItemGeometry> +
+      points * (doubles_in<PointFrame> + inputs * input_width + sampling.width + 1);
+  const Index most = min(count, max(preferred_workspace / per_item, Index{1}));
+  if (most * per_item > static_cast<Index>(workspace_.size())) {
+    fence(exec_, "tenon::form::grow_workspace");
+    workspace_ = {};
+    workspace_ = allocate<double*>(exec_, "tenon::form::workspace", most * per_item);
+  }
+  BlockLabels labels{groups_[block], sampling.domain.group, 0, 0};
+  for (int b = 0; b < block; ++b) {
+    labels.first_cell += space_.cells()[b].size();
+    labels.first_datum += Index{space_.cells()[b].size()} * rule(job.measure, b).size();
+  }
+  const CellReporter faults(errors_, space_.cells(), block);
+
+  for (const Index end = first + count; first < end; first += most) {
+    const Index size = min(most, end - first);
+    const Index all = size * points;
+    const Items items(sampling.piece, first);
+    KernelView<double> rest = workspace_;
+    const auto shared = take<ItemGeometry>(rest, size);
+    const auto frames = take<PointFrame>(rest, all);
+    const auto given =
+        take<double>(rest, all * inputs * input_width).reshape(all, inputs, input_width);
+    const auto out = take<double>(rest, all * sampling.width);
+    const auto uses = take<unsigned>(rest, all);
+    place_points(*this, sampling, items, labels, shared, frames.reshape(size, points), faults);
+    for (int k = 0; k < inputs; ++k) {
+      const KernelView<double, 2> own = given.subview(Kokkos::ALL, k, Kokkos::ALL);
+      if (const auto* const field = std::get_if<AnyField>(&job.inputs[k])) {
+        sample_field(exec_, sampling, items, *field, frames.reshape(size, points), own);
+      } else if (const auto* const host = std::get_if<HostFunction>(&job.inputs[k]);
+                 host != nullptr && *host) {
+        // Faults so far come first: a tangled cell has no normal to offer, and a throw must leave
+        // none behind.
+        finish();
+        sample_on_host(exec_, *host, frames, own);
+      }
+    }
+    job.evaluate(exec_, {frames, given, out.reshape(all, sampling.width), uses,
+                         space_.element().components.count, job.measure.factor, faults});
+    use({items, first, size, frames.reshape(size, points),
+         out.reshape(size, points, sampling.width), uses.reshape(size, points)});
+  }
+}
+
+void Sampler::finish() { throw_cell_fault(exec_, errors_, space_.mesh(), space_.cells()); }
+
+}  // namespace tenon::detail

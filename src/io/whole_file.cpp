@@ -1,0 +1,71 @@
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <random>
+#include <tenon/check/error.hpp>
+#include <tenon/io/detail/whole_file.hpp>
+
+namespace tenon::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const fs::path& path, const std::string& cause) {
+  fail(path.string(), ": cannot be written: ", cause);
+}
+
+/// A file that is removed unless it is given its name. A device or a pipe is written directly.
+class Draft {
+ public:
+  explicit Draft(const fs::path& path) : name_(path) {
+    std::error_code error;
+    status_ = fs::status(path, error);
+    if (fs::is_directory(status_)) fail_to_write(path, "it is a folder");
+    if (fs::is_other(status_)) return;
+    target_ = fs::weakly_canonical(path, error);  // A link stays a link.
+    if (error) fail_to_write(path, error.message());
+    draft_ = target_.parent_path() / concatenate(".tenon-", std::random_device()(), ".part");
+    open(draft_);
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() {
+    std::error_code ignored;
+    fs::remove(draft_, ignored);
+  }
+
+  void write(const std::function<void(std::ostream&)>& contents) {
+    if (draft_.empty()) open(name_);
+    contents(stream_);
+    stream_.close();
+    if (!stream_) fail_to_write(name_, std::strerror(errno));
+    if (draft_.empty()) return;
+    std::error_code error;
+    if (fs::exists(status_)) fs::permissions(draft_, status_.permissions(), error);
+    fs::rename(draft_, target_, error);
+    if (error) fail_to_write(name_, error.message());
+  }
+
+ private:
+  void open(const fs::path& path) {
+    stream_.imbue(std::locale::classic());
+    stream_.open(path, std::ios::binary);
+    if (!stream_) fail_to_write(name_, std::strerror(errno));
+  }
+
+  fs::path name_;
+  fs::file_status status_;
+  fs::path target_;
+  fs::path draft_;
+  std::ofstream stream_;
+};
+
+}  // namespace
+
+void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  Draft(path).write(write);
+}
+
+void require_writable(const fs::path& path) { const Draft draft(path); }
+
+}  // namespace tenon::detail

@@ -1,0 +1,121 @@
+#include <tenon/solve/detail/system.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// Whether to go on. Throws if that is needed, and the iterations are spent.
+bool needs_more(const char* method, const SolveResult& result, const SolveOptions& options) {
+  if (result.residual <= options.tolerance) return false;
+  if (std::isfinite(result.residual) && result.iterations < options.max_iterations) return true;
+  throw NotConverged(concatenate(method, ": no convergence in ", result.iterations,
+                                 " iterations: the residual is ", result.residual,
+                                 " of its first value, and the tolerance is ", options.tolerance));
+}
+
+void count(SolveResult& result, double residual, const SolveOptions& options) {
+  result = {result.iterations + 1, residual};
+  if (options.progress) options.progress(result.iterations, residual);
+}
+
+/// The small least-squares problem of GMRES, kept triangular by Givens rotations.
+class LeastSquares {
+ public:
+  explicit LeastSquares(double residual) : right_{residual} {}
+
+  /// Takes one more column of the Hessenberg matrix. Returns the residual.
+  double add(std::vector<double> column) {
+    const std::size_t last = columns_.size();
+    const auto rotate = [&](std::vector<double>& v, std::size_t k) {
+      const auto [c, s] = rotations_[k];
+      const double upper = v[k];
+      v[k] = c * upper + s * v[k + 1];
+      v[k + 1] = c * v[k + 1] - s * upper;
+    };
+    for (std::size_t k = 0; k < last; ++k) rotate(column, k);
+    const double length = std::hypot(column[last], column[last + 1]);
+    rotations_.emplace_back(column[last] / length, column[last + 1] / length);
+    rotate(column, last);
+    right_.push_back(0);
+    rotate(right_, last);
+    columns_.push_back(std::move(column));
+    return std::abs(right_.back());
+  }
+
+  std::vector<double> solution() const {
+    std::vector<double> y(right_.begin(), right_.end() - 1);
+    for (std::size_t k = y.size(); k-- > 0;) {
+      y[k] /= columns_[k][k];
+      for (std::size_t i = 0; i < k; ++i) y[i] -= columns_[k][i] * y[k];
+    }
+    return y;
+  }
+
+ private:
+  std::vector<std::vector<double>> columns_;
+  std::vector<std::pair<double, double>> rotations_;
+  std::vector<double> right_;
+};
+
+}  // namespace
+
+SolveResult conjugate_gradient(const System& system, const Precondition& precondition,
+                               const Vector& b, const Vector& x, const SolveOptions& options) {
+  const Vector r = system.make("residual");
+  const Vector z = system.make("preconditioned");
+  const Vector p = system.make("direction");
+  system.combine(1, b, 0, r);
+  SolveResult result{0, 1};
+  for (double last_rz = 0; needs_more("conjugate gradients", result, options);) {
+    precondition(r, z);
+    const double rz = system.dot(r, z);
+    system.combine(1, z, result.iterations == 0 ? 0 : rz / last_rz, p);
+    last_rz = rz;
+    system.apply(p, z);
+    const double curvature = system.dot(p, z);
+    if (!(curvature > 0 && rz > 0)) {
+      throw Indefinite(concatenate("conjugate gradients: breakdown in iteration ",
+                                   result.iterations + 1,
+                                   ": the matrix is not positive definite on the free dofs"));
+    }
+    system.combine(rz / curvature, p, 1, x);
+    system.combine(-rz / curvature, z, 1, r);
+    count(result, system.norm(r), options);
+  }
+  return result;
+}
+
+// The preconditioner is on the right, so the residual is that of the system itself.
+SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
+                  const Vector& x, const SolveOptions& options) {
+  const Vector w = system.make("product");
+  const Vector z = system.make("preconditioned");
+  std::vector<Vector> directions;
+  SolveResult result{0, 1};
+  while (needs_more("GMRES", result, options)) {
+    system.apply(x, w);
+    system.combine(1, b, -1, w);
+    double length = system.norm(w);
+    result.residual = length;
+    LeastSquares small(length);
+    for (int k = 0; k < options.restart && needs_more("GMRES", result, options); ++k) {
+      if (k == std::ssize(directions)) directions.push_back(system.make("direction"));
+      system.combine(1 / length, w, 0, directions[k]);
+      precondition(directions[k], z);
+      system.apply(z, w);
+      std::vector<double> column;
+      for (int i = 0; i <= k; ++i)
+        system.combine(-column.emplace_back(system.dot(w, directions[i])), directions[i], 1, w);
+      length = column.emplace_back(system.norm(w));
+      count(result, small.add(std::move(column)), options);
+    }
+    const std::vector<double> y = small.solution();
+    if (y.empty()) break;
+    for (std::size_t k = 0; k < y.size(); ++k)
+      system.combine(y[k], directions[k], k == 0 ? 0 : 1, w);
+    precondition(w, z);
+    system.combine(1, z, 1, x);
+  }
+  return result;
+}
+
+}  // namespace tenon::detail

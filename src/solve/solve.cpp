@@ -1,0 +1,109 @@
+#include <tenon/solve/detail/system.hpp>
+
+namespace tenon {
+namespace detail {
+namespace {
+
+Vector scrambled(const System& system, int seed) {
+  Vector array = system.make("probe");
+  const KernelView values = array;
+  const KernelView free = system.free;
+  launch_for(
+      "tenon::solve::scramble", range(system.exec, values.size()), KOKKOS_LAMBDA(Index i) {
+        constexpr int steps = 1 << 20;
+        values(i) = free(i) * (hash_place((i + seed) * (i + 1), steps) / double{steps} - 0.5);
+      });
+  return array;
+}
+
+/// Whether yᵀAx is xᵀAy to rounding, for two vectors with no pattern.
+bool is_symmetric(const System& system) {
+  constexpr double rounding = 1e-13;
+  const Vector x = scrambled(system, 1);
+  const Vector y = scrambled(system, 1000);
+  const Vector product = system.make("product");
+  system.apply(x, product);
+  const double one_way = system.dot(y, product);
+  system.apply(y, product);
+  return std::abs(one_way - system.dot(x, product)) <=
+         rounding * system.norm(x) * system.norm(product);
+}
+
+SolveResult iterate(const System& system, const Vector& b, const Vector& x,
+                    const SolveOptions& options) {
+  const Precondition precondition = make_preconditioner(system, options.preconditioner);
+  if (options.method == Method::conjugate_gradient)
+    return conjugate_gradient(system, precondition, b, x, options);
+  if (options.method == Method::automatic && is_symmetric(system)) {
+    try {
+      return conjugate_gradient(system, precondition, b, x, options);
+    } catch (const Indefinite&) {
+      Kokkos::deep_copy(system.exec, x, 0);
+    }
+  }
+  return gmres(system, precondition, b, x, options);
+}
+
+SolveResult solve_copy(const Matrix& A, const Vector& b, const Vector& u,
+                       const Constraints& constraints, const Dirichlet* dirichlet,
+                       const SolveOptions& options) {
+  const ProfilingRegion region("tenon::solve");
+  check_system("solve", constraints.layout().size(), A, {b, u});
+  const System system(A, constraints, dirichlet);
+  const Vector copy = system.make("solution");
+  Kokkos::deep_copy(system.exec, copy, u);
+  set_fixed(constraints, copy);
+  const SolveResult result = solve_free(system, b, copy, options);
+  Kokkos::deep_copy(system.exec, u, copy);
+  fence(system.exec, "tenon::solve");
+  return result;
+}
+
+}  // namespace
+
+SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
+                       const SolveOptions& options) {
+  if (!(options.tolerance >= 0) || options.restart < 1) {
+    fail("solve: the tolerance is ", options.tolerance, " and the restart ", options.restart,
+         "; they must be at least 0 and 1");
+  }
+  const Vector load = system.make("load");
+  Kokkos::deep_copy(system.exec, load, b);
+  system.multiply(-1, u, 1, load);
+  system.scale(system.free, load, load);
+  const double first = system.norm(load);
+  if (!std::isfinite(first))
+    fail("solve: the first residual is ", first, "; scale the problem, or look for a NaN in it");
+  if (first == 0) return {};
+  const Vector unit = system.make("unit_load");
+  system.combine(1 / first, load, 0, unit);
+  require_support(system, unit);
+  const Vector step = system.make("step");
+  const SolveResult result = iterate(system, unit, step, options);
+  system.combine(first, step, 1, u);
+  return result;
+}
+
+}  // namespace detail
+
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
+                  const SolveOptions& options) {
+  return detail::solve_copy(A, b, u, constraints, nullptr, options);
+}
+
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
+                  const SolveOptions& options) {
+  return detail::solve_copy(A, b, u, constraints, &constraints, options);
+}
+
+Vector residual(const DefaultExec& exec, const Matrix& A, const Vector& u, const Vector& b) {
+  detail::check_system("residual", A.numRows(), A, {u, b});
+  const detail::System system(A, Constraints(exec, A.numRows()), nullptr);
+  Vector r = system.make("residual");
+  Kokkos::deep_copy(exec, r, b);
+  system.multiply(1, u, -1, r);
+  detail::fence(exec, "tenon::residual");
+  return r;
+}
+
+}  // namespace tenon

@@ -1,0 +1,17 @@
+#include <tenon/space/field.hpp>
+
+namespace tenon::detail {
+
+AnyField::AnyField(const Space& on, const Vector& dofs, bool scalar)
+    : space(on), values(dofs), is_scalar(scalar) {
+  const int count = space.element().components.count;
+  if (is_scalar && count != 1) {
+    fail("Field: the space has ", count, " components, so it needs a Field<Vec3>");
+  }
+  if (static_cast<Index>(values.size()) != space.num_dofs()) {
+    fail("Field: '", values.label(), "' has ", values.size(), " values, but the space has ",
+         space.num_dofs(), " dofs");
+  }
+}
+
+}  // namespace tenon::detail

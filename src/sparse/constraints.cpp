@@ -1,0 +1,120 @@
+#include <tenon/sparse/constraints.hpp>
+#include <tenon/sparse/detail/matrix_rows.hpp>
+
+namespace tenon {
+namespace detail {
+
+void check_system(const char* caller, int size, const Matrix& A,
+                  std::initializer_list<Vector> vectors) {
+  if (A.numRows() != size || A.numCols() != size) {
+    fail(caller, ": the matrix is ", A.numRows(), " x ", A.numCols(), ", but there are ", size,
+         " dofs");
+  }
+  for (const Vector& vector : vectors) {
+    if (static_cast<Index>(vector.size()) == size) continue;
+    fail(caller, ": the vector '", vector.label(), "' has ", vector.size(),
+         " entries, but there are ", size, " dofs");
+  }
+}
+
+namespace {
+
+void fix_listed(const DefaultExec& exec, const Constraints::Dofs& dof_array,
+                const Vector& given_array, const KernelView<std::uint8_t>& is_fixed,
+                const KernelView<double>& values) {
+  const KernelView dofs = dof_array;
+  const KernelView given = given_array;
+  const auto last_array = zeros<Index*>(exec, "tenon::constraints::last_listing", values.size());
+  const KernelView last = last_array;
+  const ErrorRecord record(exec);
+  const ErrorReporter errors = record.reporter();
+  launch_for(
+      "tenon::constraints::check", range(exec, dofs.size()), KOKKOS_LAMBDA(Index i) {
+        if (dofs(i) < 0 || dofs(i) >= values.size() || !isfinite(given(i))) return errors.report(i);
+        Kokkos::atomic_fetch_max(&last(dofs(i)), i);
+      });
+  if (const auto i = record.take(exec)) {
+    fail("Constraints: dof ", entry_on_host(exec, dof_array, *i), " cannot be fixed to ",
+         entry_on_host(exec, given_array, *i), "; a dof must be at least 0 and less than ",
+         values.size(), ", and a value finite");
+  }
+  launch_for(
+      "tenon::constraints::fix", range(exec, dofs.size()), KOKKOS_LAMBDA(Index i) {
+        if (last(dofs(i)) != i) return;
+        is_fixed(dofs(i)) = 1;
+        values(dofs(i)) = given(i);
+      });
+  fence(exec, "tenon::constraints::fix");
+}
+
+void eliminate_fixed(const DefaultExec& exec, const KernelView<const std::uint8_t>& is_fixed,
+                     const KernelView<const double>& given, const MatrixRows& A,
+                     const KernelView<double>& b) {
+  const ErrorRecord record(exec);
+  const ErrorReporter errors = record.reporter();
+  launch_for(
+      "tenon::constraints::find_diagonals", range(exec, b.size()), KOKKOS_LAMBDA(Index row) {
+        if (is_fixed(row) == 0) return;
+        int diagonals = 0;
+        A.for_each(row, [&](int column, double) { diagonals += column == row ? 1 : 0; });
+        if (diagonals != 1) errors.report(row);
+      });
+  if (const auto row = record.take(exec)) {
+    fail(
+        "Constraints::eliminate: the fixed row ", *row,
+        " does not have one diagonal entry; add it to the graph, or give the constraints to solve");
+  }
+  launch_for(
+      "tenon::constraints::eliminate", range(exec, b.size()), KOKKOS_LAMBDA(Index row) {
+        A.for_each(row, [&](int column, double& value) {
+          if (is_fixed(row) != 0 && column == row) {
+            if (value == 0) value = 1;  // Any other keeps the scale of its neighbours.
+            b(row) = value * given(row);
+          } else if (is_fixed(row) != 0 || is_fixed(column) != 0) {
+            if (is_fixed(row) == 0) b(row) -= value * given(column);
+            value = 0;
+          }
+        });
+      });
+  fence(exec, "tenon::constraints::eliminate");
+}
+
+DofLayout checked_layout(int num_dofs, Components components) {
+  if (num_dofs < 0 || components.count < 1 || num_dofs % components.count != 0) {
+    fail("Constraints: ", num_dofs, " dofs are not a whole number of nodes of ", components.count,
+         " components");
+  }
+  return {num_dofs / components.count, components};
+}
+
+}  // namespace
+}  // namespace detail
+
+Constraints::Constraints(const DefaultExec& exec, int num_dofs, Components components)
+    : exec_(exec),
+      layout_(detail::checked_layout(num_dofs, components)),
+      is_fixed_(detail::zeros<std::uint8_t*>(exec, "tenon::constraints::is_fixed", num_dofs)),
+      values_(detail::zeros<double*>(exec, "tenon::constraints::values", num_dofs)) {
+  detail::fence(exec, "tenon::Constraints");
+}
+
+void Constraints::fix_dofs(const Dofs& dofs, double value) {
+  const Vector values = detail::allocate<double*>(exec_, "tenon::constraints::given", dofs.size());
+  Kokkos::deep_copy(exec_, values, value);
+  fix_dofs(dofs, values);
+}
+
+void Constraints::fix_dofs(const Dofs& dofs, const Vector& values) {
+  if (dofs.size() != values.size()) {
+    detail::fail("Constraints: there are ", dofs.size(), " dofs to fix, but ", values.size(),
+                 " values");
+  }
+  detail::fix_listed(exec_, dofs, values, is_fixed_, values_);
+}
+
+void Constraints::eliminate(const Matrix& A, const Vector& b) const {
+  detail::check_system("Constraints::eliminate", layout_.size(), A, {b});
+  detail::eliminate_fixed(exec_, is_fixed_, values_, detail::MatrixRows(A), b);
+}
+
+}  // namespace tenon
