@@ -3,12 +3,34 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <limits>
+#include <regex>
 #include <tenon/element/detail/quadrature.hpp>
 
 namespace tenon::cli {
 namespace {
 
 constexpr int most = std::numeric_limits<int>::max();
+
+CLI::Validator whole_number(int low, int high = most) {
+  const CLI::Range range(low, high);
+  return {[range](const std::string& text) {
+            return std::regex_match(text, std::regex("[-+]?[0-9]+"))
+                       ? range(text)
+                       : "'" + text + "' is not a whole number in digits";
+          },
+          range.get_description()};
+}
+
+/// Kokkos would abort, with a stack trace.
+void check_kokkos_flag(const std::string& word) {
+  const std::string flag = word.substr(0, word.find('='));
+  if (flag != "--kokkos-num-threads" && flag != "--kokkos-device-id") return;
+  const std::string problem =
+      flag == word
+          ? "it needs '=' and a number"
+          : whole_number(flag == "--kokkos-device-id" ? 0 : 1)(word.substr(flag.size() + 1));
+  if (!problem.empty()) throw CLI::ValidationError(flag, problem);
+}
 
 /// Which side of GROUP=EXPR may be left out.
 enum class Optional { neither, group, value };
@@ -44,6 +66,25 @@ void add_group_option(CLI::App& command, const std::string& flag, const std::str
       ->allow_extra_args(false);
 }
 
+void add_general_options(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print one JSON object");
+  command.add_option("--refine", arguments.refine, "Halve every edge this many times")
+      ->check(whole_number(0));
+}
+
+void add_output(CLI::App& command, const std::string& form, const std::string& purpose,
+                Arguments& arguments) {
+  command.add_option("--output", arguments.output, purpose)
+      ->type_name(form)
+      ->check([](const std::string& name) {
+        return name.starts_with("--") ? "it needs a file's name, and '" + name + "' is a flag" : "";
+      });
+}
+
+void add_plane_stress(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--plane-stress", arguments.plane_stress, "In 2D, in place of plane strain");
+}
+
 CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std::string& purpose,
                            Arguments& arguments) {
   CLI::App* const command = parent.add_subcommand(name, purpose);
@@ -51,28 +92,25 @@ CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std:
       ->add_option("MESH", arguments.mesh,
                    "A Gmsh file, or box:CELL:N with CELL one of tri, quad, tet, hex")
       ->required();
-  command->add_flag("--json", arguments.json, "Print one JSON object");
-  command->add_option("--refine", arguments.refine, "Halve every edge this many times")
-      ->check(CLI::Range(0, most));
+  add_general_options(*command, arguments);
   return command;
 }
 
 void add_space_options(CLI::App& command, Arguments& arguments) {
   command.add_option("--order", arguments.order, "The Lagrange order")
-      ->check(CLI::Range(1, detail::max_order))
+      ->check(whole_number(1, detail::max_order))
       ->capture_default_str();
   command
       .add_option("--quadrature", arguments.quadrature,
                   "The degree of the rule; twice the order by default")
-      ->check(CLI::Range(0, detail::max_quadrature_degree));
+      ->check(whole_number(0, detail::max_quadrature_degree));
 }
 
 CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::string& purpose,
                       Arguments& arguments) {
   CLI::App* const command = add_mesh_command(solve, name, purpose, arguments);
   add_space_options(*command, arguments);
-  command->add_option("--output", arguments.output, "Write the solution for ParaView")
-      ->type_name("FILE.vtu");
+  add_output(*command, "FILE.vtu", "Write the solution for ParaView", arguments);
   command->add_option("--probe", arguments.probes, "Report the solution at a point")
       ->type_name("X,Y[,Z]")
       ->allow_extra_args(false);
@@ -81,7 +119,7 @@ CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::strin
                    "On the residual, relative to its first value")
       ->capture_default_str();
   command->add_option("--max-iterations", arguments.max_iterations, "Of conjugate gradients")
-      ->check(CLI::Range(0, most))
+      ->check(whole_number(0))
       ->capture_default_str();
   command->add_option("--preconditioner", arguments.preconditioner, "Of conjugate gradients")
       ->check(CLI::IsMember({"jacobi", "block-jacobi", "gauss-seidel"}))
@@ -121,7 +159,7 @@ CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
                    arguments.pressures);
   command.add_option("--body-force", arguments.body_force, "A force for each volume")
       ->type_name("FX,FY,FZ");
-  command.add_flag("--plane-stress", arguments.plane_stress, "In 2D, in place of plane strain");
+  add_plane_stress(command, arguments);
   return &command;
 }
 
@@ -134,6 +172,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
   app.require_subcommand(1);
   app.fallthrough();
   app.set_version_flag("--version", "tenon " TENON_VERSION);
+  add_general_options(app, arguments);
 
   add_mesh_command(app, "info", "Describe a mesh and its groups", arguments);
 
@@ -144,12 +183,12 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
       ->capture_default_str();
   assemble
       ->add_option("--repeat", arguments.repeat, "Assemble this many times, and report the median")
-      ->check(CLI::Range(1, most));
-
-  assemble->add_option("--output", arguments.output, "Write the matrix, as Matrix Market")
-      ->type_name("FILE.mtx");
+      ->check(whole_number(1));
+  add_output(*assemble, "FILE.mtx", "Write the matrix, as Matrix Market", arguments);
+  add_plane_stress(*assemble, arguments);
 
   CLI::App* const solve = app.add_subcommand("solve", "Solve a problem")->require_subcommand(1);
+  add_general_options(*solve, arguments);
   const CLI::App* const poisson = add_poisson(*solve, arguments);
   const CLI::App* const elasticity = add_elasticity(*solve, arguments);
 
@@ -162,14 +201,22 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
     }
   }
   try {
+    std::for_each(arguments.kokkos.begin(), arguments.kokkos.end(), check_kokkos_flag);
     app.parse(reversed);
+    if (assemble->parsed() && arguments.plane_stress && arguments.form != "elasticity")
+      throw CLI::ValidationError("--plane-stress", "it needs --form elasticity");
     if (!(arguments.tolerance > 0 && arguments.tolerance < 1)) {
       throw CLI::ValidationError("--tolerance", "it must lie between 0 and 1");
     }
   } catch (const CLI::Success& request) {
     return ExitStatus{app.exit(request)};
   } catch (const CLI::ParseError& error) {
-    std::cerr << "tenon: " << error.what() << "; see tenon --help\n";
+    const bool no_command = dynamic_cast<const CLI::RequiredError*>(&error) != nullptr &&
+                            (solve->parsed() ? *solve : app).get_subcommands().empty();
+    std::cerr << "tenon: "
+              << (no_command ? "the commands are info, assemble, solve poisson and solve elasticity"
+                             : error.what())
+              << "; see tenon --help\n";
     return ExitStatus{ExitStatus::bad_usage};
   }
   if (assemble->parsed()) arguments.command = Command::assemble;

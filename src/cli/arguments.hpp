@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <variant>
 #include <vector>
@@ -51,6 +52,12 @@ struct ExitStatus {
   static constexpr int bad_input = 1;
   static constexpr int bad_usage = 2;
   int code = 0;
+};
+
+/// Bad usage that shows only after parsing.
+class BadUsage : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// For bad usage, --help and --version, prints what is due and returns the status.

@@ -21,10 +21,12 @@ struct Coefficient {
                        double least = -std::numeric_limits<double>::infinity()) {
     const auto checked = [expression, least](const Position& x) {
       const double value = expression(x);
-      if (value < least)
-        detail::fail(expression.name(), " gives ", value, "; it must ",
-                     least > 0 ? "be positive" : "not be negative");
-      return value;
+      if (value >= least) return value;
+      detail::fail(expression.name(), " gives ", value,
+                   expression.constant()
+                       ? ""
+                       : detail::concatenate(" at (", x[0], ", ", x[1], ", ", x[2], ")"),
+                   "; it must ", least > 0 ? "be positive" : "not be negative");
     };
     if (expression.constant()) {
       constant = checked({});

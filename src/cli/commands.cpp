@@ -18,6 +18,9 @@ void check_output(const Arguments& arguments) {
   std::error_code absent;
   if (std::filesystem::equivalent(*arguments.output, arguments.mesh, absent))
     fail("--output: '", *arguments.output, "' is the mesh itself");
+  if (std::filesystem::is_regular_file(*arguments.output, absent) &&
+      std::filesystem::equivalent(*arguments.output, "/dev/stdout", absent))
+    fail("--output: '", *arguments.output, "' is where the report goes");
   if (arguments.output->empty()) fail("--output: the name is empty");
   detail::require_writable(*arguments.output);
 }
@@ -58,7 +61,7 @@ void assemble(Run& run, const Mesh& mesh) {
     run.progress.show(detail::concatenate("assemble ", i + 1, " of ", arguments.repeat));
     const Kokkos::Timer timer;
     if (arguments.form == "elasticity") {
-      assembler.assemble(A, Elasticity{});
+      assembler.assemble(A, Elasticity{.plane_stress = arguments.plane_stress});
     } else if (arguments.form == "mass") {
       assembler.assemble(A, Mass{});
     } else {
@@ -83,6 +86,7 @@ Report run(const Arguments& arguments) {
                  [](std::string& word) { return word.data(); });
   int argc = static_cast<int>(words.size());
   const Kokkos::ScopeGuard kokkos(argc, argv.data());
+  if (argc > 1) throw BadUsage(detail::concatenate("this Kokkos has no flag ", argv[1]));
 
   check_output(arguments);
   Run state{arguments};

@@ -56,6 +56,10 @@ struct Force {
   }
 };
 
+struct Place {
+  KOKKOS_FUNCTION Vec3 operator()(Point p) const { return p.x(); }
+};
+
 namespace {
 
 template <class T>
@@ -95,6 +99,28 @@ std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Arguments& argu
         };
   }
   return {{upload(constants)}, varying};
+}
+
+/// The same just inside each cell: on a cell's side a formula may jump, or reach 0.
+OnHost from_inside(Assembler& assembler, const OnHost& formula) {
+  constexpr double nudge = 1e-7;
+  if (!formula.function) return {};
+  const auto centres = std::make_shared<std::vector<Vec3>>(
+      detail::to_host(DefaultExec(), cell_means(assembler, Place())));
+  return {[formula, centres](const Point& p) {
+    Vec3 x = p.x();
+    for (int k = 0; k < 3; ++k) x[k] += nudge * ((*centres)[p.cell()][k] - x[k]);
+    return formula.function({x, p.normal(), p.cell_size(), p.group(), p.cell()});
+  }};
+}
+
+void warn_of_curved_cells(Run& run, const Mesh& mesh) {
+  int order = 1;
+  for (const CellBlock& block : mesh.cells()) order = std::max(order, block.order);
+  if (run.arguments.order >= order) return;
+  run.report.warnings.push_back(detail::concatenate(
+      "at order ", run.arguments.order, " a rigid turn strains curved cells of order ", order,
+      ", which makes them too stiff and can hide a missing support; use --order ", order));
 }
 
 Solid solid(const Space& space, const Arguments& arguments) {
@@ -177,7 +203,9 @@ void solve_poisson(Run& run, const Mesh& mesh) {
   run.timed("write", [&] {
     const Field<Scalar> u(assembler.space(), solution.values());
     write_vtu(*arguments.output, u.space(),
-              {{"u", u}, {"flux", recover(assembler, conductivity.first, u, conductivity.second)}});
+              {{"u", u},
+               {"flux", recover(assembler, conductivity.first, u,
+                                from_inside(assembler, conductivity.second))}});
   });
 }
 
@@ -205,6 +233,7 @@ void solve_elasticity(Run& run, const Mesh& mesh) {
     for (const auto& form : loads) assembler.assemble(f, form, Update::add);
   });
   solution.solve(K, f);
+  warn_of_curved_cells(run, mesh);
   const Field<Vec3> u(assembler.space(), solution.values());
   for (std::size_t k = 0; k < solution.probes().size(); ++k) {
     run.report.solution->probes[k].stress =

@@ -51,6 +51,7 @@ struct Report {
   std::optional<MatrixReport> matrix;
   std::optional<SolutionReport> solution;
   std::vector<std::pair<std::string, double>> seconds;
+  std::vector<std::string> warnings;
 };
 
 void print_json(std::ostream& out, const Report& report);

@@ -13,8 +13,9 @@ using detail::to_host;
 /// On a flat mesh, a point without z takes the mesh's.
 Vec3 read_point(const Dirichlet& constraints, const std::string& text) {
   const int dim = constraints.space().mesh().dim();
-  Vec3 point = detail::vec_of(
-      [&](int k) { return detail::entry_on_host(DefaultExec(), constraints.positions(), k); });
+  Vec3 point;
+  for (int k = dim; k < 3; ++k)
+    point[k] = detail::entry_on_host(DefaultExec(), constraints.positions(), k);
   int k = 0;
   for (const Expression& coordinate : expression_list("--probe", text, dim, 3))
     point[k++] = coordinate.number();
@@ -40,8 +41,9 @@ void Solution::fix(const GroupValue& flag) {
   Support support{flag.group, ""};
   std::smatch parts;
   if (run_.arguments.command == Command::solve_elasticity && !is_name &&
-      std::regex_match(flag.group, parts, std::regex("(.*[^ ]) *: *([xyzXYZ]+)"))) {
+      std::regex_match(flag.group, parts, std::regex("(.*[^ ]) *: *([xyzXYZ][xyzXYZ, ]*)"))) {
     support = {parts[1], parts[2]};
+    std::erase_if(support.axes, [](char c) { return c == ',' || c == ' '; });
     for (char& axis : support.axes) axis = static_cast<char>(std::tolower(axis));
   }
   const Expression value("--fix " + flag.group, flag.expression);

@@ -121,10 +121,16 @@ const Space& Assembler::space() const { return state_->sampler.space(); }
 int Assembler::quadrature_degree() const { return state_->sampler.degree(); }
 detail::Sampler& Assembler::sampler() { return state_->sampler; }
 
-Matrix Assembler::make_matrix() const { return state_->plan.make_matrix(exec()); }
+Matrix Assembler::make_matrix() const {
+  Matrix matrix = state_->plan.make_matrix(exec());
+  detail::fence(exec(), "tenon::Assembler::make_matrix");
+  return matrix;
+}
 
 Vector Assembler::make_vector() const {
-  return detail::zeros<double*>(exec(), "tenon::vector", space().num_dofs());
+  Vector vector = detail::zeros<double*>(exec(), "tenon::vector", space().num_dofs());
+  detail::fence(exec(), "tenon::Assembler::make_vector");
+  return vector;
 }
 
 void Assembler::check_unknown(const Space& on) const {

@@ -45,19 +45,21 @@ struct Side {
   unsigned vertices = 0;
 };
 
-/// The normal that a facet's vertex order gives: by the right hand for a face, and to the right for
-/// an edge, seen from the positive side of the axis that is nearest its cell's normal.
-KOKKOS_INLINE_FUNCTION Vec3 file_normal(const Vec3 (&corner)[3], int vertices, const Vec3& inward) {
-  if (vertices == 1) return {{1, 0, 0}};
-  const Vec3 along = corner[1] - corner[0];
-  if (vertices > 2) return cross(along, corner[2] - corner[0]);
-  const Vec3 up = cross(along, inward);
-  int axis = 2;
-  for (int k = 0; k < 2; ++k) axis = fabs(up[k]) > fabs(up[axis]) ? k : axis;
-  return cross(along, up[axis] < 0 ? -up : up);
+bool has_constant_z(const Mesh& mesh) {
+  return std::all_of(mesh.cells().begin(), mesh.cells().end(), [&](const CellBlock& block) {
+    return is_constant_along(bounding_box(mesh.coordinates(), block), 2);
+  });
 }
 
-std::vector<Side> find_sides(const Space& space, const CellBlock& facets) {
+/// The normal that a facet's vertex order gives: by the right hand for a face, and to the right for
+/// an edge, seen from the side that `up` points to.
+KOKKOS_INLINE_FUNCTION Vec3 file_normal(const Vec3 (&corner)[3], int vertices, const Vec3& up) {
+  if (vertices == 1) return {{1, 0, 0}};
+  return cross(corner[1] - corner[0], vertices > 2 ? corner[2] - corner[0] : up);
+}
+
+/// Without `z_is_up`, a surface's cells say by their vertex order which side is up.
+std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z_is_up) {
   const DefaultExec exec;
   const auto array = allocate<Side*>(exec, "tenon::form::sides", facets.size());
   const KernelView sides = array;
@@ -78,14 +80,18 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets) {
           for (int v = 0; v < vertices; ++v) side.vertices |= 1U << holder.local[v];
           const BlockShape& shape = map.blocks(holder.block);
           Vec3 inward;
+          Vec3 first[3];
           for (int v = 0; v < shape.nodes_per_element; ++v) {
             const Vec3 offset =
                 position_of(coordinates, map.nodes(shape.position(holder.element, v))) - corner[0];
+            if (v < 3) first[v] = offset;
             inward += (side.vertices >> v & 1U) != 0
                           ? -offset / vertices
                           : offset / (shape.nodes_per_element - vertices);
           }
-          return dot(file_normal(corner, vertices, inward), inward) < 0;
+          const Vec3 up =
+              z_is_up ? Vec3{{0, 0, 1}} : cross(first[1] - first[0], first[2] - first[0]);
+          return dot(file_normal(corner, vertices, up), inward) < 0;
         });
         sides(f) = side;
       });
@@ -108,9 +114,10 @@ std::vector<Piece> facets_of(const Space& space, const Group& group) {
   for (const CellBlock& cells : space.cells()) known.push_back(facet_vertices(cells.type));
   // For each block: (cell, facet).
   std::vector<std::vector<std::pair<int, int>>> found(known.size());
+  const bool z_is_up = group.dim == 1 && has_constant_z(space.mesh());
   for (const CellBlock& elements : group.elements) {
     Index element = 0;
-    for (const Side& side : find_sides(space, elements)) {
+    for (const Side& side : find_sides(space, elements, z_is_up)) {
       const auto& own = known[std::max(side.block, 0)];
       const auto facet = std::find(own.begin(), own.end(), side.vertices);
       if (facet == own.end()) {

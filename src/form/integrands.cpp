@@ -4,7 +4,6 @@
 namespace tenon {
 
 void Elasticity::check(const Space& space) const {
-  constexpr double flatness = 1e-10;
   const Mesh& mesh = space.mesh();
   if (!(young > 0 && std::isfinite(young)))
     detail::fail("Elasticity: Young's modulus is ", young, "; it must be positive and finite");
@@ -20,12 +19,11 @@ void Elasticity::check(const Space& space) const {
     detail::fail(mesh.source(), ": plane stress is for 2D, but the mesh is ", mesh.dim(), "D");
   // Displacements along the first `dim` axes must stay in the mesh's line or plane.
   for (std::size_t b = 0; b < mesh.cells().size() && mesh.dim() < 3; ++b) {
-    const auto [low, high] = detail::bounding_box(mesh.coordinates(), mesh.cells()[b]);
-    const double size = std::max(high[0] - low[0], high[1] - low[1]);
+    const auto box = detail::bounding_box(mesh.coordinates(), mesh.cells()[b]);
     for (int k = mesh.dim(); k < 3; ++k) {
-      if (high[k] - low[k] <= flatness * size) continue;
+      if (detail::is_constant_along(box, k)) continue;
       detail::fail(mesh.source(), ": elasticity in ", mesh.dim(), "D needs a constant ", "xyz"[k],
-                   ", but it runs from ", low[k], " to ", high[k]);
+                   ", but it runs from ", box[0][k], " to ", box[1][k]);
     }
   }
 }

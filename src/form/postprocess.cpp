@@ -7,13 +7,13 @@
 namespace tenon::detail {
 namespace {
 
-/// `sums` has the count in one more column. A point with no weight is singular, and is left out.
+/// `sums` has the count in one more column. A singular point counts only where all are.
 KOKKOS_INLINE_FUNCTION void add_sample(const Samples& samples, Index item, int q,
                                        const KernelView<double, 2>& sums, Index row) {
-  if (samples.frames(item, q).weight == 0) return;
+  const double share = samples.frames(item, q).weight == 0 ? 0x1p-100 : 1;
   const Index width = samples.values.extent(2);
-  for (int k = 0; k < width; ++k) sums(row, k) += samples.values(item, q, k);
-  sums(row, width) += 1;
+  for (int k = 0; k < width; ++k) sums(row, k) += share * samples.values(item, q, k);
+  sums(row, width) += share;
 }
 
 /// The first of a node's positions among these cells adds them all, in order.
@@ -66,6 +66,33 @@ void average_cells(const DefaultExec& exec, const Samples& samples,
       });
 }
 
+void spread_over_points(const DefaultExec& exec, const KernelView<const double, 2>& by_cell,
+                        const PointBatch& batch) {
+  launch_for(
+      "tenon::form::spread_cell_means", range(exec, batch.frames.size()), KOKKOS_LAMBDA(Index i) {
+        for (int k = 0; k < by_cell.extent(1); ++k)
+          batch.out(i, k) = by_cell(batch.frames(i).point.cell(), k);
+      });
+}
+
+/// That of the job's first point data, if it has any.
+std::optional<int> degree_of_data(const TermJob& job) {
+  for (const Input& input : job.inputs) {
+    if (const auto* const data = std::get_if<PointLayout>(&input)) return data->degree;
+  }
+  return std::nullopt;
+}
+
+/// A job that gives each cell's mean at all its points.
+TermJob constant_in_cells(Sampler& sampler, const TermJob& job, Index width) {
+  const auto means = allocate<double**>(sampler.exec(), "tenon::form::cell_means",
+                                        sampler.space().mesh().num_cells(), width);
+  mean_in_cells(sampler, job, means);
+  return {{}, {}, [means](const DefaultExec& exec, const PointBatch& batch) {
+            spread_over_points(exec, means, batch);
+          }};
+}
+
 Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& means) {
   return zeros<double**>(exec, "tenon::form::sums", means.extent(0), means.extent(1) + 1);
 }
@@ -91,16 +118,18 @@ void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output) {
   run_on_all_cells(sampler, job, 0, [](const Samples&) {});
 }
 
-void mean_in_cells(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_cell) {
+void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_cell) {
   const ProfilingRegion region("tenon::cell_means");
+  job.measure.degree = degree_of_data(job);
   sampler.check(job);
   run_on_all_cells(sampler, job, by_cell.extent(1), [&](const Samples& samples) {
     average_cells(sampler.exec(), samples, by_cell);
   });
 }
 
-void mean_at_nodes(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_node) {
+void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node) {
   const ProfilingRegion region("tenon::recover");
+  if (degree_of_data(job)) job = constant_in_cells(sampler, job, by_node.extent(1));
   sampler.check(job, false);
   const Space& space = sampler.space();
   const auto& map = space.restriction().data();

@@ -63,8 +63,15 @@ Rule Rule::on_facets(const CellBlock& block, int degree) {
 }
 
 Rule Rule::at(const CellBlock& block, const std::vector<Position>& points, int variants) {
-  Rule rule(block, points, std::vector(points.size() / variants, 1.0));
-  rule.is_quadrature = false;
+  constexpr double nudge = 1e-4;
+  const Position centre = make_quadrature(block.type, 0).points.front();
+  std::vector<Position> rows = points;
+  for (Position point : points) {
+    for (int k = 0; k < 3; ++k) point[k] += nudge * (centre[k] - point[k]);
+    rows.push_back(point);
+  }
+  Rule rule(block, rows, std::vector(points.size() / variants, 1.0));
+  rule.nudged_rows = static_cast<int>(points.size());
   return rule;
 }
 

@@ -29,7 +29,7 @@ void measure_cells(const DefaultExec& exec, const Coordinates& array, const Cell
 void place_points(const Sampler& sampler, const Sampling& sampling, const Items& items,
                   const BlockLabels& labels, const KernelView<ItemGeometry>& shared,
                   const KernelView<PointFrame, 2>& frames, const CellReporter& faults) {
-  // A sample where the Jacobian is below this part of the centre's has no gradient, and no weight.
+  // A sample where the Jacobian is below this part of the centre's has no weight.
   constexpr double singular = 1e-6;
   const Space& space = sampler.space();
   const CellBlock& block = space.cells()[sampling.piece.block];
@@ -43,25 +43,33 @@ void place_points(const Sampler& sampler, const Sampling& sampling, const Items&
   const int group = labels.group.value_or(0);
   const int first_cell = labels.first_cell;
   const Index first_datum = labels.first_datum;
-  const bool is_quadrature = sampling.rule.is_quadrature;
+  const int nudged_rows = sampling.rule.nudged_rows;
+  const bool is_quadrature = nudged_rows == 0;
   const int points = sampling.rule.size();
   launch_for(
       "tenon::form::place_points", range(sampler.exec(), frames.size()), KOKKOS_LAMBDA(Index i) {
         const Index item = i / points;
         const int q = static_cast<int>(i % points);
         const int cell = items.cell(item);
-        const Frame frame = map(cell, items.variant(item) * points + q);
-        const Vec3 orientation = frame.orientation();
+        const int row = items.variant(item) * points + q;
+        Frame frame = map(cell, row);
+        const Vec3 position = frame.position;
         const Vec3 central = shared(item).orientation;
-        const bool sound =
-            dot(orientation, central) > (is_quadrature ? 0 : singular * dot(central, central));
-        if (!sound && is_quadrature) faults.report(cell, CellFault::tangled);
-        PointFrame out{{}, 0, {}, first_datum + Index{cell} * points + q, cell};
+        const bool sound = dot(frame.orientation(), central) >
+                           (is_quadrature ? 0 : singular * dot(central, central));
+        PointFrame out{{}, 0, {}, first_datum + Index{cell} * points + q, cell, row};
+        if (!sound && is_quadrature) {
+          faults.report(cell, CellFault::tangled);
+        } else if (!sound) {
+          out.slope_row += nudged_rows;
+          frame = map(cell, out.slope_row);
+        }
         Vec3 normal;
-        if (sound) {
+        if (sound || !is_quadrature) {
           frame.invert(out.gradient);
+          const Vec3 orientation = frame.orientation();
           const double ratio = norm(orientation);
-          out.weight = weights(q) * ratio;
+          out.weight = sound ? weights(q) * ratio : 0;
           if (!normals.empty()) {
             const Vec3 own = normals(items.variant(item));
             normal = own[0] * out.gradient[0] + own[1] * out.gradient[1] + own[2] * out.gradient[2];
@@ -71,7 +79,7 @@ void place_points(const Sampler& sampler, const Sampling& sampling, const Items&
             normal = orientation / ratio;
           }
         }
-        out.point = {frame.position, normal, shared(item).size, one_group ? group : groups(cell),
+        out.point = {position, normal, shared(item).size, one_group ? group : groups(cell),
                      first_cell + order(cell)};
         frames(item, q) = out;
       });
@@ -92,6 +100,7 @@ void sample_field(const DefaultExec& exec, const Sampling& sampling, const Items
         const int q = static_cast<int>(i % points);
         const int row = items.variant(item) * points + q;
         const int cell = items.cell(item);
+        const int slope_row = frames(item, q).slope_row;
         const Vec3* const gradient = frames(item, q).gradient;
         for (int c = 0; c < components; ++c) {
           double terms[basis_terms] = {};
@@ -100,7 +109,8 @@ void sample_field(const DefaultExec& exec, const Sampling& sampling, const Items
             const double first = values(dofs.dof(nodes(cell, 0), c));
             for (int n = 1; n < nodes.extent(1); ++n) {
               const double difference = values(dofs.dof(nodes(cell, n), c)) - first;
-              for (int t = 0; t < basis_terms; ++t) terms[t] += basis(row, t, n) * difference;
+              for (int t = 0; t < basis_terms; ++t)
+                terms[t] += basis(t == 0 ? row : slope_row, t, n) * difference;
             }
             terms[0] += first;
           }

@@ -67,7 +67,7 @@ void Sampler::check(const TermJob& job, bool at_quadrature) {
     if (!space_.shares_mesh(data->space)) fail(subject, "is on another mesh");
     if (!at_quadrature || domain(job.measure.group).on_facets) {
       fail(subject, "has values only at the quadrature points of cells, and not ",
-           at_quadrature ? "on facets" : "at nodes or probes; take its cell_means");
+           at_quadrature ? "on facets" : "at probes; take its cell_means");
     }
     for (const CellBlock& block : space_.cells()) {
       if (make_quadrature(block.type, data->degree).points ==

@@ -10,6 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr int most_links = 40;
+
 [[noreturn]] void fail_to_write(const fs::path& path, const std::string& cause) {
   fail(path.string(), ": cannot be written: ", cause);
 }
@@ -22,9 +24,12 @@ class Draft {
     status_ = fs::status(path, error);
     if (fs::is_directory(status_)) fail_to_write(path, "it is a folder");
     if (fs::is_other(status_)) return;
-    target_ = fs::weakly_canonical(path, error);  // A link stays a link.
+    target_ = fs::weakly_canonical(path, error);  // A link stays a link, even one to no file yet.
+    std::error_code absent;
+    for (int links = 0; links < most_links && !error && fs::is_symlink(target_, absent); ++links)
+      target_ = fs::weakly_canonical(target_.parent_path() / fs::read_symlink(target_), error);
     if (error) fail_to_write(path, error.message());
-    draft_ = target_.parent_path() / concatenate(".tenon-", std::random_device()(), ".part");
+    draft_ = target_.parent_path() / concatenate("tenon-", std::random_device()(), ".part");
     open(draft_);
   }
   Draft(const Draft&) = delete;

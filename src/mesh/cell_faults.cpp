@@ -65,8 +65,8 @@ void throw_cell_fault(const DefaultExec& exec, const ErrorRecord<>& record, cons
     throw NotFinite(which + "has an integrand that is NaN or infinite");
   if (fault == CellFault::not_linear) {
     fail(which,
-         "has an integrand that is not 0 where its test or trial function is; each term must have "
-         "each of them as a factor");
+         "has an integrand that is not linear in its Test or its Trial; each term must have each "
+         "of them as a factor, once, and a nonlinear residual takes an Unknown<V>");
   }
   fail(which,
        fault == CellFault::flat ? "is flat or tangled: its Jacobian is 0 at its centre"

@@ -55,7 +55,9 @@ bool is_inside(CellType type, const Position& point) {
 /// The reference point that maps to the origin, by Newton's method from the centre.
 std::optional<Position> preimage(const CellBlock& block, const Vec3* nodes) {
   constexpr int max_iterations = 40;
+  constexpr double rounding = 1e-14;
   const std::size_t width = block.nodes.extent(1);
+  const double size = norm(nodes[1] - nodes[0]);
   Position point = make_quadrature(block.type, 0).points.front();
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
     const auto basis = tabulate_lagrange(block.type, block.order, {point});
@@ -65,9 +67,11 @@ std::optional<Position> preimage(const CellBlock& block, const Vec3* nodes) {
       frame.position += basis[n] * nodes[n];
       for (int a = 0; a < 3; ++a) frame.tangent[a] += basis[(1 + a) * width + n] * nodes[n];
     }
+    // Where the Jacobian is 0, the position settles before the steps do.
+    if (norm(frame.position) <= rounding * size && is_inside(block.type, point)) return point;
     Vec3 gradient[3];
     frame.invert(gradient);
-    const Vec3 step = vec_of([&](int a) { return dot(gradient[a], frame.position); });
+    const Vec3 step = Mat3{{gradient[0], gradient[1], gradient[2]}} * frame.position;
     for (int a = 0; a < 3; ++a) point[a] = std::clamp(point[a] - step[a], -0.5, 1.5);
     if (!(norm(step) < tolerance / 100)) continue;
     // On a line or a surface this is only the nearest point.

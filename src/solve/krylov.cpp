@@ -17,6 +17,10 @@ void count(SolveResult& result, double residual, const SolveOptions& options) {
   if (options.progress) options.progress(result.iterations, residual);
 }
 
+/// Rows far larger than the others, such as a penalty's, hide those from the residual. So the
+/// preconditioned residual must fall too, to this many times the tolerance.
+constexpr double slack = 1000;
+
 /// The small least-squares problem of GMRES, kept triangular by Givens rotations.
 class LeastSquares {
  public:
@@ -64,9 +68,10 @@ SolveResult conjugate_gradient(const System& system, const Precondition& precond
   const Vector z = system.make("preconditioned");
   const Vector p = system.make("direction");
   system.combine(1, b, 0, r);
+  precondition(r, z);
+  const double allowance = slack * system.norm(z);
   SolveResult result{0, 1};
   for (double last_rz = 0; needs_more("conjugate gradients", result, options);) {
-    precondition(r, z);
     const double rz = system.dot(r, z);
     system.combine(1, z, result.iterations == 0 ? 0 : rz / last_rz, p);
     last_rz = rz;
@@ -75,11 +80,16 @@ SolveResult conjugate_gradient(const System& system, const Precondition& precond
     if (!(curvature > 0 && rz > 0)) {
       throw Indefinite(concatenate("conjugate gradients: breakdown in iteration ",
                                    result.iterations + 1,
-                                   ": the matrix is not positive definite on the free dofs"));
+                                   ": the matrix is not positive definite on the free dofs; a part "
+                                   "may be free to move, as on a hinge"));
     }
     system.combine(rz / curvature, p, 1, x);
     system.combine(-rz / curvature, z, 1, r);
-    count(result, system.norm(r), options);
+    precondition(r, z);
+    const double residual = system.norm(r);
+    count(result,
+          residual > options.tolerance ? residual : std::max(residual, system.norm(z) / allowance),
+          options);
   }
   return result;
 }
@@ -90,12 +100,18 @@ SolveResult gmres(const System& system, const Precondition& precondition, const 
   const Vector w = system.make("product");
   const Vector z = system.make("preconditioned");
   std::vector<Vector> directions;
-  SolveResult result{0, 1};
-  while (needs_more("GMRES", result, options)) {
+  precondition(b, z);
+  const double allowance = slack * system.norm(z);
+  for (SolveResult result{0, 1};;) {
     system.apply(x, w);
     system.combine(1, b, -1, w);
+    precondition(w, z);
     double length = system.norm(w);
-    result.residual = length;
+    const double hidden = system.norm(z) / allowance;
+    result.residual =
+        std::max(result.residual <= options.tolerance ? result.residual : length, hidden);
+    if (!needs_more("GMRES", result, options)) return result;
+    const double weight = result.residual / length;
     LeastSquares small(length);
     for (int k = 0; k < options.restart && needs_more("GMRES", result, options); ++k) {
       if (k == std::ssize(directions)) directions.push_back(system.make("direction"));
@@ -106,16 +122,14 @@ SolveResult gmres(const System& system, const Precondition& precondition, const 
       for (int i = 0; i <= k; ++i)
         system.combine(-column.emplace_back(system.dot(w, directions[i])), directions[i], 1, w);
       length = column.emplace_back(system.norm(w));
-      count(result, small.add(std::move(column)), options);
+      count(result, weight * small.add(std::move(column)), options);
     }
     const std::vector<double> y = small.solution();
-    if (y.empty()) break;
     for (std::size_t k = 0; k < y.size(); ++k)
       system.combine(y[k], directions[k], k == 0 ? 0 : 1, w);
     precondition(w, z);
     system.combine(1, z, 1, x);
   }
-  return result;
 }
 
 }  // namespace tenon::detail

@@ -18,7 +18,8 @@ class Newton {
       if (result_.iterations > 0) problem_.jacobian(system_.A);
       system_.combine(-1, result_.residual, 0, work_);
       try {
-        solve_free(system_, work_, step_, options_.linear);
+        solve_free(system_, work_, step_, options_.linear,
+                   result_.iterations == 0 ? Support::check : Support::known);
       } catch (const NotConverged& failure) {
         give_up(failure.what());
       }
@@ -31,6 +32,7 @@ class Newton {
  private:
   /// Assembles the residual. Returns its norm over the free dofs.
   double evaluate() {
+    fence(system_.exec, "tenon::newton::evaluate");  // The assembler may have another instance.
     problem_.residual(result_.residual);
     system_.scale(system_.free, result_.residual, work_);
     return system_.norm(work_);
@@ -48,8 +50,8 @@ class Newton {
   bool has_converged() {
     constexpr double rounding = 1e-14;
     system_.multiply(1, u_, 0, work_);
-    const double noise =
-        rounding * (system_.norm(system_.magnitudes(u_)) + result_.residuals.front());
+    const double noise = rounding * (system_.norm(system_.magnitudes(u_)) +
+                                     system_.norm(result_.residual) + result_.residuals.front());
     return result_.residuals.back() <= options_.tolerance * system_.norm(work_) + noise;
   }
 

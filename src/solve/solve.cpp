@@ -1,3 +1,4 @@
+#include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/solve/detail/system.hpp>
 
 namespace tenon {
@@ -44,6 +45,28 @@ SolveResult iterate(const System& system, const Vector& b, const Vector& x,
   return gmres(system, precondition, b, x, options);
 }
 
+/// On a singular matrix, the recursive residual can fall while the solution grows without bound.
+void require_solved(const System& system, const Vector& b, const Vector& x, double tolerance) {
+  constexpr double worst_rounding = 1e-3;
+  const Vector r = system.make("residual");
+  system.apply(x, r);
+  system.combine(1, b, -1, r);
+  const double residual = system.norm(r);
+  if (residual <= std::max(10 * tolerance, worst_rounding)) return;
+  const auto values = to_host(system.exec, x);
+  const auto largest = std::max_element(values.begin(), values.end(), [](double one, double other) {
+    return std::abs(one) < std::abs(other);
+  });
+  const int dof = static_cast<int>(largest - values.begin());
+  throw NotConverged(
+      concatenate("solve: the matrix is singular to rounding: the true residual is ", residual,
+                  " of its first value; the part at ",
+                  system.on_space == nullptr
+                      ? concatenate("dof ", dof)
+                      : describe_position(system.on_space->positions(), system.layout.node(dof)),
+                  " may be free to move, as on a hinge"));
+}
+
 SolveResult solve_copy(const Matrix& A, const Vector& b, const Vector& u,
                        const Constraints& constraints, const Dirichlet* dirichlet,
                        const SolveOptions& options) {
@@ -53,7 +76,7 @@ SolveResult solve_copy(const Matrix& A, const Vector& b, const Vector& u,
   const Vector copy = system.make("solution");
   Kokkos::deep_copy(system.exec, copy, u);
   set_fixed(constraints, copy);
-  const SolveResult result = solve_free(system, b, copy, options);
+  const SolveResult result = solve_free(system, b, copy, options, Support::check);
   Kokkos::deep_copy(system.exec, u, copy);
   fence(system.exec, "tenon::solve");
   return result;
@@ -62,7 +85,7 @@ SolveResult solve_copy(const Matrix& A, const Vector& b, const Vector& u,
 }  // namespace
 
 SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
-                       const SolveOptions& options) {
+                       const SolveOptions& options, Support support) {
   if (!(options.tolerance >= 0) || options.restart < 1) {
     fail("solve: the tolerance is ", options.tolerance, " and the restart ", options.restart,
          "; they must be at least 0 and 1");
@@ -77,10 +100,12 @@ SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
   if (first == 0) return {};
   const Vector unit = system.make("unit_load");
   system.combine(1 / first, load, 0, unit);
-  require_support(system, unit);
+  if (support == Support::check) require_support(system, unit);
   const Vector step = system.make("step");
   const SolveResult result = iterate(system, unit, step, options);
+  require_solved(system, unit, step, options.tolerance);
   system.combine(first, step, 1, u);
+  fence(system.exec, "tenon::solve::release_step");
   return result;
 }
 
@@ -98,7 +123,8 @@ SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Diric
 
 Vector residual(const DefaultExec& exec, const Matrix& A, const Vector& u, const Vector& b) {
   detail::check_system("residual", A.numRows(), A, {u, b});
-  const detail::System system(A, Constraints(exec, A.numRows()), nullptr);
+  const Constraints none(exec, A.numRows());
+  const detail::System system(A, none, nullptr);
   Vector r = system.make("residual");
   Kokkos::deep_copy(exec, r, b);
   system.multiply(1, u, -1, r);

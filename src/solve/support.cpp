@@ -8,6 +8,9 @@ namespace {
 
 using HostVector = std::vector<double>;
 
+/// Reads what other threads may be lowering with atomics. An old value only costs another pass.
+KOKKOS_FORCEINLINE_FUNCTION int load_shared(const volatile int& place) { return place; }
+
 /// For each free dof, the lowest one that the graph joins it to without passing a fixed one.
 std::vector<int> lowest_in_piece(const System& system) {
   const auto array = allocate<int*>(system.exec, "tenon::solve::pieces", system.layout.size());
@@ -83,26 +86,46 @@ HostVector rigid_motion(const DofLayout& dofs, const HostVector& free, const Pie
     }
     Vec3 axis;
     axis[2 - (m - count)] = 1;
-    const Vec3 arm = vec_of([&](int k) {
-      return positions[Index{3} * dofs.node(dof) + k] -
-             positions[Index{3} * dofs.node(pieces.of[dof]) + k];
-    });
+    Vec3 arm;
+    for (int k = 0; k < 3; ++k)
+      arm[k] = positions[Index{3} * dofs.node(dof) + k] -
+               positions[Index{3} * dofs.node(pieces.of[dof]) + k];
     motion[dof] = free[dof] * cross(axis, arm)[dofs.component(dof)];
   }
   return motion;
 }
 
-[[noreturn]] void fail_loose(const System& system, int dof, int m) {
+/// "between (0, 0, 0) and (1, 2, 0)"
+std::string describe_extent(const System& system, const Pieces& pieces, int piece) {
+  const HostVector positions = to_host(system.exec, system.on_space->positions());
+  std::string corners[2];
+  for (int k = 0; k < 3; ++k) {
+    HostVector own;
+    for (int dof = piece; dof < std::ssize(pieces.of); ++dof) {
+      if (pieces.of[dof] == piece) own.push_back(positions[Index{3} * system.layout.node(dof) + k]);
+    }
+    const auto [low, high] = std::minmax_element(own.begin(), own.end());
+    corners[0] += concatenate(k == 0 ? "" : ", ", *low);
+    corners[1] += concatenate(k == 0 ? "" : ", ", *high);
+  }
+  return concatenate("between (", corners[0], ") and (", corners[1], ")");
+}
+
+[[noreturn]] void fail_loose(const System& system, const Pieces& pieces, int piece, int m) {
   const int count = system.layout.components.count;
   const std::string freedom = count == 1   ? "nothing on it is fixed"
                               : m >= count ? "its supports let it turn"
                               : count > 3  ? concatenate("nothing holds its component ", m)
                                            : concatenate("nothing holds it along ", "xyz"[m]);
-  if (system.on_space == nullptr)
-    fail("solve: the piece of the graph with dof ", dof, " has a load, but ", freedom);
-  fail(system.on_space->space().mesh().source(), ": the piece of the mesh at ",
-       describe_position(system.on_space->positions(), system.layout.node(dof)),
-       " has a load, but ", freedom, "; fix more of it, or join it to the rest");
+  const std::string which =
+      system.on_space == nullptr
+          ? concatenate("solve: the piece of the graph with dof ", piece)
+          : concatenate(system.on_space->space().mesh().source(), ": the piece of the mesh at ",
+                        describe_position(system.on_space->positions(), system.layout.node(piece)),
+                        ", ", describe_extent(system, pieces, piece), ",");
+  throw NotConverged(concatenate(
+      which, " has a load, but ", freedom,
+      "; fix more of it, join it to the rest, or look for a stiffness that is 0 or tiny"));
 }
 
 }  // namespace
@@ -134,7 +157,7 @@ void require_support(const System& system, const Vector& load) {
         pieces.orthonormalise(force, forces, to_host(exec, system.magnitudes(moved)), negligible);
     for (int piece = 0; piece < std::ssize(loaded); ++piece) {
       if (loaded[piece] > 0 && is_new[piece] > 0 && resisted[piece] == 0)
-        fail_loose(system, piece, m);
+        fail_loose(system, pieces, piece, m);
     }
     motions.push_back(std::move(motion));
     forces.push_back(std::move(force));

@@ -1,5 +1,9 @@
 #pragma once
 
+// Without these, an integrand's `abs(0.5)` would find only C's function of an int.
+#include <math.h>    // NOLINT(modernize-deprecated-headers)
+#include <stdlib.h>  // NOLINT(modernize-deprecated-headers)
+
 #include <tenon/compat/kokkos.hpp>
 
 namespace tenon {
@@ -45,7 +49,9 @@ struct Dual {
   friend KOKKOS_FORCEINLINE_FUNCTION bool operator>=(Dual a, Dual b) { return b <= a; }
 
   // Call these with no namespace.
-  friend KOKKOS_FORCEINLINE_FUNCTION Dual abs(Dual a) { return a < 0 ? -a : a; }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual abs(Dual a) {
+    return a < 0 ? -a : a > 0 ? a : Dual(a.value);
+  }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual fabs(Dual a) { return abs(a); }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual fmin(Dual a, Dual b) { return b < a ? b : a; }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual fmax(Dual a, Dual b) { return b > a ? b : a; }

@@ -46,15 +46,6 @@ constexpr bool compiling_for_device = true;
 constexpr bool compiling_for_device = false;
 #endif
 
-/// Reads what other threads may be changing with atomics.
-KOKKOS_FORCEINLINE_FUNCTION int load_shared(int& place) {
-#if KOKKOS_VERSION >= 40000
-  return Kokkos::atomic_load(&place);
-#else
-  return Kokkos::volatile_load(&place);
-#endif
-}
-
 /// Waits for one instance alone.
 template <class Exec>
 void fence(const Exec& exec, const std::string& label) {

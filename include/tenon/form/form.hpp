@@ -20,9 +20,16 @@ template <class... Terms>
 struct Form {
   std::tuple<Terms...> terms;
 
-  /// The same over a group of cells or of facets, given as a selector of Mesh::group.
+  /// The same over a group of cells or of facets, given as a selector of Mesh::group. Throws if a
+  /// term has a group already.
   [[nodiscard]] Form over(const std::string& group) const {
-    return changed([&](detail::Measure& measure) { measure.group = group; });
+    return changed([&](detail::Measure& measure) {
+      if (measure.group) {
+        detail::fail("Form: a term is over '", *measure.group, "' already, and cannot be over '",
+                     group, "' too; add one form for each group");
+      }
+      measure.group = group;
+    });
   }
 
   /// The same with another rule than the assembler's.

@@ -2,13 +2,21 @@
 #pragma once
 
 #include <tenon/form/detail/term_job.hpp>
-#include <tenon/parallel/detail/tallies.hpp>
+#include <tenon/parallel/detail/ranges.hpp>
 
 namespace tenon {
 namespace detail {
 
 /// The quadrature points of all cells.
 Index count_points(const Space& space, int degree);
+
+template <class T>
+void set_points(const KernelView<T>& values, const T& initial) {
+  launch_for<false>(
+      "tenon::PointData::set", range(DefaultExec(), values.size()),
+      KOKKOS_LAMBDA(Index i) { values(i) = initial; });
+  fence(DefaultExec(), "tenon::PointData");
+}
 
 }  // namespace detail
 
@@ -30,8 +38,7 @@ class PointData {
       : layout_{label, space, quadrature_degree},
         values_(detail::allocate<T*>(DefaultExec(), label,
                                      detail::count_points(space, quadrature_degree))) {
-    detail::set_all<DefaultExec, T>(DefaultExec(), values_, initial);
-    detail::fence(DefaultExec(), "tenon::PointData");
+    detail::set_points<T>(values_, initial);
   }
 
   /// Cell by cell, in the order of `Space::cells()`.

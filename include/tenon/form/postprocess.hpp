@@ -31,8 +31,8 @@ struct Sampled {
 };
 
 void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output);
-void mean_at_nodes(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_node);
-void mean_in_cells(Sampler& sampler, const TermJob& job, const KernelView<double, 2>& by_cell);
+void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node);
+void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_cell);
 void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
              const KernelView<double, 2>& result);
 
@@ -92,7 +92,8 @@ void evaluate(Assembler& assembler, const History<T>& history, const Function& f
 
 // These three take a function that returns a double, a Vec3 or a Mat3.
 
-/// At each of the space's nodes: the mean over the cells that meet there.
+/// At each of the space's nodes: the mean over the cells that meet there. With point data among the
+/// inputs, each cell gives its own mean.
 template <class Function, class... Inputs>
 auto recover(Assembler& assembler, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;

@@ -11,7 +11,7 @@
 namespace tenon {
 
 /// (point, 3).
-using Coordinates = Kokkos::View<double**, Kokkos::LayoutRight, DefaultMemory>;
+using Coordinates = Kokkos::View<const double**, Kokkos::LayoutRight, DefaultMemory>;
 using Indices = Kokkos::View<int*, DefaultMemory>;
 
 /// Elements of one type and one order of geometry.

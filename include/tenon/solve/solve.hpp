@@ -35,7 +35,8 @@ struct SolveResult {
   double residual = 0;
 };
 
-/// An iteration broke down, or ran out of steps. A smaller step or another method may succeed.
+/// The matrix is singular, or an iteration broke down or ran out of steps. A smaller step or
+/// another method may succeed.
 class NotConverged : public Error {
  public:
   using Error::Error;
@@ -44,7 +45,7 @@ class NotConverged : public Error {
 /// Solves A u = b on the free dofs, starting from `u`, and gives the fixed dofs their values. A and
 /// b are not changed.
 ///
-/// Throws NotConverged, or an Error for a loaded piece that nothing holds; `u` is then as it was.
+/// Throws NotConverged, also for a loaded piece that nothing holds; `u` is then as it was.
 SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
                   const SolveOptions& options = {});
 

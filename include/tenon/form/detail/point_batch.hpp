@@ -13,7 +13,7 @@ namespace tenon::detail {
 
 struct PointFrame {
   Point point;
-  /// The rule's weight times the ratio of measures.
+  /// The rule's weight times the ratio of measures. It is 0 where the Jacobian is.
   double weight;
   /// Of each reference coordinate, in space.
   Vec3 gradient[3];
@@ -21,6 +21,8 @@ struct PointFrame {
   Index datum;
   /// In the space's order, within the block.
   int cell;
+  /// The row of the Rule's tables that gives slopes.
+  int slope_row;
 };
 
 /// The doubles that an input may take at a point: three values, then their gradients.
@@ -50,6 +52,8 @@ struct PointBatch {
   int components;
   double factor;
   CellReporter faults;
+  /// Not a constant, so that both calls of an integrand run the same code, and round alike.
+  int linearity_calls = 2;
 };
 
 }  // namespace tenon::detail

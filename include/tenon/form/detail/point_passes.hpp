@@ -6,7 +6,7 @@
 
 namespace tenon::detail {
 
-/// The function whose only term that is not 0 is `term`, which is 1. Term -1 gives the function 0.
+/// The function whose only term that is not 0 is `term`, which is 1.
 template <class V, Role R>
 KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> unit(const PointFrame& frame, int term) {
   const int derivative = term % basis_terms - 1;
@@ -18,6 +18,23 @@ KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> unit(const PointFrame& frame, 
     const int component = term / basis_terms;
     return {vec_of([&](int c) { return c == component ? value : 0.0; }),
             vec_of([&](int c) { return c == component ? gradient : Vec3{}; })};
+  }
+}
+
+/// `scale` times a function with no special direction, and no term that is 0.
+template <class V, Role R>
+KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> mixed(const PointFrame& frame, int components,
+                                                        double scale) {
+  constexpr double lean = R == Role::test ? 0.23 : -0.37;
+  const auto value = [&](int c) { return c < components ? scale * (0.71 + lean * c) : 0.0; };
+  const auto gradient = [&](int c) {
+    return value(c) * (frame.gradient[c] + lean * frame.gradient[(c + 1) % 3] +
+                       0.59 * frame.gradient[(c + 2) % 3]);
+  };
+  if constexpr (Number<V>) {
+    return {value(0), gradient(0)};
+  } else {
+    return {vec_of(value), vec_of(gradient)};
   }
 }
 
@@ -33,56 +50,61 @@ KOKKOS_FORCEINLINE_FUNCTION Unknown<V> seeded(const Known<V>& u, const Trial<V>&
   return {seeded(u.value(), direction.value()), seeded(u.grad(), direction.grad())};
 }
 
-/// Reports what is wrong with the results at one point.
-struct Verdict {
-  bool finite = true;
-  bool linear = true;
+KOKKOS_FORCEINLINE_FUNCTION void report(const PointBatch& batch, Index i, CellFault fault) {
+  batch.faults.report(batch.frames(i).cell, fault);
+}
 
-  KOKKOS_FORCEINLINE_FUNCTION void report(const PointBatch& batch, Index i) const {
-    if (finite && linear) return;
-    batch.faults.report(batch.frames(i).cell,
-                        finite ? CellFault::not_linear : CellFault::not_finite);
+/// Whether `at(true)`, with its arguments scaled, is `factor` times `at(false)`. The scales are
+/// powers of 2, which round nothing. A value that is not finite is another fault.
+template <class At>
+KOKKOS_FORCEINLINE_FUNCTION bool scales_by(const PointBatch& batch, double factor, const At& at) {
+  constexpr double tolerance = 1e-6;
+  constexpr double underflow = 1e-290;
+  double plain = 0;
+  double scaled = 0;
+  for (int call = 0; call < batch.linearity_calls; ++call) {
+    plain = scaled;
+    scaled = at(call > 0);
   }
-};
+  return !isfinite(plain) || fabs(scaled / factor - plain) <= tolerance * fabs(plain) + underflow;
+}
 
-/// Stores `entry(v)` for each unit test function. It must be 0 for the function 0.
+/// Stores `entry(v)` for each unit test function. It must be linear.
 template <class V, class Entry>
 KOKKOS_FORCEINLINE_FUNCTION void write_vector(const PointBatch& batch, Index i,
                                               const Entry& entry) {
   const PointFrame& frame = batch.frames(i);
   const double weight = batch.factor * frame.weight;
   const int size = basis_terms * (Number<V> ? 1 : batch.components);
-  Verdict verdict;
-  for (int test = -1; test < size; ++test) {
+  bool finite = true;
+  for (int test = 0; test < size; ++test) {
     const double value = weight * entry(unit<V, Role::test>(frame, test));
-    verdict.finite &= isfinite(value);
-    if (test < 0) {
-      verdict.linear = value == 0;
-    } else {
-      batch.out(i, test) = value;
-    }
+    finite &= isfinite(value);
+    batch.out(i, test) = value;
   }
-  verdict.report(batch, i);
+  if (!scales_by(batch, -2, [&](bool scaled) {
+        return entry(mixed<V, Role::test>(frame, batch.components, scaled ? -2 : 1));
+      })) {
+    report(batch, i, CellFault::not_linear);
+  } else if (!finite) {
+    report(batch, i, CellFault::not_finite);
+  }
 }
 
-/// The same for `entry(u, v)`. Term `first` is -1 to check that it is linear, or else 0.
+/// Stores `entry(u, v)` for each pair of unit functions. Returns whether all are finite.
 template <class V, class Entry>
-KOKKOS_FORCEINLINE_FUNCTION void write_tensor(const PointBatch& batch, Index i, int first,
+KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const PointBatch& batch, Index i,
                                               const Entry& entry) {
   const PointFrame& frame = batch.frames(i);
   const double weight = batch.factor * frame.weight;
   const int size = basis_terms * (Number<V> ? 1 : batch.components);
-  Verdict verdict;
+  bool finite = true;
   unsigned uses = 0;
-  for (int trial = first; trial < size; ++trial) {
+  for (int trial = 0; trial < size; ++trial) {
     const auto u = unit<V, Role::trial>(frame, trial);
-    for (int test = first; test < size; ++test) {
+    for (int test = 0; test < size; ++test) {
       const double value = weight * entry(u, unit<V, Role::test>(frame, test));
-      verdict.finite &= isfinite(value);
-      if (test < 0 || trial < 0) {
-        verdict.linear &= value == 0;
-        continue;
-      }
+      finite &= isfinite(value);
       batch.out(i, test * size + trial) = value;
       if (value != 0)
         uses |= (BlockUse::of(test) | BlockUse::of(trial))
@@ -90,7 +112,7 @@ KOKKOS_FORCEINLINE_FUNCTION void write_tensor(const PointBatch& batch, Index i, 
     }
   }
   batch.uses(i) = uses;
-  verdict.report(batch, i);
+  return finite;
 }
 
 template <class V, class F>
@@ -100,10 +122,20 @@ struct BilinearPass {
   template <class... Inputs>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i,
                                               const Inputs&... inputs) const {
-    const Point p = batch.frames(i).point;
-    write_tensor<V>(batch, i, -1, [&](const Trial<V>& u, const Test<V>& v) -> double {
+    const PointFrame& frame = batch.frames(i);
+    const Point p = frame.point;
+    const auto entry = [&](const Trial<V>& u, const Test<V>& v) -> double {
       return f(u, v, p, inputs...);
-    });
+    };
+    const bool finite = write_tensor<V>(batch, i, entry);
+    if (!scales_by(batch, -8, [&](bool scaled) {
+          return entry(mixed<V, Role::trial>(frame, batch.components, scaled ? -2 : 1),
+                       mixed<V, Role::test>(frame, batch.components, scaled ? 4 : 1));
+        })) {
+      report(batch, i, CellFault::not_linear);
+    } else if (!finite) {
+      report(batch, i, CellFault::not_finite);
+    }
   }
 };
 
@@ -149,16 +181,17 @@ struct JacobianPass {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i, const Known<V>& at,
                                               const Inputs&... inputs) const {
     const Point p = batch.frames(i).point;
-    write_tensor<V>(batch, i, 0, [&](const Trial<V>& direction, const Test<V>& v) {
+    const bool finite = write_tensor<V>(batch, i, [&](const Trial<V>& direction, const Test<V>& v) {
       return Dual(f(seeded(at, direction), v, p, inputs...)).derivative;
     });
+    if (!finite) report(batch, i, CellFault::not_finite);
   }
 };
 
 /// Stores the doubles of a number, a Vec3 or a Mat3 from entry `first` on.
 KOKKOS_FORCEINLINE_FUNCTION void store(const PointBatch& batch, Index i, int first, double value) {
   batch.out(i, first) = value;
-  if (batch.frames(i).weight != 0) Verdict{isfinite(value)}.report(batch, i);
+  if (batch.frames(i).weight != 0 && !isfinite(value)) report(batch, i, CellFault::not_finite);
 }
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION void store(const PointBatch& batch, Index i, int first,

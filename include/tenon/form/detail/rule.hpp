@@ -23,7 +23,9 @@ class Rule {
   /// (row, term, function), tabulated on first use.
   const Array<double***>& basis(int order) const;
 
-  bool is_quadrature = true;
+  /// 0 for quadrature. For samples, the first of as many rows again, each a little nearer the
+  /// centre. They give the slopes where the Jacobian is 0.
+  int nudged_rows = 0;
   Array<double*> weights;
   /// (row, term, node). One more row holds the cell's centre.
   Array<double***> geometry;

@@ -27,6 +27,13 @@ Indices locality_order(const Coordinates& coordinates, const CellBlock& block);
 /// The corners of the box around the nodes of a block.
 std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellBlock& block);
 
+/// Whether a box has no width along `axis`, but for a file's rounding.
+inline bool is_constant_along(const std::array<Position, 2>& box, int axis) {
+  constexpr double flatness = 1e-10;
+  const auto width = [&](int k) { return box[1][k] - box[0][k]; };
+  return width(axis) <= flatness * std::max(width(0), width(1));
+}
+
 inline bool is_affine(const CellBlock& block) { return block.order == 1 && is_simplex(block.type); }
 
 }  // namespace tenon::detail

@@ -51,14 +51,16 @@ SolveResult conjugate_gradient(const System& system, const Precondition& precond
 SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
                   const Vector& x, const SolveOptions& options);
 
-/// Throws an Error if a connected piece of the free dofs has a `load`, and a rigid motion that A
-/// does not resist.
+/// Throws NotConverged if a connected piece of the free dofs has a `load`, and a rigid motion that
+/// A does not resist.
 void require_support(const System& system, const Vector& load);
+
+enum class Support { check, known };
 
 /// Solves A u = b on the free dofs. `u` holds the values of the fixed ones, and is spoiled by a
 /// throw.
 SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
-                       const SolveOptions& options);
+                       const SolveOptions& options, Support support);
 
 /// Gives the fixed dofs their values.
 void set_fixed(const Constraints& constraints, const Vector& u);
