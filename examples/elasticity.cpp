@@ -1,4 +1,4 @@
-// A steel bracket, clamped on one face and pulled down on another. Its stress goes to
+// A steel bracket, clamped at its bolt holes and pulled down at its pin hole. Its stress goes to
 // elasticity.vtu.
 #include <iostream>
 #include <tenon/tenon.hpp>

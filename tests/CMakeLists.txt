@@ -48,13 +48,17 @@ foreach(threads 1 2 3 65)
 endforeach()
 
 tenon_test(mesh_tests test_support
+  algebra/algebra_test.cpp
   element/element_test.cpp
   form/cell_faults_test.cpp
   form/forms_test.cpp
+  form/integrands_test.cpp
   form/tool_events_test.cpp
   io/gmsh_test.cpp
   mesh/mesh_test.cpp
+  solve/newton_test.cpp
   solve/poisson_test.cpp
+  solve/solve_test.cpp
   space/space_test.cpp)
 
 add_executable(matrix_digest form/matrix_digest.cpp)
@@ -71,6 +75,13 @@ if(TENON_BUILD_CLI)
   target_compile_definitions(command_tests PRIVATE
     TENON_COMMAND="$<TARGET_FILE:tenon_cli>"
     TENON_BRACKET="${PROJECT_SOURCE_DIR}/examples/meshes/bracket.msh")
+
+  add_executable(write_samples io/write_samples.cpp)
+  target_link_libraries(write_samples PRIVATE test_support)
+  tenon_warnings(write_samples)
+  set(TENON_PYTHON python3 CACHE STRING "A Python that has VTK and SciPy, to read Tenon's files")
+  add_test(NAME writers COMMAND "${TENON_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/writers_test.py"
+                                "$<TARGET_FILE_DIR:tenon_cli>")
 endif()
 
 add_test(NAME doc_samples COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"

@@ -12,6 +12,7 @@ namespace {
 using Words = std::vector<std::string>;
 using nlohmann::json;
 
+const std::string le10 = TENON_TEST_MESHES "/le10.msh";
 const std::string block = TENON_TEST_MESHES "/block_41_ascii.msh";
 
 Outcome tenon(Words words) {
@@ -78,6 +79,110 @@ TEST(Command, TakesExpressionsThatStartWithAMinusOrCompare) {
   EXPECT_NEAR(result["reactions"]["xmax"][0], 2, 1e-8);
 }
 
+TEST(Command, TheBracketsTemperature) {
+  const json result = report({"solve", "poisson", TENON_BRACKET, "--order", "2", "--conductivity",
+                              "50", "--convection", "fixed=1000,20", "--flux", "load=1e4"});
+  EXPECT_NEAR(result["range"][0][1], 52.363895, 1e-6);
+}
+
+// The example `elasticity` checks order 2.
+TEST(Command, TheBracketsEnergy) {
+  const json result = report({"solve", "elasticity", TENON_BRACKET, "--young", "210e9", "--fix",
+                              "fixed", "--traction", "load=0,0,-1e6"});
+  EXPECT_EQ(result["dofs"], 12'354);
+  EXPECT_NEAR(result["energy"], 0.0274395120688, 1e-7 * 0.027);
+  EXPECT_NEAR(result["reactions"]["fixed"][2], 1053.12063692, 1e-5);
+}
+
+TEST(Command, TheNafemsLe10Plate) {
+  for (const auto& [order, energy, stress] :
+       {std::tuple("2", 349.896569479, -5.4037e6), {"3", 361.388994919, -5.3909e6}}) {
+    const json result = report(
+        {"solve",      "elasticity", le10,        "--order",    order,       "--young", "210e9",
+         "--fix",      "sym_x:x",    "--fix",     "sym_y:y",    "--fix",     "outer:x", "--fix",
+         "outer:Y, x", "--fix",      "midline:z", "--pressure", "upper=1e6", "--probe", "2,0,0.3"});
+    EXPECT_NEAR(result["energy"], energy, 1e-4 * energy);
+    EXPECT_NEAR(result["probes"][0]["stress"][1], stress, -0.002 * stress);
+    EXPECT_EQ(result["reactions"].size(), 4U);
+    EXPECT_EQ(result["reactions"]["sym_x"][1], 0);
+  }
+}
+
+TEST(Command, CoefficientsMayVary) {
+  // u = x, with k = 1 + x.
+  const json result =
+      report({"solve", "poisson", "box:tri:3", "--conductivity", "1+x", "--source", "-1", "--flux",
+              "xmin=x-1", "--convection", "xmax=max(1,1+y),1+2/(1+y)", "--probe", "0.3,0.9",
+              "--preconditioner", "gauss-seidel", "--solver", "builtin"});
+  EXPECT_NEAR(result["probes"][0]["value"][0], 0.3, 1e-9);
+  EXPECT_FALSE(result["probes"][0].contains("stress"));
+}
+
+TEST(Command, AGroupsMaterialWinsOverTheGeneralOne) {
+  // Two squares in a row, pulled along it.
+  const std::string path = testing::TempDir() + "tenon_two_materials.msh";
+  std::ofstream(path) << "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n6\n1 0 0 5\n2 1 0 5\n3 2 0 "
+                         "5\n4 0 1 5\n5 1 1 5\n6 2 1 5\n$EndNodes\n"
+                         "$Elements\n4\n1 3 2 1 1 2 3 6 5\n2 3 2 2 2 1 2 5 4\n3 1 2 3 3 1 4\n4 1 2 "
+                         "4 4 3 6\n$EndElements\n";
+  const json heat = report({"solve", "poisson", path, "--conductivity", "1=4", "--conductivity",
+                            "2", "--fix", "3", "--flux", "4=1", "--probe", "1,0.5"});
+  EXPECT_NEAR(heat["probes"][0]["value"][0], 0.5, 1e-9);
+  EXPECT_NEAR(heat["range"][0][1], 0.75, 1e-9);
+  const json pulled = report({"solve", "elasticity", path, "--young", "2=2", "--young", "4",
+                              "--poisson-ratio", "0", "--fix", "3", "--pressure", "4=-1"});
+  EXPECT_NEAR(pulled["range"][0][1], 0.75, 1e-9);
+  EXPECT_THAT(failure(1, {"assemble", path, "--output", path}), mentions("the mesh itself"));
+  std::filesystem::remove(path);
+}
+
+TEST(Command, PlaneStrainAndPlaneStress) {
+  Words words{"solve", "elasticity", "box:quad:2", "--order",  "2",       "--fix", "xmin:x",
+              "--fix", "ymin:y",     "--traction", "xmax=1,0", "--probe", "1,1"};
+  const json strain = report(words)["probes"][0];
+  EXPECT_NEAR(strain["value"][0], 0.91, 1e-8);
+  EXPECT_NEAR(strain["stress"][2], 0.3, 1e-8);
+  words.emplace_back("--plane-stress");
+  const json stress = report(words)["probes"][0];
+  EXPECT_NEAR(stress["value"][1], -0.3, 1e-8);
+  EXPECT_EQ(stress["stress"][2], 0);
+  words.insert(words.end(), {"--body-force", "4*x,0"});
+  EXPECT_NEAR(report(words)["reactions"]["xmin"][0], -3, 1e-8);
+}
+
+TEST(Command, ShowsProgressOnlyOnATerminal) {
+  const std::string line = "solve poisson box:tri:4 --source 1 --fix xmin";
+  EXPECT_THAT(run_program({"script", "-qec", TENON_COMMAND " " + line, "/dev/null"}).out,
+              mentions("\r\033[Kassemble", "\r\033[Ksolve"));
+  EXPECT_EQ(run_program({"sh", "-c", TENON_COMMAND " " + line}).err, "");
+}
+
+TEST(Command, BadPhysicsIsNamed) {
+  const auto refusal = [](const char* problem, const Words& flags) {
+    Words words{"solve", problem, "box:quad:2", "--fix", "xmin"};
+    words.insert(words.end(), flags.begin(), flags.end());
+    return failure(1, words);
+  };
+  EXPECT_THAT(refusal("poisson", {"--conductivity", "x-0.5"}),
+              mentions("--conductivity", " at (", "positive"));
+  EXPECT_THAT(refusal("poisson", {"--conductivity", "xmin=2"}), mentions("needs cells"));
+  EXPECT_THAT(refusal("poisson", {"--convection", "xmax=1,5,20"}),
+              mentions("needs 2 values", "has 3"));
+  EXPECT_THAT(refusal("poisson", {"--flux", "top=1"}), mentions("'top'", "'ymax'"));
+  EXPECT_THAT(refusal("poisson", {"--probe", "2,0"}), mentions("(2, 0, 0) is in no cell"));
+  EXPECT_THAT(refusal("poisson", {"--output", "absent/u.vtu"}),
+              mentions("absent/u.vtu", "No such file"));
+  EXPECT_THAT(refusal("elasticity", {"--young", "1+x"}), mentions("--young", "a number"));
+  EXPECT_THAT(refusal("elasticity", {"--poisson-ratio", "0.5"}), mentions("0.5"));
+  EXPECT_THAT(refusal("elasticity", {"--traction", "xmax=0,0,1"}), mentions("along z", "2D"));
+  EXPECT_THAT(refusal("elasticity", {"--fix", "xmax:z"}), mentions("'z'"));
+  EXPECT_THAT(
+      failure(1, {"solve", "elasticity", "box:quad:2", "--fix", "xmin:x", "--body-force", "0,1"}),
+      mentions("along y"));
+  EXPECT_THAT(failure(2, {"solve", "poisson", "box:quad:2", "--flux", "xmin"}),
+              mentions("--flux", "'='"));
+}
+
 TEST(Command, BadInputIsOneMessageAndStatus1) {
   EXPECT_THAT(failure(1, {"info", "absent.msh"}), mentions("absent.msh", "No such file"));
   EXPECT_THAT(failure(1, {"info", "box:prism:2"}), mentions("box:prism:2"));
@@ -107,6 +212,27 @@ TEST(Command, BadUsageIsStatus2) {
   EXPECT_THAT(failure(2, {}), mentions("--help"));
   EXPECT_THAT(failure(2, {"assemble", block, "--order", "5"}), mentions("--order"));
   EXPECT_THAT(failure(2, {"info", block, "--colour"}), mentions("--colour"));
+  EXPECT_THAT(failure(2, {"solve", "poison", block}), mentions("solve poisson"));
+  EXPECT_THAT(failure(2, {"solve", "poisson"}), mentions("MESH"));
+  EXPECT_THAT(failure(2, {"solve", "poisson", block, "--max-iterations", "1e5"}),
+              mentions("'1e5'", "digits"));
+  EXPECT_THAT(failure(2, {"assemble", block, "--output", "--json"}), mentions("--output"));
+  EXPECT_THAT(failure(2, {"assemble", block, "--plane-stress"}), mentions("--form elasticity"));
+  EXPECT_THAT(failure(2, {"info", block, "--kokkos-num-threads=abc"}), mentions("'abc'"));
+  EXPECT_THAT(failure(2, {"info", block, "--kokkos-colour"}), mentions("--kokkos-colour"));
+}
+
+TEST(Command, GeneralFlagsMayStandAnywhere) {
+  EXPECT_EQ(json::parse(
+                tenon({"--json", "solve", "--refine", "1", "poisson", "box:quad:1"}).out)["cells"],
+            4);
+}
+
+TEST(Command, WarnsOfAnOrderBelowTheGeometrys) {
+  const Outcome outcome = tenon({"solve", "elasticity", le10});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, mentions("warning", "--order 2"));
+  EXPECT_EQ(tenon({"solve", "elasticity", le10, "--order", "2"}).err, "");
 }
 
 TEST(Command, HelpAndVersion) {

@@ -18,7 +18,7 @@ double energy(const Csr& A, const std::vector<double>& u) {
 
 /// The nodal values of `field(position, component)`.
 template <class Field>
-std::vector<double> interpolate(const Space& space, const Field& field) {
+std::vector<double> nodal_values(const Space& space, const Field& field) {
   const auto x = positions(space.node_coordinates());
   const detail::DofLayout dofs = space.restriction().data().dofs;
   std::vector<double> u(dofs.size());
@@ -45,7 +45,7 @@ TEST(Forms, IntegratePolynomialsOfTheirOrderExactly) {
     for (int p = 1; p <= 4; ++p) {
       SCOPED_TRACE(detail::concatenate(name(type), ", order ", p));
       const Space space(skewed_box(type, 2), {p});
-      const auto u = interpolate(space, [&](const Position& x, int) { return std::pow(x[1], p); });
+      const auto u = nodal_values(space, [&](const Position& x, int) { return std::pow(x[1], p); });
       EXPECT_NEAR(energy(assembled(space, Mass{3}, 2 * p + 2), u), 3.0 / (2 * p + 1), 1e-12);
       EXPECT_NEAR(energy(assembled(space, Diffusion{5}, 2 * p + 2), u), 5.0 * p * p / (2 * p - 1),
                   1e-10);
@@ -61,7 +61,7 @@ TEST(HighConnectivity, TheHubOfAFanHasItsStiffness) {
     const Space space(Mesh(mesh_data(points, CellType::triangle, fan(n).blocks[0].nodes)), {1});
     const Csr K = assembled(space, Diffusion{});
     const auto hub =
-        interpolate(space, [](const Position& x, int) { return distance(x, {}) < 0.5 ? 1 : 0; });
+        nodal_values(space, [](const Position& x, int) { return distance(x, {}) < 0.5 ? 1 : 0; });
     EXPECT_EQ(space.restriction().max_connectivity(), n);
     EXPECT_EQ(std::ssize(K.values), 5 * n + 1);
     // Each of n slivers subtracts terms of size n to leave its share.
@@ -109,8 +109,8 @@ TEST(Components, ElasticityHasItsRigidModesAndItsEnergy) {
       const Space space(skewed_box(type, 2), {dim == 2 ? 2 : 1, {dim, ordering}});
       const Csr K = assembled(space, material);
       EXPECT_EQ(space.num_dofs() - rank_of(K.dense()), dim == 2 ? 3 : 6);
-      EXPECT_NEAR(energy(K, interpolate(space, rotation)), 0, 1e-12);
-      EXPECT_NEAR(energy(K, interpolate(space, stretch_and_shear)), 16 + 2 * (1 + 9 + 2), 1e-11);
+      EXPECT_NEAR(energy(K, nodal_values(space, rotation)), 0, 1e-12);
+      EXPECT_NEAR(energy(K, nodal_values(space, stretch_and_shear)), 16 + 2 * (1 + 9 + 2), 1e-11);
     }
   }
 }
@@ -130,19 +130,19 @@ TEST(Assembler, AddsFormsAndSources) {
   const Matrix A = assembler.make_matrix();
   assembler.assemble(A, Diffusion{});
   assembler.assemble(A, Mass{6}, Update::add);
-  const auto u = interpolate(space, [](const Position& x, int) { return x[0]; });
+  const auto u = nodal_values(space, [](const Position& x, int) { return x[0]; });
   EXPECT_NEAR(energy(host_matrix(A), u), 1 + 2, 1e-13);
 
   const Vector b = assembler.make_vector();
   assembler.assemble(b, Source{2.0});
-  assembler.assemble(b, Source{[](const Position& x) { return 8 * x[1]; }}, Update::add);
+  assembler.assemble(b, integral(Source{4}).over("ymin"), Update::add);
   EXPECT_NEAR(std::inner_product(u.begin(), u.end(), host_vector(b).begin(), 0.0), 1 + 2, 1e-13);
 }
 
 TEST(Assembler, CoversAMeshOfSeveralBatches) {
-  // 4,096 points a cell fill the workspace with 227 of these 343 cells.
+  // With 4,096 points a cell, the workspace holds only some of these 343 cells.
   const Space space(skewed_box(CellType::hexahedron, 7), {1});
-  const auto u = interpolate(space, [](const Position& x, int) { return x[0] + 2 * x[2]; });
+  const auto u = nodal_values(space, [](const Position& x, int) { return x[0] + 2 * x[2]; });
   EXPECT_NEAR(energy(assembled(space, Diffusion{}, 30), u), 5, 1e-11);
 }
 
@@ -154,7 +154,7 @@ TEST(Assembler, RefusesBadMaterialsAndLeavesTheMatrix) {
   const auto refusal = [&](const auto& form) {
     return error_message([&] { assembler.assemble(A, form); });
   };
-  EXPECT_THAT(refusal(Diffusion{std::nan("")}), mentions("conductivity", "finite"));
+  EXPECT_THAT(refusal(std::nan("") * integral(Diffusion{})), mentions("factor", "finite"));
   EXPECT_THAT(refusal(Elasticity{1, 0.5}), mentions("Poisson's ratio is 0.5"));
   EXPECT_THAT(refusal(Elasticity{}), mentions("2D", "has 1"));
   EXPECT_EQ(host_vector(A.values), before);

@@ -23,7 +23,11 @@ void use_everything() {
   const Vector b = assembler.make_vector();
   assembler.assemble(A, Diffusion{});
   assembler.assemble(b, Source{1.0});
-  conjugate_gradient(exec, A, b, assembler.make_vector(), space.dofs(mesh.group("@boundary")));
+  assembler.assemble(A, integral(Mass{}).over("@boundary"), Update::add);
+  Dirichlet fixed(exec, space);
+  fixed.fix("@boundary");
+  solve(A, b, assembler.make_vector(), fixed, {.preconditioner = Preconditioner::gauss_seidel});
+  fixed.eliminate(A, b);
 
   const Map map{1002, {fan(1000).blocks[0], {1, 2, {1001, 1001}}}};
   const auto restriction = make_restriction(map);
@@ -70,6 +74,7 @@ TEST(ToolEvents, AFillMakesNoAllocationNoCopyAndNoFence) {
 TEST(ToolEvents, ACallThatCanThrowFencesOnlyItsOwnInstance) {
   Assembler assembler(DefaultExec(), Space(make_box(CellType::triangle, 3), {1}));
   const Matrix A = assembler.make_matrix();
+  assembler.assemble(A, Diffusion{});  // The first of its size makes the workspace.
   const ToolEvents events = record_events([&] { assembler.assemble(A, Diffusion{}); });
   EXPECT_THAT(events.allocations, IsEmpty());
   // Tenon labels a fence "tenon::..." only where it fences one instance.

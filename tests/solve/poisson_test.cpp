@@ -1,33 +1,46 @@
-#include <numbers>
-
 #include "support/error_message.hpp"
 #include "support/meshes.hpp"
 
 namespace tenon::test {
+
+/// u = sin(k·x + 0.3), its gradient, and the load -Δu.
+struct Wave {
+  Vec3 k;
+
+  KOKKOS_FUNCTION double operator()(Vec3 x) const { return sin(dot(k, x) + 0.3); }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> v, Point p) const {
+    return dot(k, k) * (*this)(p.x()) * v.value();
+  }
+};
+struct WaveGradient {
+  Vec3 k;
+
+  KOKKOS_FUNCTION Vec3 operator()(Vec3 x) const { return cos(dot(k, x) + 0.3) * k; }
+};
+
 namespace {
 
-/// -Δu = source, with u = 0 on the boundary.
+/// -Δu = 1, with u = 0 on the boundary.
 struct Poisson {
   Assembler assembler;
   Matrix A = assembler.make_matrix();
   Vector b = assembler.make_vector();
-  Vector u = assembler.make_vector();
-  Indices boundary;
+  Field<Scalar> u{assembler.space()};
+  Dirichlet boundary{DefaultExec(), assembler.space()};
 
-  Poisson(const Mesh& mesh, int order, const Source& source = {1.0})
-      : assembler(DefaultExec(), Space(mesh, {order}), 2 * order + 2),
-        boundary(assembler.space().dofs(mesh.group("@boundary"))) {
+  Poisson(const Mesh& mesh, int order) : assembler(DefaultExec(), Space(mesh, {order})) {
+    boundary.fix("@boundary");
     assembler.assemble(A, Diffusion{});
-    assembler.assemble(b, source);
+    assembler.assemble(b, Source{1});
   }
 
-  SolveResult solve(const SolveOptions& options = {1e-13}) const {
-    return conjugate_gradient(DefaultExec(), A, b, u, boundary, options);
+  std::vector<double> solution() const {
+    solve(A, b, u, boundary, {1e-13});
+    return host_vector(u.values());
   }
 
   double energy() const {
-    solve();
-    const auto values = host_vector(u);
+    const auto values = solution();
     return std::inner_product(values.begin(), values.end(), host_vector(b).begin(), 0.0);
   }
 };
@@ -39,20 +52,29 @@ TEST(Poisson, MeetsAnotherCodesEnergies) {
   EXPECT_NEAR(Poisson(mesh, 3).energy(), 0.0316552266650589, 1e-12);
 }
 
-TEST(Poisson, TheEnergyConvergesAtTwiceTheOrder) {
-  using std::numbers::pi;
+/// In L², and in the H¹ seminorm.
+std::array<double, 2> errors(const Mesh& mesh, int order) {
+  const Wave wave{{{2, 1.5, mesh.dim() == 3 ? 1.0 : 0.0}}};
+  Poisson problem(mesh, order);
+  problem.assembler.assemble(problem.b, wave);
+  problem.boundary.fix("@boundary", wave);
+  problem.solution();
+  return {l2_error(problem.assembler, problem.u, wave),
+          h1_error(problem.assembler, problem.u, WaveGradient{wave.k})};
+}
+
+TEST(Poisson, ConvergesAtItsRateOnEveryCellStraightAndCurved) {
   for (const CellType type : cell_types) {
-    const int dim = dimension(type);
-    const Source source{[dim](const Position& x) {
-      return dim * pi * pi * std::sin(pi * x[0]) * std::sin(pi * x[1]) *
-             (dim == 3 ? std::sin(pi * x[2]) : 1);
-    }};
-    const double exact = dim * pi * pi / (1 << dim);
-    for (int p = 1; p <= 4; ++p) {
-      const int n = p == 1 ? 6 : 2;
-      const double coarse = exact - Poisson(make_box(type, n), p, source).energy();
-      const double fine = exact - Poisson(make_box(type, 2 * n), p, source).energy();
-      EXPECT_NEAR(std::log2(coarse / fine), 2 * p, 0.6) << name(type) << ", order " << p;
+    for (const auto box : {make_box, curved_box}) {
+      for (int p = 1; p <= 4; ++p) {
+        SCOPED_TRACE(detail::concatenate(box == make_box ? "straight " : "curved ", name(type),
+                                         ", order ", p));
+        const int n = dimension(type) == 2 || p == 1 ? 4 : 2;
+        const auto coarse = errors(box(type, n), p);
+        const auto fine = errors(box(type, 2 * n), p);
+        EXPECT_NEAR(std::log2(coarse[0] / fine[0]), p + 1, 0.25);
+        EXPECT_NEAR(std::log2(coarse[1] / fine[1]), p, 0.25);
+      }
     }
   }
 }
@@ -60,55 +82,16 @@ TEST(Poisson, TheEnergyConvergesAtTwiceTheOrder) {
 TEST(StrayNode, ChangesNothingWhereverItStands) {
   const detail::MeshData clean = detail::box_data(CellType::triangle, 4);
   const Poisson expected(Mesh(clean), 2);
-  expected.solve();
   for (const int place : {0, 12, 25}) {
     detail::MeshData data = clean;
     data.groups.clear();
     data.coordinates.insert(data.coordinates.begin() + Index{3} * place, {7, -3, 2});
     for (int& node : data.cells[0].nodes) node += node >= place ? 1 : 0;
     const Poisson problem(Mesh(data), 2);
-    problem.solve();
     expect_same_matrix(host_matrix(problem.A), host_matrix(expected.A));
-    EXPECT_THAT(host_vector(problem.u),
-                testing::Pointwise(testing::DoubleNear(1e-13), host_vector(expected.u)));
+    EXPECT_THAT(problem.solution(),
+                testing::Pointwise(testing::DoubleNear(1e-13), expected.solution()));
   }
-}
-
-TEST(ConjugateGradient, KeepsFixedValues) {
-  const Poisson problem(skewed_box(CellType::hexahedron, 3), 2, {0.0});
-  std::vector<double> exact;
-  for (const Position& x : positions(problem.assembler.space().node_coordinates()))
-    exact.push_back(1 + x[0] - 2 * x[2]);
-  std::vector<double> start(exact.size());
-  for (const int dof : host_vector(problem.boundary)) start[dof] = exact[dof];
-  Kokkos::deep_copy(problem.u, device_vector(start));
-  problem.solve();
-  EXPECT_THAT(host_vector(problem.u), testing::Pointwise(testing::DoubleNear(1e-11), exact));
-}
-
-TEST(ConjugateGradient, NeedsNoIterationWithoutALoadOrAFreeDof) {
-  EXPECT_EQ(Poisson(make_box(CellType::triangle, 4), 1, {0.0}).solve().iterations, 0);
-  EXPECT_EQ(Poisson(make_box(CellType::triangle, 1), 1).solve().iterations, 0);
-}
-
-TEST(ConjugateGradient, SaysWhyItFails) {
-  Poisson problem(make_box(CellType::triangle, 8), 1);
-  EXPECT_THAT(error_message([&] { problem.solve({1e-10, 2}); }), mentions("no convergence in 2"));
-  problem.assembler.assemble(problem.A, Diffusion{-1});
-  EXPECT_THAT(error_message([&] { problem.solve(); }), mentions("not positive"));
-  problem.boundary = device_vector<int>({81});
-  EXPECT_THAT(error_message([&] { problem.solve(); }), mentions("dof 81", "81 rows"));
-}
-
-TEST(Support, FindsALoadedPieceThatNothingHolds) {
-  const std::vector<Position> points{{0, 0, 0}, {1, 0, 0}, {0, 1, 0},
-                                     {1, 0, 0}, {0, 1, 0}, {1, 1, 0}};
-  const Poisson problem(Mesh(mesh_data(points, CellType::triangle, {0, 1, 2, 3, 4, 5})), 1);
-  const auto loose = [&](const std::vector<int>& fixed) {
-    return find_unsupported_load(DefaultExec(), problem.A, problem.b, device_vector(fixed));
-  };
-  EXPECT_EQ(loose({1}), 3);
-  EXPECT_EQ(loose({1, 5}), std::nullopt);
 }
 
 }  // namespace

@@ -36,6 +36,23 @@ inline Mesh skewed_box(CellType type, int n) {
   return Mesh(data);
 }
 
+/// A box of second-order cells, all bent by one smooth map. It has no groups.
+inline Mesh curved_box(CellType type, int n) {
+  const Space space(make_box(type, n), {2});
+  detail::MeshData data{
+      "curved",
+      host_vector(space.node_coordinates()),
+      {{type, 2, host_vector(space.numbering().nodes[0]), host_vector(space.cells()[0].numbers)}},
+      {}};
+  for (std::size_t i = 0; i < data.coordinates.size(); i += 3) {
+    double* const x = &data.coordinates[i];
+    x[0] += 0.15 * std::sin(2 * x[1] + x[2]);
+    x[1] += 0.2 * x[0] * x[0];
+    x[2] *= 1 + 0.2 * x[0] * x[1];
+  }
+  return Mesh(data);
+}
+
 inline std::vector<Position> positions(const Coordinates& coordinates) {
   const auto flat = host_vector(coordinates);
   std::vector<Position> result;

@@ -1,6 +1,5 @@
 // With none of the macros below this file compiles. With one, it must fail with one sentence of
 // ours.
-#include <tenon/form/detail/point_kernels.hpp>
 #include <tenon/tenon.hpp>
 
 namespace tenon::test {
@@ -31,18 +30,28 @@ void reduce(const MultiReducer<double>& sums) {
   sums.reduce("teams", Kokkos::TeamPolicy<>(1, 1), Kernel());
 }
 
-struct Integrand : detail::MassIntegrand {
-#ifdef INTEGRAND_SIGNATURE
-  KOKKOS_FUNCTION double operator()(const Vec3& /*x*/) const { return 1; }
+struct Integrand {
+#ifndef INTEGRAND_SIGNATURE
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/) const {
+    return u.value() * v.value();
+  }
 #endif
 #ifdef VIRTUAL_INTEGRAND
   virtual ~Integrand() = default;
 #endif
 };
 
-void integrate(const detail::BlockTables& tables, const Integrand& integrand,
-               const detail::CellReporter& faults) {
-  detail::evaluate_tensors(DefaultExec(), {}, tables, integrand, {}, faults);
+struct Residual {
+#ifndef RESIDUAL_SIGNATURE
+  KOKKOS_FUNCTION Dual operator()(Unknown<Scalar> u, Test<Scalar> v, Point /*p*/) const {
+    return u.value() * v.value();
+  }
+#endif
+};
+
+void integrate(Assembler& assembler, const Matrix& A, const Field<Scalar>& u) {
+  assembler.assemble(A, Integrand());
+  assembler.assemble_jacobian(A, Residual(), u);
 }
 
 /// Memory that no execution space reaches, so that the case needs no GPU.

@@ -1,0 +1,70 @@
+// Writes the files that writers_test.py reads, into the current folder.
+#include <fstream>
+#include <iostream>
+
+#include "support/meshes.hpp"
+
+namespace tenon::test {
+
+struct Linear {
+  KOKKOS_FUNCTION double operator()(Vec3 x) const { return x[0] + 2 * x[1] + 3 * x[2]; }
+  KOKKOS_FUNCTION Mat3 operator()(Point p) const { return outer(p.x(), Vec3{{1, 10, 100}}); }
+};
+struct Itself {
+  KOKKOS_FUNCTION Vec3 operator()(Vec3 x) const { return x; }
+};
+
+void write_cells() {
+  for (const CellType type : cell_types) {
+    for (int order = 1; order <= 4; ++order) {
+      const Space space(skewed_box(type, 2), {order});
+      const Field<Scalar> u(space);
+      interpolate(u, Linear());
+      const std::string stem = detail::concatenate(name(type), '_', order);
+      write_vtu(stem + ".vtu", space, {{"u", u}});
+      const auto values = host_vector(u.values());
+      std::ofstream(stem + ".bin", std::ios::binary)
+          .write(reinterpret_cast<const char*>(values.data()),
+                 std::ssize(values) * Index{sizeof(double)});
+    }
+  }
+}
+
+void write_groups_and_series() {
+  auto data = mesh_data({{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0}, {1, 1, 0}, {2, 1, 0}},
+                        CellType::triangle, {1, 2, 5, 1, 5, 4});
+  data.cells.push_back({CellType::quadrilateral, 1, {0, 1, 3, 4}, {3}});
+  data.groups = {{"Stahl <ü> & \"Co\"", 4, 2, {{1}, {0}}, {}},
+                 {"left", 9, 1, {}, {{CellType::line, 1, {0, 3}, {7}}}}};
+  const Space space(Mesh(data), {2, {2, Ordering::blocked}});
+  Assembler assembler(DefaultExec(), space);
+  const Field<Vec3> x(space);
+  interpolate(x, Itself());
+  write_vtu("groups.vtu", space, {{"x <&> \"é\"", x}, {"tensor", recover(assembler, Linear())}},
+            {{"mean", cell_means(assembler, Linear())}});
+
+  TimeSeries series("a & b.pvd");
+  series.write(0.1, space, {{"x", x}});
+  Kokkos::deep_copy(x.values(), 7);
+  series.write(1.0 / 3, space, {{"x", x}});
+}
+
+void write_matrix() {
+  const Problem problem{map_of(2, {{1}}), map_of(3, {{2, 0, 1}}), {{0.1 + 0.2, -1e-300 / 3, 0}}};
+  const auto plan = make_plan<std::int64_t>(problem, detail::Machine::of(DefaultExec()));
+  const Matrix A = plan.make_matrix(DefaultExec());
+  plan.fill(DefaultExec(), make_matrices(problem), A);
+  write_matrix_market("matrix.mtx", A);
+}
+
+}  // namespace tenon::test
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  tenon::test::write_cells();
+  tenon::test::write_groups_and_series();
+  tenon::test::write_matrix();
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,174 @@
+"""Tenon's files, as VTK's and SciPy's own readers see them.
+
+Usage: writers_test.py FOLDER_OF_PROGRAMS
+"""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import scipy.io
+from numpy.testing import assert_allclose, assert_array_equal
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+
+PROGRAMS = Path(sys.argv.pop(1)).resolve()
+# VTK's linear and Lagrange types, and the vertices.
+CELLS = {
+    "triangle": (5, 69, 3),
+    "quadrilateral": (9, 70, 4),
+    "tetrahedron": (10, 71, 4),
+    "hexahedron": (12, 72, 8),
+}
+
+
+def setUpModule():
+    folder = tempfile.TemporaryDirectory()
+    unittest.addModuleCleanup(folder.cleanup)
+    os.chdir(folder.name)
+    subprocess.run([PROGRAMS / "write_samples"], check=True)
+
+
+def read(path):
+    reader = vtkXMLUnstructuredGridReader()
+    reader.SetFileName(str(path))
+    reader.Update()
+    return reader.GetOutput()
+
+
+def array(data, name):
+    return vtk_to_numpy(data.GetArray(name))
+
+
+def points(holder):
+    return vtk_to_numpy(holder.GetPoints().GetData()).copy()
+
+
+def tenon(*words, **options):
+    command = [PROGRAMS / "tenon", *words]
+    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+
+def vertex_weights(parametric, vertices, simplex):
+    """(node, vertex), for a cell with straight edges."""
+    if simplex:
+        return np.column_stack([1 - parametric.sum(axis=1), parametric])[:, :vertices]
+    return np.prod(1 - np.abs(parametric[:, None, :] - parametric[None, :vertices, :]), axis=2)
+
+
+class Vtu(unittest.TestCase):
+    def test_each_node_is_where_vtk_expects_it(self):
+        for name, (linear, lagrange, vertices) in CELLS.items():
+            for order in range(1, 5):
+                with self.subTest(cell=name, order=order):
+                    grid = read(f"{name}_{order}.vtu")
+                    self.assertGreaterEqual(grid.GetNumberOfCells(), 4)
+                    for index in range(grid.GetNumberOfCells()):
+                        cell = grid.GetCell(index)
+                        self.assertEqual(cell.GetCellType(), linear if order == 1 else lagrange)
+                        parametric = np.reshape(cell.GetParametricCoords(), (-1, 3))
+                        weights = vertex_weights(parametric, vertices, name.startswith("t"))
+                        assert_allclose(points(cell), weights @ points(cell)[:vertices], atol=1e-14)
+                    u = array(grid.GetPointData(), "u")
+                    assert_array_equal(u, np.fromfile(f"{name}_{order}.bin"))
+                    assert_allclose(u, points(grid) @ [1, 2, 3], atol=1e-14)
+
+    def test_groups_names_vectors_and_tensors(self):
+        grid = read("groups.vtu")
+        x = points(grid)
+        assert_array_equal(array(grid.GetPointData(), 'x <&> "é"'), x)
+        tensors = array(grid.GetPointData(), "tensor").reshape(-1, 3, 3)
+        assert_allclose(tensors, x[:, :, None] * [1, 10, 100], atol=1e-13)
+        centres = [points(grid.GetCell(index)).mean(axis=0)[0] for index in range(3)]
+        assert_allclose(centres, [5 / 3, 4 / 3, 1 / 2])
+        assert_allclose(array(grid.GetCellData(), "mean")[:, 0], centres)
+        assert_array_equal(array(grid.GetCellData(), "group"), [0, 4, 4])
+        assert_array_equal(array(grid.GetPointData(), "facet_group"), 9 * (x[:, 0] == 0))
+        names = grid.GetFieldData().GetAbstractArray("group_names")
+        self.assertEqual([names.GetValue(0), names.GetValue(1)], ['Stahl <ü> & "Co"', "left"])
+        assert_array_equal(array(grid.GetFieldData(), "group_numbers"), [4, 9])
+
+    def test_time_series(self):
+        steps = list(ElementTree.parse("a & b.pvd").iter("DataSet"))
+        self.assertEqual([float(step.get("timestep")) for step in steps], [0.1, 1 / 3])
+        largest = [array(read(step.get("file")).GetPointData(), "x").max() for step in steps]
+        self.assertEqual(largest, [2, 7])
+
+    def test_the_command_writes_stress(self):
+        rollers = ["--fix", "xmin:x", "--fix", "ymin:y", "--fix", "zmin:z"]
+        load = ["--traction", "xmax=3,0,0", "--output", "bar.vtu"]
+        self.assertEqual(tenon("solve", "elasticity", "box:tet:2", *rollers, *load).returncode, 0)
+        data = read("bar.vtu").GetPointData()
+        assert_allclose(array(data, "stress"), np.tile([3] + [0] * 8, (27, 1)), atol=1e-7)
+        assert_allclose(array(data, "von_mises"), 3, atol=1e-7)
+
+    def test_the_flux_takes_each_cells_own_conductivity(self):
+        for conductivity, flux in (("x<0.5?1:10", -1 / 0.55), ("x", 0)):
+            words = ["--conductivity", conductivity, "--fix", "xmin", "--output", "flux.vtu"]
+            held = f"xmax={int(flux != 0)}"
+            outcome = tenon("solve", "poisson", "box:quad:4", *words, "--fix", held)
+            self.assertEqual(outcome.returncode, 0, outcome.stderr)
+            assert_allclose(array(read("flux.vtu").GetPointData(), "flux")[:, 0], flux, atol=1e-7)
+
+
+class MatrixMarket(unittest.TestCase):
+    def test_a_rectangle_with_an_empty_first_row(self):
+        matrix = scipy.io.mmread("matrix.mtx")
+        self.assertEqual(matrix.nnz, 3)
+        assert_array_equal(matrix.toarray(), [[0, 0, 0], [-1e-300 / 3, 0, 0.1 + 0.2]])
+
+    def test_the_command_writes_a_mass_matrix(self):
+        tenon("assemble", "box:tri:1", "--form", "mass", "--output", "mass.mtx")
+        matrix = scipy.io.mmread("mass.mtx")
+        self.assertEqual(matrix.nnz, 14)
+        self.assertAlmostEqual(matrix.sum(), 1, places=14)
+
+    def test_the_command_assembles_plane_stress(self):
+        words = ["--form", "elasticity", "--plane-stress", "--output", "K.mtx"]
+        tenon("assemble", "box:quad:1", *words)
+        assert_allclose(scipy.io.mmread("K.mtx").diagonal(), (1 / 2 - 0.3 / 6) / (1 - 0.3**2))
+
+
+class WholeFiles(unittest.TestCase):
+    def test_a_write_that_is_cut_short_leaves_the_old_file(self):
+        def allow_small_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        Path("full").mkdir()
+        Path("full/A.mtx").write_text("old")
+        words = ["assemble", "box:hex:3", "--output", "full/A.mtx"]
+        outcome = tenon(*words, preexec_fn=allow_small_files)
+        self.assertEqual(outcome.returncode, 1)
+        self.assertIn("full/A.mtx: cannot be written: File too large", outcome.stderr)
+        self.assertEqual(os.listdir("full"), ["A.mtx"])
+        self.assertEqual(Path("full/A.mtx").read_text(), "old")
+
+    def test_a_link_stays_a_link(self):
+        Path("real.mtx").write_text("old")
+        Path("link.mtx").symlink_to("real.mtx")
+        tenon("assemble", "box:tri:1", "--output", "link.mtx")
+        self.assertTrue(Path("link.mtx").is_symlink())
+        self.assertEqual(scipy.io.mmread("real.mtx").shape, (4, 4))
+        Path("real.mtx").unlink()
+        tenon("assemble", "box:tri:2", "--output", "link.mtx")
+        self.assertTrue(Path("link.mtx").is_symlink())
+        self.assertEqual(scipy.io.mmread("real.mtx").shape, (9, 9))
+
+    def test_the_output_may_not_be_the_report(self):
+        command = [PROGRAMS / "tenon", "assemble", "box:tri:1", "--output", "both"]
+        with open("both", "w") as both:
+            outcome = subprocess.run(command, stdout=both, stderr=subprocess.PIPE, check=False)
+        self.assertEqual(outcome.returncode, 1)
+        self.assertIn(b"where the report goes", outcome.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
