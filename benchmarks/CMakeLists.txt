@@ -1,9 +1,26 @@
-foreach(name assembly drop_in reducer view)
-  add_executable(${name}_benchmark ${name}_benchmark.cpp)
+function(tenon_benchmark name)
+  add_executable(${name}_benchmark ${ARGN})
   target_link_libraries(${name}_benchmark PRIVATE Tenon::tenon)
   tenon_warnings(${name}_benchmark)
-  if(TENON_BUILD_TESTS)
-    # Each checks every result that it times, so a small run is a test. No time is judged.
-    add_test(NAME benchmark.${name} COMMAND ${name}_benchmark tiny)
-  endif()
+endfunction()
+
+tenon_benchmark(assembly
+  assembly/atomics.cpp
+  assembly/figures.cpp
+  assembly/forms.cpp
+  assembly/main.cpp
+  assembly/plan.cpp)
+foreach(name drop_in reducer view)
+  tenon_benchmark(${name} ${name}_benchmark.cpp)
 endforeach()
+
+# Each checks every result that it times, so a small run is a test. No time is judged.
+if(TENON_BUILD_TESTS)
+  foreach(name drop_in reducer view)
+    add_test(NAME benchmark.${name} COMMAND ${name}_benchmark tiny)
+  endforeach()
+  add_test(NAME benchmark.assembly
+           COMMAND python3 "${PROJECT_SOURCE_DIR}/scripts/benchmark.py" --size tiny
+                   --program "$<TARGET_FILE:assembly_benchmark>"
+                   --output "${CMAKE_CURRENT_BINARY_DIR}/tiny.json")
+endif()

@@ -28,6 +28,14 @@ add_library(tenon
   form/contract.cpp
   form/domain.cpp
   form/integrands.cpp
+  form/matrix_free/by_axes.cpp
+  form/matrix_free/by_points.cpp
+  form/matrix_free/matrix_free.cpp
+  form/matrix_free/store_term.cpp
+  form/packs/contract_packs.cpp
+  form/packs/pack_matrices.cpp
+  form/packs/sample_packs.cpp
+  form/packs/to_reference.cpp
   form/postprocess.cpp
   form/rule.cpp
   form/sample_inputs.cpp

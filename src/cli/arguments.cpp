@@ -124,6 +124,8 @@ CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::strin
   command->add_option("--preconditioner", arguments.preconditioner, "Of conjugate gradients")
       ->check(CLI::IsMember({"jacobi", "block-jacobi", "gauss-seidel"}))
       ->capture_default_str();
+  command->add_flag("--matrix-free", arguments.matrix_free,
+                    "Keep data at quadrature points in place of a matrix");
   command->add_option("--solver", "Tenon's own is the only one")->check(CLI::IsMember({"builtin"}));
   return command;
 }
@@ -205,6 +207,9 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
     app.parse(reversed);
     if (assemble->parsed() && arguments.plane_stress && arguments.form != "elasticity")
       throw CLI::ValidationError("--plane-stress", "it needs --form elasticity");
+    if (arguments.matrix_free && arguments.preconditioner == "gauss-seidel")
+      throw CLI::ValidationError("--matrix-free",
+                                 "it takes jacobi or block-jacobi, and not gauss-seidel");
     if (!(arguments.tolerance > 0 && arguments.tolerance < 1)) {
       throw CLI::ValidationError("--tolerance", "it must lie between 0 and 1");
     }

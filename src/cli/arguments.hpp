@@ -42,6 +42,7 @@ struct Arguments {
   bool plane_stress = false;
 
   std::string preconditioner = "block-jacobi";
+  bool matrix_free = false;
   double tolerance = 1e-10;
   int max_iterations = 100'000;
   /// The words that start with "--kokkos-".

@@ -55,7 +55,7 @@ void info(const Mesh& mesh, Report& report) {
 void assemble(Run& run, const Mesh& mesh) {
   const Arguments& arguments = run.arguments;
   Assembler assembler = run.make_assembler(mesh, arguments.form == "elasticity" ? mesh.dim() : 1);
-  const Matrix A = run.make_matrix(assembler);
+  const auto A = std::get<Matrix>(run.make_operator(assembler));
   std::vector<double> seconds;
   for (int i = 0; i < arguments.repeat; ++i) {
     run.progress.show(detail::concatenate("assemble ", i + 1, " of ", arguments.repeat));

@@ -67,6 +67,11 @@ Kokkos::View<const T*> upload(const std::vector<T>& by_cell) {
   return detail::to_device<T*>(DefaultExec(), "tenon::cli::materials", by_cell, by_cell.size());
 }
 
+template <class AnyForm>
+void assemble(Assembler& assembler, const Operator& A, const AnyForm& form, Update update) {
+  std::visit([&](const auto& either) { assembler.assemble(either, form, update); }, A);
+}
+
 /// The selector, once it is known to name facets.
 const std::string& facets(const Mesh& mesh, const char* flag, const std::string& selector) {
   const Group group = mesh.group(selector);
@@ -191,11 +196,11 @@ void solve_poisson(Run& run, const Mesh& mesh) {
 
   Assembler assembler = run.make_assembler(mesh, 1);
   Solution solution(run, assembler);
-  const Matrix A = run.make_matrix(assembler);
+  const Operator A = run.make_operator(assembler);
   const Vector b = assembler.make_vector();
   run.timed("assemble", [&] {
-    assembler.assemble(A, integral(conductivity.first, conductivity.second));
-    for (const auto& form : convections) assembler.assemble(A, form, Update::add);
+    assemble(assembler, A, integral(conductivity.first, conductivity.second), Update::overwrite);
+    for (const auto& form : convections) assemble(assembler, A, form, Update::add);
     for (const auto& form : loads) assembler.assemble(b, form, Update::add);
   });
   solution.solve(A, b);
@@ -226,10 +231,10 @@ void solve_elasticity(Run& run, const Mesh& mesh) {
   Assembler assembler = run.make_assembler(mesh, mesh.dim());
   const Solid material = solid(assembler.space(), arguments);
   Solution solution(run, assembler);
-  const Matrix K = run.make_matrix(assembler);
+  const Operator K = run.make_operator(assembler);
   const Vector f = assembler.make_vector();
   run.timed("assemble", [&] {
-    assembler.assemble(K, material);
+    assemble(assembler, K, material, Update::overwrite);
     for (const auto& form : loads) assembler.assemble(f, form, Update::add);
   });
   solution.solve(K, f);

@@ -29,15 +29,18 @@ struct Run {
   }
 
   Assembler make_assembler(const Mesh& mesh, int components) {
-    const Space space = timed("space", [&] {
-      return Space(mesh, {arguments.order, {components}});
+    return timed("space", [&] {
+      return Assembler(DefaultExec(), Space(mesh, {arguments.order, {components}}),
+                       arguments.quadrature);
     });
-    return timed("pattern", [&] { return Assembler(DefaultExec(), space, arguments.quadrature); });
   }
 
-  Matrix make_matrix(const Assembler& assembler) {
-    Matrix A = assembler.make_matrix();
-    report.matrix = {A.numRows(), A.nnz(), assembler.space().restriction().max_connectivity()};
+  Operator make_operator(const Assembler& assembler) {
+    const Space& space = assembler.space();
+    report.matrix = {space.num_dofs(), 0, space.restriction().max_connectivity()};
+    if (arguments.matrix_free) return assembler.make_matrix_free();
+    const Matrix A = timed("pattern", [&] { return assembler.make_matrix(); });
+    report.matrix->nnz = A.nnz();
     return A;
   }
 };

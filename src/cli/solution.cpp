@@ -71,7 +71,7 @@ std::vector<double> Solution::components(const Vec3& vector) const {
   return {vector.entries, vector.entries + constraints_.layout().components.count};
 }
 
-void Solution::solve(const Matrix& A, const Vector& b) {
+void Solution::solve(const Operator& A, const Vector& b) {
   const Arguments& arguments = run_.arguments;
   SolveOptions options{arguments.tolerance, arguments.max_iterations, Method::conjugate_gradient};
   if (arguments.preconditioner == "block-jacobi")

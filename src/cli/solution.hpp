@@ -11,7 +11,7 @@ class Solution {
   Solution(Run& run, Assembler& assembler);
 
   /// Solves, and reports all but the stresses.
-  void solve(const Matrix& A, const Vector& b);
+  void solve(const Operator& A, const Vector& b);
 
   const Vector& values() const { return u_.values(); }
   const std::vector<Vec3>& probes() const { return probes_; }

@@ -4,6 +4,9 @@
 #include <tenon/sparse/batched_fill.hpp>
 #include <tenon/sparse/constraints.hpp>
 
+#include "matrix_free/stored_term.hpp"
+#include "packs/pack_matrices.hpp"
+
 namespace tenon {
 namespace detail {
 
@@ -16,8 +19,13 @@ struct Scatter {
 
 struct AssemblerState {
   Sampler sampler;
-  AssemblyPlan<std::int64_t> plan;
+  std::optional<AssemblyPlan<std::int64_t>> own_plan = {};
   std::map<std::optional<std::string>, Scatter> scatters = {};
+  PackMatrices packs = {};
+
+  const AssemblyPlan<std::int64_t>& plan() {
+    return own_plan ? *own_plan : own_plan.emplace(sampler.exec(), sampler.space().restriction());
+  }
 
   Scatter& scatter(const std::optional<std::string>& group) {
     if (!scatters.contains(group))
@@ -25,22 +33,53 @@ struct AssemblerState {
     return scatters.at(group);
   }
 
-  const auto& batches(const std::optional<std::string>& group) {
+  const BatchesData<double, std::int64_t, DefaultMemory>& batches(
+      const std::optional<std::string>& group) {
     // A mesh may have many groups, each with a workspace of its own.
     constexpr Index group_bytes = Index{32} << 20;
     Scatter& own = scatter(group);
     if (own.batches) return *own.batches;
     const DefaultExec& exec = sampler.exec();
-    const PlanData<std::int64_t, DefaultMemory>& whole = plan.data();
+    const PlanData<std::int64_t, DefaultMemory>& whole = plan().data();
     if (!group)
-      return own.batches.emplace(
-          plan_batches<double>(exec, whole, BatchedFill<>::default_workspace_bytes));
+      return own.batches.emplace(plan_workspace(whole, BatchedFill<>::default_workspace_bytes));
     const AssemblyPlan subset(exec, own.restriction, CsrGraph{whole.row_map, *whole.own_entries});
-    return own.batches.emplace(plan_batches<double>(exec, subset.data(), group_bytes));
+    return own.batches.emplace(plan_workspace(subset.data(), group_bytes));
+  }
+
+ private:
+  BatchesData<double, std::int64_t, DefaultMemory> plan_workspace(
+      const PlanData<std::int64_t, DefaultMemory>& rows, Index most_bytes) const {
+    if (!runs_on_host<DefaultExec>) return plan_batches<double>(sampler.exec(), rows, most_bytes);
+    const Index thread_bytes = Index{std::getenv("TB") ? std::atoi(std::getenv("TB")) : 4096} << 10;
+    Index side = 0;
+    for (int b = 0; b < std::ssize(rows.rows.blocks); ++b)
+      side = max(side, Index{rows.rows.local_dofs(b).size()});
+    const Index least = PackMatrices::alignment * side * (side + 1) * Index{sizeof(double)};
+    const Index wanted = sampler.exec().concurrency() * max(thread_bytes, least);
+    return plan_batches<double>(sampler.exec(), rows, max(min(wanted, most_bytes), least),
+                                PackMatrices::alignment);
   }
 };
 
 namespace {
+
+/// For the items from `first` on.
+void compute_matrices(AssemblerState& state, const Sampling& sampling, Index first,
+                      const KernelView<double, 3>& matrices) {
+  Sampler& sampler = state.sampler;
+#ifndef TENON_HAS_GPU
+  if (PackMatrices::suits(sampler, sampling))
+    return state.packs.compute(sampler, sampling, first, matrices);
+#endif
+  const auto& basis = sampling.rule.basis(sampler.space().element().order);
+  const DofLayout dofs = sampler.space().restriction().data().local_dofs(sampling.piece.block);
+  sampler.run(sampling, first, matrices.extent(0), [&](const Samples& samples) {
+    const Index begin = samples.first - first;
+    contract(sampler.exec(), samples, basis, dofs,
+             matrices.subview(std::pair(begin, begin + samples.count), Kokkos::ALL, Kokkos::ALL));
+  });
+}
 
 void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<double>& values,
                 Update update) {
@@ -50,18 +89,11 @@ void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<doub
   if (update == Update::overwrite) zero_idle_rows(sampler.exec(), data.plan, values);
   for (const auto& batch : data.batches) {
     const Rule& rule = sampler.rule(job.measure, batch.block);
-    const auto& basis = rule.basis(sampler.space().element().order);
-    const DofLayout dofs = sampler.space().restriction().data().local_dofs(batch.block);
-    const int side = dofs.components.count * basis_terms;
-    const auto matrices =
-        output_of<false>(data, batch).matrices.reshape(batch.elements, dofs.size(), dofs.size());
-    sampler.run({job, domain, domain.pieces[batch.block], rule, side * side}, batch.first_element,
-                batch.elements, [&](const Samples& samples) {
-                  const Index first = samples.first - batch.first_element;
-                  contract(sampler.exec(), samples, basis, dofs,
-                           matrices.subview(std::pair(first, first + samples.count), Kokkos::ALL,
-                                            Kokkos::ALL));
-                });
+    const auto out = output_of<false>(data, batch);
+    const auto matrices = out.matrices.reshape(batch.elements, out.rows, out.columns);
+    const int side = sampler.space().element().components.count * basis_terms;
+    compute_matrices(state, {job, domain, domain.pieces[batch.block], rule, side * side},
+                     batch.first_element, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(sampler.exec(), data.plan, rows, matrices, values, update);
   }
@@ -111,10 +143,7 @@ double weighted_sum(const DefaultExec& exec, const Samples& samples) {
 Assembler::Assembler(const DefaultExec& exec, const Space& space,
                      std::optional<int> quadrature_degree)
     : state_(std::make_shared<detail::AssemblerState>(detail::AssemblerState{
-          {exec, space, quadrature_degree.value_or(2 * space.element().order)},
-          {exec, space.restriction()}})) {
-  state_->batches(std::nullopt);
-}
+          {exec, space, quadrature_degree.value_or(2 * space.element().order)}})) {}
 
 const DefaultExec& Assembler::exec() const { return state_->sampler.exec(); }
 const Space& Assembler::space() const { return state_->sampler.space(); }
@@ -122,10 +151,13 @@ int Assembler::quadrature_degree() const { return state_->sampler.degree(); }
 detail::Sampler& Assembler::sampler() { return state_->sampler; }
 
 Matrix Assembler::make_matrix() const {
-  Matrix matrix = state_->plan.make_matrix(exec());
+  state_->batches(std::nullopt);
+  Matrix matrix = state_->plan().make_matrix(exec());
   detail::fence(exec(), "tenon::Assembler::make_matrix");
   return matrix;
 }
+
+MatrixFree Assembler::make_matrix_free() const { return MatrixFree(space()); }
 
 Vector Assembler::make_vector() const {
   Vector vector = detail::zeros<double*>(exec(), "tenon::vector", space().num_dofs());
@@ -133,22 +165,33 @@ Vector Assembler::make_vector() const {
   return vector;
 }
 
-void Assembler::check_unknown(const Space& on) const {
+void Assembler::check_space(const char* what, const Space& on) const {
   const Lagrange& own = space().element();
   if (!space().shares_mesh(on) || on.element().order != own.order ||
       on.element().components != own.components) {
-    detail::fail("Assembler: the unknown field is not on the assembler's space");
+    detail::fail("Assembler: ", what, " is not on the assembler's space");
   }
 }
 
 void Assembler::sum(const Matrix& matrix, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  const auto values = detail::checked_values<DefaultExec>("Assembler", state_->plan.data(), matrix);
+  const auto values =
+      detail::checked_values<DefaultExec>("Assembler", state_->plan().data(), matrix);
   for (const auto& job : all) sampler().check(job);
   if (all.empty() && update == Update::overwrite) Kokkos::deep_copy(exec(), matrix.values, 0);
   for (const auto& job : all)
     detail::add_matrix(*state_, job, values, std::exchange(update, Update::add));
   sampler().finish();
+}
+
+void Assembler::sum(const MatrixFree& matrix, const Jobs& all, Update update) {
+  const detail::ProfilingRegion region("tenon::Assembler::assemble");
+  check_space("the matrix-free operator", matrix.space());
+  for (const auto& job : all) sampler().check(job);
+  detail::MatrixFreeState& state = *matrix.state_;
+  detail::fence(exec(), "tenon::MatrixFree::release");
+  if (update == Update::overwrite) state.terms.clear();
+  for (const auto& job : all) state.terms.push_back(detail::store_term(sampler(), job));
 }
 
 void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {

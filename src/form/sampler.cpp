@@ -79,40 +79,49 @@ void Sampler::check(const TermJob& job, bool at_quadrature) {
   }
 }
 
+BlockLabels Sampler::labels(const Sampling& sampling) {
+  BlockLabels result{groups_[sampling.piece.block], sampling.domain.group, 0, 0};
+  for (int b = 0; b < sampling.piece.block; ++b) {
+    result.first_cell += space_.cells()[b].size();
+    result.first_datum += Index{space_.cells()[b].size()} * rule(sampling.job.measure, b).size();
+  }
+  return result;
+}
+
+KernelView<double> Sampler::workspace(Index size) {
+  if (size > static_cast<Index>(workspace_.size())) {
+    fence(exec_, "tenon::form::grow_workspace");
+    workspace_ = {};
+    workspace_ = allocate<double*>(exec_, "tenon::form::workspace", size);
+  }
+  return workspace_;
+}
+
 void Sampler::run(const Sampling& sampling, Index first, Index count,
                   const std::function<void(const Samples&)>& use) {
   const TermJob& job = sampling.job;
-  const int block = sampling.piece.block;
   const Index points = sampling.rule.size();
   const Index inputs = std::ssize(job.inputs);
   const Index per_item =
       doubles_in<ItemGeometry> +
       points * (doubles_in<PointFrame> + inputs * input_width + sampling.width + 1);
   const Index most = min(count, max(preferred_workspace / per_item, Index{1}));
-  if (most * per_item > static_cast<Index>(workspace_.size())) {
-    fence(exec_, "tenon::form::grow_workspace");
-    workspace_ = {};
-    workspace_ = allocate<double*>(exec_, "tenon::form::workspace", most * per_item);
-  }
-  BlockLabels labels{groups_[block], sampling.domain.group, 0, 0};
-  for (int b = 0; b < block; ++b) {
-    labels.first_cell += space_.cells()[b].size();
-    labels.first_datum += Index{space_.cells()[b].size()} * rule(job.measure, b).size();
-  }
-  const CellReporter faults(errors_, space_.cells(), block);
+  const KernelView<double> memory = workspace(most * per_item);
+  const BlockLabels numbers = labels(sampling);
+  const CellReporter reporter = faults(sampling.piece.block);
 
   for (const Index end = first + count; first < end; first += most) {
     const Index size = min(most, end - first);
     const Index all = size * points;
     const Items items(sampling.piece, first);
-    KernelView<double> rest = workspace_;
+    KernelView<double> rest = memory;
     const auto shared = take<ItemGeometry>(rest, size);
     const auto frames = take<PointFrame>(rest, all);
     const auto given =
         take<double>(rest, all * inputs * input_width).reshape(all, inputs, input_width);
     const auto out = take<double>(rest, all * sampling.width);
     const auto uses = take<unsigned>(rest, all);
-    place_points(*this, sampling, items, labels, shared, frames.reshape(size, points), faults);
+    place_points(*this, sampling, items, numbers, shared, frames.reshape(size, points), reporter);
     for (int k = 0; k < inputs; ++k) {
       const KernelView<double, 2> own = given.subview(Kokkos::ALL, k, Kokkos::ALL);
       if (const auto* const field = std::get_if<AnyField>(&job.inputs[k])) {
@@ -126,7 +135,7 @@ void Sampler::run(const Sampling& sampling, Index first, Index count,
       }
     }
     job.evaluate(exec_, {frames, given, out.reshape(all, sampling.width), uses,
-                         space_.element().components.count, job.measure.factor, faults});
+                         space_.element().components.count, job.measure.factor, reporter});
     use({items, first, size, frames.reshape(size, points),
          out.reshape(size, points, sampling.width), uses.reshape(size, points)});
   }

@@ -12,10 +12,10 @@ class Newton {
 
   NewtonResult run() {
     result_.residuals.push_back(evaluate());
-    problem_.jacobian(system_.A);
+    problem_.jacobian(std::get<Matrix>(system_.A));
     for (bool placed = aim(); !placed || !has_converged(); placed = aim()) {
       if (result_.iterations >= options_.max_iterations) give_up("the iterations are spent");
-      if (result_.iterations > 0) problem_.jacobian(system_.A);
+      if (result_.iterations > 0) problem_.jacobian(std::get<Matrix>(system_.A));
       system_.combine(-1, result_.residual, 0, work_);
       try {
         solve_free(system_, work_, step_, options_.linear,

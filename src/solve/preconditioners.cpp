@@ -25,8 +25,19 @@ KOKKOS_INLINE_FUNCTION bool invert(const KernelView<double, 2>& pair) {
   return true;
 }
 
+/// The entries of a MatrixFree that join two dofs of one node.
+struct NodeBlocks {
+  KernelView<const double, 2> blocks;
+  DofLayout dofs;
+
+  KOKKOS_INLINE_FUNCTION double entry(int row, int column) const {
+    return dofs.node(row) == dofs.node(column) ? blocks(row, dofs.component(column)) : 0;
+  }
+};
+
 /// (dof, component): the inverse of each node's block on its free dofs, and 0 elsewhere.
-Array<double**> inverse_blocks(const System& system, const DofLayout& dofs) {
+template <class Entries>
+Array<double**> inverse_blocks(const System& system, const Entries& A, const DofLayout& dofs) {
   const int size = dofs.components.count;
   const auto work_array =
       allocate<double***>(system.exec, "tenon::solve::blocks", dofs.nodes, size, 2 * size);
@@ -34,7 +45,6 @@ Array<double**> inverse_blocks(const System& system, const DofLayout& dofs) {
   const KernelView work = work_array;
   const KernelView inverse = array;
   const KernelView free = system.free;
-  const MatrixRows A(system.A);
   const ErrorRecord record(system.exec);
   const ErrorReporter errors = record.reporter();
   launch_for(
@@ -74,8 +84,8 @@ void apply_blocks(const DefaultExec& exec, const DofLayout& dofs,
 /// Gives each row the lowest colour that none of its neighbours has, whichever of the two stores
 /// the entry.
 std::vector<int> greedy_colours(const System& system) {
-  const auto row_map = to_host(system.exec, system.A.graph.row_map);
-  const auto columns = to_host(system.exec, system.A.graph.entries);
+  const auto row_map = to_host(system.exec, std::get<Matrix>(system.A).graph.row_map);
+  const auto columns = to_host(system.exec, std::get<Matrix>(system.A).graph.entries);
   std::vector<int> colours(system.layout.size());
   std::vector<std::vector<int>> taken(colours.size());
   for (int row = 0; row < std::ssize(colours); ++row) {
@@ -95,7 +105,7 @@ std::vector<int> greedy_colours(const System& system) {
 void relax(const System& system, const KernelView<const int>& rows,
            const KernelView<const double, 2>& inverse, const KernelView<const double>& r,
            const KernelView<double>& z) {
-  const MatrixRows A(system.A);
+  const MatrixRows A(std::get<Matrix>(system.A));
   launch_for(
       "tenon::solve::gauss_seidel", range(system.exec, rows.size()), KOKKOS_LAMBDA(Index i) {
         double rest = r(rows(i));
@@ -124,7 +134,16 @@ Precondition gauss_seidel(const System& system, const Array<double**>& inverse) 
 Precondition make_preconditioner(const System& system, Preconditioner kind) {
   const DofLayout dofs =
       kind == Preconditioner::block_jacobi ? system.layout : DofLayout{system.layout.size(), {}};
-  const auto inverse = inverse_blocks(system, dofs);
+  const auto* const matrix_free = std::get_if<MatrixFree>(&system.A);
+  if (matrix_free != nullptr && kind == Preconditioner::gauss_seidel)
+    fail("solve: Gauss-Seidel needs a matrix; a matrix-free operator takes Jacobi or block Jacobi");
+  const auto inverse =
+      matrix_free != nullptr
+          ? inverse_blocks(system,
+                           NodeBlocks{system.diagonal_blocks(),
+                                      matrix_free->space().restriction().data().dofs},
+                           dofs)
+          : inverse_blocks(system, MatrixRows(std::get<Matrix>(system.A)), dofs);
   if (kind == Preconditioner::gauss_seidel) return gauss_seidel(system, inverse);
   return [&system, dofs, inverse](const Vector& r, const Vector& z) {
     apply_blocks(system.exec, dofs, inverse, r, z);

@@ -67,11 +67,11 @@ void require_solved(const System& system, const Vector& b, const Vector& x, doub
                   " may be free to move, as on a hinge"));
 }
 
-SolveResult solve_copy(const Matrix& A, const Vector& b, const Vector& u,
+SolveResult solve_copy(const Operator& A, const Vector& b, const Vector& u,
                        const Constraints& constraints, const Dirichlet* dirichlet,
                        const SolveOptions& options) {
   const ProfilingRegion region("tenon::solve");
-  check_system("solve", constraints.layout().size(), A, {b, u});
+  check_operator("solve", constraints.layout().size(), A, {b, u});
   const System system(A, constraints, dirichlet);
   const Vector copy = system.make("solution");
   Kokkos::deep_copy(system.exec, copy, u);
@@ -111,19 +111,22 @@ SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
 
 }  // namespace detail
 
-SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
-                  const SolveOptions& options) {
+SolveResult solve(const Operator& A, const Vector& b, const Vector& u,
+                  const Constraints& constraints, const SolveOptions& options) {
   return detail::solve_copy(A, b, u, constraints, nullptr, options);
 }
 
-SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
+SolveResult solve(const Operator& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
                   const SolveOptions& options) {
   return detail::solve_copy(A, b, u, constraints, &constraints, options);
 }
 
-Vector residual(const DefaultExec& exec, const Matrix& A, const Vector& u, const Vector& b) {
-  detail::check_system("residual", A.numRows(), A, {u, b});
-  const Constraints none(exec, A.numRows());
+Vector residual(const DefaultExec& exec, const Operator& A, const Vector& u, const Vector& b) {
+  const auto* const matrix_free = std::get_if<MatrixFree>(&A);
+  const int size =
+      matrix_free != nullptr ? matrix_free->space().num_dofs() : std::get<Matrix>(A).numRows();
+  detail::check_operator("residual", size, A, {u, b});
+  const Constraints none(exec, size);
   const detail::System system(A, none, nullptr);
   Vector r = system.make("residual");
   Kokkos::deep_copy(exec, r, b);

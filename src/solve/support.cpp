@@ -11,12 +11,31 @@ using HostVector = std::vector<double>;
 /// Reads what other threads may be lowering with atomics. An old value only costs another pass.
 KOKKOS_FORCEINLINE_FUNCTION int load_shared(const volatile int& place) { return place; }
 
+/// The rows of the graph that a space's matrix would have, with repeats and no values.
+struct SpaceRows {
+  RestrictionView map;
+  DofLayout dofs;
+
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each(Index row, const Body& body) const {
+    const Run run = map.run(dofs.node(static_cast<int>(row)));
+    for (int k = run.begin; k < run.end; ++k) {
+      const int position = map.positions(k);
+      const BlockShape& block = map.blocks(map.block_of(position));
+      const int first = position - block.local_node(position);
+      for (int n = first; n < first + block.nodes_per_element; ++n) {
+        for (int c = 0; c < dofs.components.count; ++c) body(dofs.dof(map.nodes(n), c), 0.0);
+      }
+    }
+  }
+};
+
 /// For each free dof, the lowest one that the graph joins it to without passing a fixed one.
-std::vector<int> lowest_in_piece(const System& system) {
+template <class Rows>
+std::vector<int> lowest_in_piece(const System& system, const Rows& A) {
   const auto array = allocate<int*>(system.exec, "tenon::solve::pieces", system.layout.size());
   const KernelView lowest = array;
   const KernelView free = system.free;
-  const MatrixRows A(system.A);
   launch_for(
       "tenon::solve::start_pieces", range(system.exec, lowest.size()),
       KOKKOS_LAMBDA(Index row) { lowest(row) = static_cast<int>(row); });
@@ -43,6 +62,13 @@ std::vector<int> lowest_in_piece(const System& system) {
   while (total("tenon::solve::join_pieces", system.exec, lowest.size(), join) > 0) {
   }
   return to_host(system.exec, array);
+}
+
+std::vector<int> lowest_in_piece(const System& system) {
+  if (const auto* const matrix = std::get_if<Matrix>(&system.A))
+    return lowest_in_piece(system, MatrixRows(*matrix));
+  const auto& data = std::get<MatrixFree>(system.A).space().restriction().data();
+  return lowest_in_piece(system, SpaceRows{RestrictionView(data), data.dofs});
 }
 
 /// Vectors that are handled on all pieces at once. A piece's number is its lowest dof.

@@ -14,15 +14,44 @@ void mark_free(const Constraints& constraints, const KernelView<double>& free) {
       KOKKOS_LAMBDA(Index i) { free(i) = is_fixed(i) != 0 ? 0 : 1; });
 }
 
+void block_magnitudes(const System& system, const KernelView<const double>& x,
+                      const KernelView<double>& sums) {
+  const DofLayout dofs = std::get<MatrixFree>(system.A).space().restriction().data().dofs;
+  const KernelView blocks = system.diagonal_blocks();
+  const KernelView mask = system.free;
+  launch_for(
+      "tenon::solve::block_magnitudes", range(system.exec, sums.size()), KOKKOS_LAMBDA(Index row) {
+        double sum = 0;
+        for (int c = 0; c < dofs.components.count; ++c)
+          sum += fabs(blocks(row, c) * x(dofs.dof(dofs.node(static_cast<int>(row)), c)));
+        sums(row) = mask(row) * sum;
+      });
+}
+
 }  // namespace
 
-System::System(const Matrix& matrix, const Constraints& constraints, const Dirichlet* dirichlet)
+void check_operator(const char* caller, int size, const Operator& A,
+                    std::initializer_list<Vector> vectors) {
+  if (const auto* const matrix = std::get_if<Matrix>(&A))
+    return check_system(caller, size, *matrix, vectors);
+  const int own = std::get<MatrixFree>(A).space().num_dofs();
+  if (own != size) fail(caller, ": the operator has ", own, " rows, but there are ", size, " dofs");
+  check_vectors(caller, size, vectors);
+}
+
+System::System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet)
     : exec(constraints.exec()),
-      A(matrix),
+      A(std::move(matrix)),
       layout(constraints.layout()),
       free(make("free")),
       on_space(dirichlet) {
   mark_free(constraints, free);
+  if (std::holds_alternative<MatrixFree>(A)) product_ = make("product");
+}
+
+const Array<double**>& System::diagonal_blocks() const {
+  if (blocks_.size() == 0) blocks_ = std::get<MatrixFree>(A).diagonal_blocks(exec);
+  return blocks_;
 }
 
 Vector System::make(const std::string& label) const {
@@ -30,8 +59,13 @@ Vector System::make(const std::string& label) const {
 }
 
 void System::multiply(double a, const Vector& x, double b, const Vector& y) const {
+  if (const auto* const matrix_free = std::get_if<MatrixFree>(&A)) {
+    matrix_free->apply(exec, x, product_);
+    return combine(a, product_, b, y);
+  }
   call_on(
-      exec, [](const auto&... all) { KokkosSparse::spmv(all...); }, "N", a, A, x, b, y);
+      exec, [](const auto&... all) { KokkosSparse::spmv(all...); }, "N", a, std::get<Matrix>(A), x,
+      b, y);
 }
 
 void System::apply(const Vector& x, const Vector& y) const {
@@ -61,10 +95,14 @@ double System::dot(const Vector& x, const Vector& y) const {
 
 Vector System::magnitudes(const Vector& x) const {
   Vector array = make("magnitudes");
+  if (std::holds_alternative<MatrixFree>(A)) {
+    block_magnitudes(*this, x, array);
+    return array;
+  }
   const KernelView sums = array;
   const KernelView from = x;
   const KernelView mask = free;
-  const MatrixRows rows(A);
+  const MatrixRows rows(std::get<Matrix>(A));
   launch_for(
       "tenon::solve::magnitudes", range(exec, sums.size()), KOKKOS_LAMBDA(Index row) {
         double sum = 0;

@@ -4,17 +4,21 @@
 namespace tenon {
 namespace detail {
 
+void check_vectors(const char* caller, int size, std::initializer_list<Vector> vectors) {
+  for (const Vector& vector : vectors) {
+    if (static_cast<Index>(vector.size()) == size) continue;
+    fail(caller, ": the vector '", vector.label(), "' has ", vector.size(),
+         " entries, but there are ", size, " dofs");
+  }
+}
+
 void check_system(const char* caller, int size, const Matrix& A,
                   std::initializer_list<Vector> vectors) {
   if (A.numRows() != size || A.numCols() != size) {
     fail(caller, ": the matrix is ", A.numRows(), " x ", A.numCols(), ", but there are ", size,
          " dofs");
   }
-  for (const Vector& vector : vectors) {
-    if (static_cast<Index>(vector.size()) == size) continue;
-    fail(caller, ": the vector '", vector.label(), "' has ", vector.size(),
-         " entries, but there are ", size, " dofs");
-  }
+  check_vectors(caller, size, vectors);
 }
 
 namespace {

@@ -85,6 +85,23 @@ TEST(Command, TheBracketsTemperature) {
   EXPECT_NEAR(result["range"][0][1], 52.363895, 1e-6);
 }
 
+TEST(Command, SolvesWithoutAMatrix) {
+  const json heat =
+      report({"solve", "poisson", TENON_BRACKET, "--order", "2", "--conductivity", "50",
+              "--convection", "fixed=1000,20", "--flux", "load=1e4", "--matrix-free"});
+  EXPECT_NEAR(heat["range"][0][1], 52.363895, 1e-6);
+  EXPECT_EQ(heat["nnz"], 0);
+  const json solid = report({"solve", "elasticity", TENON_BRACKET, "--young", "210e9", "--fix",
+                             "fixed", "--traction", "load=0,0,-1e6", "--matrix-free"});
+  EXPECT_NEAR(solid["energy"], 0.0274395120688, 1e-7 * 0.027);
+  EXPECT_NEAR(solid["reactions"]["fixed"][2], 1053.12063692, 1e-5);
+  EXPECT_THAT(failure(1, {"solve", "poisson", "box:hex:2", "--source", "1", "--matrix-free"}),
+              mentions("nothing on it is fixed"));
+  EXPECT_THAT(failure(2, {"solve", "poisson", "box:hex:2", "--matrix-free", "--preconditioner",
+                          "gauss-seidel"}),
+              mentions("--matrix-free", "jacobi"));
+}
+
 // The example `elasticity` checks order 2.
 TEST(Command, TheBracketsEnergy) {
   const json result = report({"solve", "elasticity", TENON_BRACKET, "--young", "210e9", "--fix",

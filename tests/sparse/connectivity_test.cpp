@@ -66,13 +66,16 @@ TEST(HighConnectivity, RowsThatUseEverySlotOfTheirWidth) {
 }
 
 TEST(HighConnectivity, EachSideOfTheChangeOfSort) {
-  for (const int offset : {-1, 0, 1}) check_fan(detail::max_counted_keys + offset);
+  for (const int length : {detail::max_counted_keys, detail::longest_counted}) {
+    for (const int offset : {-1, 0, 1}) check_fan(length + offset);
+  }
 }
 
 TEST(HighConnectivity, ThePatternLeavesScratchOnlyWhenItMust) {
   const Machine machine = Machine::of(DefaultExec());
   const int n = largest_fan([&](int size) {
-    return detail::ints_fit_scratch(machine, detail::PatternScratch::ints(3 * size));
+    const auto ints = machine.lane_loops ? detail::PatternScratch::ints : detail::ThreadRow::ints;
+    return detail::ints_fit_scratch(machine, ints(3 * size));
   });
   EXPECT_THAT(events_of_fan(n, machine).allocations, Not(Contains("tenon::plan::workspace")));
   EXPECT_THAT(events_of_fan(n + 1, machine).allocations, Contains("tenon::plan::workspace"));

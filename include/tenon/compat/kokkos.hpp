@@ -113,6 +113,16 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #define TENON_NO_UNROLL
 #endif
 
+// They help g++ to use SIMD: for a loop whose passes share no memory, and for a short one that it
+// would unroll first. Clang needs neither.
+#if defined(__clang__) || defined(TENON_HAS_GPU)
+#define TENON_INDEPENDENT_LANES
+#define TENON_KEEP_LOOP
+#else
+#define TENON_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#define TENON_KEEP_LOOP _Pragma("GCC unroll 1")
+#endif
+
 // For a function that a GPU inlines, and whose code a host's compiler must not duplicate.
 #ifdef TENON_DEVICE_PASS
 #define TENON_ONE_HOST_COPY KOKKOS_FORCEINLINE_FUNCTION

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <tenon/form/detail/make_job.hpp>
+#include <tenon/form/matrix_free.hpp>
 #include <tenon/restriction/update.hpp>
 
 namespace tenon {
@@ -25,13 +26,19 @@ class Assembler {
   const Space& space() const;
   int quadrature_degree() const;
 
-  /// Zeros. All matrices of one assembler share their graph.
+  /// Zeros. All matrices of one assembler share their graph, which the first one builds.
   Matrix make_matrix() const;
+  MatrixFree make_matrix_free() const;
   Vector make_vector() const;
 
   /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
+    sum(matrix, jobs(form, [&](const auto& term) { return detail::matrix_job(space(), term); }),
+        update);
+  }
+  template <class AnyForm>
+  void assemble(const MatrixFree& matrix, const AnyForm& form, Update update = Update::overwrite) {
     sum(matrix, jobs(form, [&](const auto& term) { return detail::matrix_job(space(), term); }),
         update);
   }
@@ -53,15 +60,15 @@ class Assembler {
   /// bilinear and linear terms.
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
-    check_unknown(u.space());
+    check_space("the unknown field", u.space());
     sum(residual, jobs(form, [&](const auto& term) { return detail::residual_job(term, u); }),
         Update::overwrite);
   }
 
-  /// Its derivative by `u`, by automatic differentiation.
-  template <class AnyForm, class V>
-  void assemble_jacobian(const Matrix& jacobian, const AnyForm& form, const Field<V>& u) {
-    check_unknown(u.space());
+  /// Its derivative by `u`, by automatic differentiation, into a Matrix or a MatrixFree.
+  template <class AnyMatrix, class AnyForm, class V>
+  void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
+    check_space("the unknown field", u.space());
     sum(jacobian, jobs(form, [&](const auto& term) { return detail::jacobian_job(term, u); }),
         Update::overwrite);
   }
@@ -77,8 +84,9 @@ class Assembler {
     return detail::jobs_of(space(), detail::as_form(form), job);
   }
 
-  void check_unknown(const Space& on) const;
+  void check_space(const char* what, const Space& on) const;
   void sum(const Matrix& matrix, const Jobs& all, Update update);
+  void sum(const MatrixFree& matrix, const Jobs& all, Update update);
   void sum(const Vector& vector, const Jobs& all, Update update);
   double sum(const Jobs& all);
 

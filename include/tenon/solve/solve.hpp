@@ -1,9 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <tenon/form/matrix_free.hpp>
 #include <tenon/space/dirichlet.hpp>
+#include <variant>
 
 namespace tenon {
+
+/// What a solver multiplies by. Both convert to it.
+using Operator = std::variant<Matrix, MatrixFree>;
 
 enum class Method {
   automatic,  ///< Conjugate gradients if the matrix is symmetric and they do not break down, else
@@ -15,7 +20,7 @@ enum class Method {
 enum class Preconditioner {
   jacobi,
   block_jacobi,  ///< With one block for each node's components.
-  gauss_seidel,  ///< A forward and a backward sweep, colour by colour.
+  gauss_seidel,  ///< A forward and a backward sweep, colour by colour. It needs a Matrix.
 };
 
 struct SolveOptions {
@@ -46,14 +51,14 @@ class NotConverged : public Error {
 /// b are not changed.
 ///
 /// Throws NotConverged, also for a loaded piece that nothing holds; `u` is then as it was.
-SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
-                  const SolveOptions& options = {});
+SolveResult solve(const Operator& A, const Vector& b, const Vector& u,
+                  const Constraints& constraints, const SolveOptions& options = {});
 
 /// The same. With a space it also finds a piece that is free to turn, and says where the piece is.
-SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
+SolveResult solve(const Operator& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
                   const SolveOptions& options = {});
 
 /// A u − b. At a fixed dof it is the support's reaction.
-Vector residual(const DefaultExec& exec, const Matrix& A, const Vector& u, const Vector& b);
+Vector residual(const DefaultExec& exec, const Operator& A, const Vector& u, const Vector& b);
 
 }  // namespace tenon

@@ -39,6 +39,9 @@ class Constraints {
 
 namespace detail {
 
+/// Throws unless the vectors have `size` entries.
+void check_vectors(const char* caller, int size, std::initializer_list<Vector> vectors);
+
 /// Throws unless A is square, and it and the vectors have `size` rows.
 void check_system(const char* caller, int size, const Matrix& A,
                   std::initializer_list<Vector> vectors);

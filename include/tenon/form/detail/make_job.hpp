@@ -1,7 +1,7 @@
 // From a typed term to its job. An integrand's signature says what kind of form it is.
 #pragma once
 
-#include <tenon/form/detail/point_passes.hpp>
+#include <tenon/form/detail/pack_passes.hpp>
 #include <tenon/form/form.hpp>
 
 namespace tenon::detail {
@@ -9,7 +9,7 @@ namespace tenon::detail {
 template <class Pass, class AllReaders>
 TENON_ONE_HOST_COPY void run_pass(const Pass& pass, const AllReaders& readers,
                                   const PointBatch& batch, Index i) {
-  readers.run(pass, batch, i);
+  readers.run(pass, BatchPoint{batch, i}, batch, i);
 }
 
 template <class Pass, class AllReaders>
@@ -23,11 +23,13 @@ void launch_pass(const DefaultExec& exec, const Pass& pass, const AllReaders& re
 template <class Pass, class... Sources>
 TermJob make_job(const Measure& measure, const Pass& pass, const Sources&... sources) {
   const Readers<ReaderOf<Sources>...> readers{detail::reader(sources)...};
-  return {measure,
-          {detail::erased(sources)...},
-          [pass, readers](const DefaultExec& exec, const PointBatch& batch) {
-            launch_pass(exec, pass, readers, batch);
-          }};
+  TermJob job{measure,
+              {detail::erased(sources)...},
+              [pass, readers](const DefaultExec& exec, const PointBatch& batch) {
+                launch_pass(exec, pass, readers, batch);
+              }};
+  add_packs(job, pass, readers);
+  return job;
 }
 
 /// The job of a term, with the inputs `first` before its own.

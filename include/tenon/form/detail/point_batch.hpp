@@ -56,4 +56,22 @@ struct PointBatch {
   int linearity_calls = 2;
 };
 
+/// One point of a PointBatch.
+struct BatchPoint {
+  const PointBatch& batch;
+  Index i;
+
+  KOKKOS_FORCEINLINE_FUNCTION double input(int which, int k) const {
+    return batch.inputs(i, which, k);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Index datum() const { return batch.frames(i).datum; }
+};
+
+// An integrand is linear if its value scales with its arguments. The scales are powers of 2, which
+// round nothing. The tolerance is relative, and the floor allows for underflow.
+inline constexpr double trial_scale = -4;
+inline constexpr double test_scale = -2;
+inline constexpr double linearity_tolerance = 1e-6;
+inline constexpr double linearity_floor = 1e-290;
+
 }  // namespace tenon::detail

@@ -12,15 +12,6 @@ struct ItemGeometry {
   double size;
 };
 
-/// How a block's cells and points are numbered for the user.
-struct BlockLabels {
-  /// By cell, unless `group` is given for all.
-  KernelView<const int> groups;
-  std::optional<int> group;
-  int first_cell;
-  Index first_datum;
-};
-
 /// Sets `frames`, which is (item, point), and reports the cells that are tangled. `shared` is
 /// workspace.
 void place_points(const Sampler& sampler, const Sampling& sampling, const Items& items,

@@ -23,13 +23,12 @@ KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> unit(const PointFrame& frame, 
 
 /// `scale` times a function with no special direction, and no term that is 0.
 template <class V, Role R>
-KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> mixed(const PointFrame& frame, int components,
+KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> mixed(const Vec3 (&axes)[3], int components,
                                                         double scale) {
   constexpr double lean = R == Role::test ? 0.23 : -0.37;
   const auto value = [&](int c) { return c < components ? scale * (0.71 + lean * c) : 0.0; };
   const auto gradient = [&](int c) {
-    return value(c) * (frame.gradient[c] + lean * frame.gradient[(c + 1) % 3] +
-                       0.59 * frame.gradient[(c + 2) % 3]);
+    return value(c) * (axes[c] + lean * axes[(c + 1) % 3] + 0.59 * axes[(c + 2) % 3]);
   };
   if constexpr (Number<V>) {
     return {value(0), gradient(0)};
@@ -54,19 +53,18 @@ KOKKOS_FORCEINLINE_FUNCTION void report(const PointBatch& batch, Index i, CellFa
   batch.faults.report(batch.frames(i).cell, fault);
 }
 
-/// Whether `at(true)`, with its arguments scaled, is `factor` times `at(false)`. The scales are
-/// powers of 2, which round nothing. A value that is not finite is another fault.
+/// Whether `at(true)`, with its arguments scaled, is `factor` times `at(false)`. A value that is
+/// not finite is another fault.
 template <class At>
 KOKKOS_FORCEINLINE_FUNCTION bool scales_by(const PointBatch& batch, double factor, const At& at) {
-  constexpr double tolerance = 1e-6;
-  constexpr double underflow = 1e-290;
   double plain = 0;
   double scaled = 0;
   for (int call = 0; call < batch.linearity_calls; ++call) {
     plain = scaled;
     scaled = at(call > 0);
   }
-  return !isfinite(plain) || fabs(scaled / factor - plain) <= tolerance * fabs(plain) + underflow;
+  return !isfinite(plain) ||
+         fabs(scaled / factor - plain) <= linearity_tolerance * fabs(plain) + linearity_floor;
 }
 
 /// Stores `entry(v)` for each unit test function. It must be linear.
@@ -82,8 +80,9 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vector(const PointBatch& batch, Index i,
     finite &= isfinite(value);
     batch.out(i, test) = value;
   }
-  if (!scales_by(batch, -2, [&](bool scaled) {
-        return entry(mixed<V, Role::test>(frame, batch.components, scaled ? -2 : 1));
+  if (!scales_by(batch, test_scale, [&](bool scaled) {
+        return entry(
+            mixed<V, Role::test>(frame.gradient, batch.components, scaled ? test_scale : 1));
       })) {
     report(batch, i, CellFault::not_linear);
   } else if (!finite) {
@@ -128,9 +127,10 @@ struct BilinearPass {
       return f(u, v, p, inputs...);
     };
     const bool finite = write_tensor<V>(batch, i, entry);
-    if (!scales_by(batch, -8, [&](bool scaled) {
-          return entry(mixed<V, Role::trial>(frame, batch.components, scaled ? -2 : 1),
-                       mixed<V, Role::test>(frame, batch.components, scaled ? 4 : 1));
+    if (!scales_by(batch, trial_scale * test_scale, [&](bool scaled) {
+          return entry(
+              mixed<V, Role::trial>(frame.gradient, batch.components, scaled ? trial_scale : 1),
+              mixed<V, Role::test>(frame.gradient, batch.components, scaled ? test_scale : 1));
         })) {
       report(batch, i, CellFault::not_linear);
     } else if (!finite) {

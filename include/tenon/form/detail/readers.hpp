@@ -1,4 +1,4 @@
-// How a point kernel gets the value of each kind of input.
+// How a point kernel gets the value of each kind of input, `at` a BatchPoint or a PackedPoint.
 #pragma once
 
 #include <tenon/form/point_data.hpp>
@@ -7,14 +7,13 @@ namespace tenon::detail {
 
 template <class V>
 struct FieldReader {
-  KOKKOS_FORCEINLINE_FUNCTION Known<V> operator()(const PointBatch& batch, Index i,
-                                                  int input) const {
+  template <class At>
+  KOKKOS_FORCEINLINE_FUNCTION Known<V> operator()(const At& at, int input) const {
     const auto three = [&](int first) {
-      return Vec3{{batch.inputs(i, input, first), batch.inputs(i, input, first + 1),
-                   batch.inputs(i, input, first + 2)}};
+      return Vec3{{at.input(input, first), at.input(input, first + 1), at.input(input, first + 2)}};
     };
     if constexpr (Number<V>) {
-      return {batch.inputs(i, input, 0), three(3)};
+      return {at.input(input, 0), three(3)};
     } else {
       return {three(0), {{three(3), three(6), three(9)}}};
     }
@@ -24,8 +23,12 @@ struct FieldReader {
 struct HostReader {
   bool is_zero;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(const PointBatch& batch, Index i, int input) const {
-    return is_zero ? 0 : batch.inputs(i, input, 0);
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const BatchPoint& at, int input) const {
+    return is_zero ? 0 : at.input(input, 0);
+  }
+  /// Packs serve only empty functions.
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(const PackedPoint& /*at*/, int /*input*/) const {
+    return 0;
   }
 };
 
@@ -33,9 +36,9 @@ template <class T>
 struct DataReader {
   KernelView<const T> values;
 
-  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const PointBatch& batch, Index i,
-                                                  int /*input*/) const {
-    return values(batch.frames(i).datum);
+  template <class At>
+  KOKKOS_FORCEINLINE_FUNCTION const T& operator()(const At& at, int /*input*/) const {
+    return values(at.datum());
   }
 };
 
@@ -69,15 +72,15 @@ using ReaderOf = decltype(detail::reader(std::declval<const Source&>()));
 
 /// What an integrand gets for an input.
 template <class Source>
-using ValueOf = std::invoke_result_t<ReaderOf<Source>, const PointBatch&, Index, int>;
+using ValueOf = std::invoke_result_t<ReaderOf<Source>, const BatchPoint&, int>;
 
 /// A tuple of readers that a kernel can hold.
 template <class... All>
 struct Readers {
-  template <class Pass, class... Values>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const Pass& pass, const PointBatch& batch, Index i,
+  template <int Input = 0, class Use, class At, class... Values>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Use& use, const At& /*at*/,
                                        const Values&... values) const {
-    pass(batch, i, values...);
+    use(values...);
   }
 };
 
@@ -88,11 +91,11 @@ struct Readers<First, Rest...> {
 
   explicit Readers(const First& own, const Rest&... others) : first(own), rest{others...} {}
 
-  /// Calls `pass` with each input's value at point i.
-  template <class Pass, class... Values>
-  KOKKOS_FORCEINLINE_FUNCTION void run(const Pass& pass, const PointBatch& batch, Index i,
+  /// Calls `use` with the `values`, and then each input's.
+  template <int Input = 0, class Use, class At, class... Values>
+  KOKKOS_FORCEINLINE_FUNCTION void run(const Use& use, const At& at,
                                        const Values&... values) const {
-    rest.run(pass, batch, i, values..., first(batch, i, static_cast<int>(sizeof...(Values))));
+    rest.template run<Input + 1>(use, at, values..., first(at, Input));
   }
 };
 

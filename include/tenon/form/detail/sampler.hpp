@@ -28,6 +28,15 @@ struct Sampling {
   int width;
 };
 
+/// How a block's cells and points are numbered for the user.
+struct BlockLabels {
+  /// By cell, unless `group` is given for all.
+  KernelView<const int> groups;
+  std::optional<int> group;
+  int first_cell;
+  Index first_datum;
+};
+
 /// Runs jobs at points, through a bounded workspace: geometry, then inputs, then the integrand.
 class Sampler {
  public:
@@ -48,6 +57,13 @@ class Sampler {
   /// Calls `use(samples)` for runs of the `count` items from `first` on, in order.
   void run(const Sampling& sampling, Index first, Index count,
            const std::function<void(const Samples&)>& use);
+
+  BlockLabels labels(const Sampling& sampling);
+  CellReporter faults(int block) const {
+    return {errors_, space_.cells(), static_cast<std::size_t>(block)};
+  }
+  /// At least this many doubles, until the next call.
+  KernelView<double> workspace(Index size);
 
   /// Waits, and throws for the lowest cell in which a kernel has found a fault.
   void finish();

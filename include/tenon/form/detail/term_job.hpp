@@ -3,7 +3,7 @@
 
 #include <functional>
 #include <optional>
-#include <tenon/form/detail/point_batch.hpp>
+#include <tenon/form/detail/pack_batch.hpp>
 #include <tenon/space/field.hpp>
 #include <variant>
 
@@ -32,6 +32,9 @@ struct TermJob {
   std::vector<Input> inputs;
   /// Launches the point kernel.
   std::function<void(const DefaultExec&, const PointBatch&)> evaluate;
+  /// For a matrix on a CPU: runs the integrand on the calling thread, for one trial component.
+  std::function<void(const PackBatch&, int)> on_packs = {};
+  bool must_be_linear = false;
 };
 
 }  // namespace tenon::detail

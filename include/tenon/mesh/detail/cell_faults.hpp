@@ -7,7 +7,7 @@
 
 namespace tenon::detail {
 
-enum class CellFault { flat, tangled, not_finite, not_linear };
+enum class CellFault { flat, tangled, not_linear, not_finite };
 
 /// An integrand gave NaN or infinity. Newton's method takes it for a step that was too long.
 class NotFinite : public Error {

@@ -9,6 +9,12 @@ namespace tenon::detail {
 /// Up to this many keys, counting the smaller ones needs no sync and beats a sorting network.
 inline constexpr int max_counted_keys = 256;
 
+KOKKOS_FORCEINLINE_FUNCTION void exchange_entries(const KernelView<int>& values, Index i, Index j) {
+  const int first = values(i);
+  values(i) = values(j);
+  values(j) = first;
+}
+
 /// A bitonic network whose comparisons all point one way, so `count` need not be a power of two.
 template <class Exec, class Swap>
 KOKKOS_INLINE_FUNCTION void sort_keys(const Lanes<Exec>& lanes, const KernelView<int>& keys,

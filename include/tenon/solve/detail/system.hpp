@@ -9,14 +9,14 @@ namespace tenon::detail {
 /// dofs.
 struct System {
   DefaultExec exec;
-  Matrix A;
+  Operator A;
   DofLayout layout;
   /// 1 at the free dofs and 0 at the fixed ones.
   Vector free;
   /// If the dofs have places.
   const Dirichlet* on_space;
 
-  System(const Matrix& matrix, const Constraints& constraints, const Dirichlet* dirichlet);
+  System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet);
 
   Vector make(const std::string& label) const;
   /// y = a A x + b y, on all rows.
@@ -29,9 +29,21 @@ struct System {
   void scale(const Vector& d, const Vector& x, const Vector& y) const;
   double dot(const Vector& x, const Vector& y) const;
   double norm(const Vector& x) const { return std::sqrt(dot(x, x)); }
-  /// |A| |x| on the free rows: the size of the terms whose rounding A x carries.
+  /// |A| |x| on the free rows: the size of the terms whose rounding A x carries. A
+  /// MatrixFree gives only the terms of its diagonal blocks.
   Vector magnitudes(const Vector& x) const;
+  /// Of a MatrixFree, computed on first use.
+  const Array<double**>& diagonal_blocks() const;
+
+ private:
+  /// Only for a MatrixFree.
+  Vector product_;
+  mutable Array<double**> blocks_;
 };
+
+/// Throws unless A is square, and it and the vectors have `size` rows.
+void check_operator(const char* caller, int size, const Operator& A,
+                    std::initializer_list<Vector> vectors);
 
 /// z = M⁻¹ r
 using Precondition = std::function<void(const Vector& r, const Vector& z)>;

@@ -32,7 +32,7 @@ PlanData<Offset, MemorySpace> build_plan(const Exec& exec, const Machine& machin
   plan.nonzeros = write_row_map(exec, survey, plan, row_map);
   plan.own_entries = allocate<int*, MemorySpace>(exec, "tenon::plan::columns", plan.nonzeros);
   plan.entries_address = plan.own_entries->data();
-  for (const auto& row_class : plan.classes) write_columns(exec, plan, columns, row_class);
+  write_columns(exec, plan, columns, survey);
   fence(exec, "tenon::plan::ready");
   return plan;
 }

@@ -18,10 +18,11 @@ struct BatchesData {
   Array<Scalar*, MemorySpace> workspace;
 };
 
+/// Each batch starts at a multiple of `unit` elements.
 template <class Scalar, class Exec, class Offset, class MemorySpace>
 BatchesData<Scalar, Offset, MemorySpace> plan_batches(const Exec& exec,
                                                       const PlanData<Offset, MemorySpace>& plan,
-                                                      Index max_bytes) {
+                                                      Index max_bytes, Index unit = 1) {
   static_assert(can_access<Exec, MemorySpace>,
                 "Tenon: the execution space cannot reach the plan's memory space.");
   const Index room = max_bytes / Index{sizeof(Scalar)};
@@ -31,13 +32,14 @@ BatchesData<Scalar, Offset, MemorySpace> plan_batches(const Exec& exec,
     const Index elements = plan.rows.blocks[b].elements;
     const Index each =
         Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1);
-    if (elements > 0 && each > room) {
+    if (elements > 0 && each * unit > room) {
       fail("BatchedFill: a workspace of ", max_bytes, " bytes is too small; one element of block ",
            b, " needs ", each * Index{sizeof(Scalar)});
     }
     // The fewest batches that fit, all of about one size.
-    const Index batches = each > 0 && elements > 0 ? divide_up(elements, room / each) : 1;
-    batch_elements.push_back(static_cast<int>(divide_up(elements, batches)));
+    const Index units = divide_up(elements, unit);
+    const Index batches = each > 0 && elements > 0 ? divide_up(units, room / (each * unit)) : 1;
+    batch_elements.push_back(static_cast<int>(min(elements, divide_up(units, batches) * unit)));
     size = max(size, batch_elements.back() * each);
   }
   BatchesData<Scalar, Offset, MemorySpace> data{

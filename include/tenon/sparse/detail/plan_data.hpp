@@ -81,6 +81,12 @@ class Slots {
 
   KOKKOS_FORCEINLINE_FUNCTION int bytes() const { return bytes_; }
 
+  KOKKOS_FORCEINLINE_FUNCTION Slots of_width(int slot_bytes) const {
+    Slots other = *this;
+    other.bytes_ = slot_bytes;
+    return other;
+  }
+
   /// Calls `use(slots)` with the slots from `first_byte` on, as integers of the class's width.
   template <class Use>
   KOKKOS_FORCEINLINE_FUNCTION void from(Index first_byte, const Use& use) const {

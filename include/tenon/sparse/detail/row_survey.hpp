@@ -3,7 +3,7 @@
 
 #include <tenon/check/error.hpp>
 #include <tenon/parallel/multi_reducer.hpp>
-#include <tenon/sparse/detail/plan_data.hpp>
+#include <tenon/sparse/detail/couplings.hpp>
 
 namespace tenon::detail {
 
@@ -38,62 +38,6 @@ struct alignas(16) RowInfo {
   KOKKOS_INLINE_FUNCTION bool leads() const { return candidates > 0 && !follows; }
   /// Rows of one kind share a launch of the fill.
   KOKKOS_INLINE_FUNCTION int kind() const { return 2 * size_class + (repeats ? 1 : 0); }
-};
-
-/// A kernel's view of which columns each row node meets.
-struct Couplings {
-  RestrictionView rows;
-  KernelView<const BlockShape> column_blocks;
-  KernelView<const int> column_nodes;
-
-  /// `candidate` needs the `nodes` of the columns.
-  template <class MemorySpace>
-  Couplings(const RestrictionData<MemorySpace>& row_data, const ElementShapes<MemorySpace>& columns,
-            const KernelView<const int>& nodes = {})
-      : rows(row_data), column_blocks(columns.device_blocks), column_nodes(nodes) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION Index candidates(int block, Run run) const {
-    return Index{run.size()} * column_blocks(block).nodes_per_element;
-  }
-
-  KOKKOS_INLINE_FUNCTION Index candidates(int node) const {
-    Index sum = 0;
-    rows.for_each_run(node, [&](int block, Run run) { sum += candidates(block, run); });
-    return sum;
-  }
-
-  /// Candidate t of a run, given both shapes of the run's block.
-  KOKKOS_FORCEINLINE_FUNCTION int candidate(const BlockShape& row_block,
-                                            const BlockShape& column_block, int run_begin,
-                                            int t) const {
-    const int k = t / column_block.by_nodes;
-    const int element = row_block.element(rows.positions(run_begin + k));
-    return column_nodes(column_block.position(element, t - k * column_block.nodes_per_element));
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION Index words(int block, Run run, int slot_bytes) const {
-    return divide_up(candidates(block, run) * slot_bytes, Index{slot_word_bytes});
-  }
-
-  /// The words that hold a node's slots in the blocks below `end_block`.
-  KOKKOS_INLINE_FUNCTION Index words_before(int node, int end_block, int slot_bytes) const {
-    Index sum = 0;
-    rows.for_each_run(node, [&](int block, Run run) {
-      if (block < end_block) sum += words(block, run, slot_bytes);
-    });
-    return sum;
-  }
-
-  KOKKOS_INLINE_FUNCTION bool same_elements(Run a, Run b) const {
-    if (a.size() != b.size()) return false;
-    for (int k = 0; k < a.size(); ++k) {
-      if (rows.element_of(rows.positions(a.begin + k)) !=
-          rows.element_of(rows.positions(b.begin + k))) {
-        return false;
-      }
-    }
-    return true;
-  }
 };
 
 template <class MemorySpace>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <limits>
-#include <tenon/sparse/detail/row_survey.hpp>
+#include <tenon/sparse/detail/columns_by_threads.hpp>
 
 namespace tenon::detail {
 
@@ -42,9 +42,9 @@ struct Placed {
 
 /// Sends each candidate to its slot. Repeated candidates store the same value in the same place.
 template <class Exec, class Offset, class MemorySpace>
-void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
-                   const RestrictionData<MemorySpace>& columns,
-                   const RowClass<MemorySpace>& row_class) {
+void write_columns_by_lanes(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+                            const RestrictionData<MemorySpace>& columns,
+                            const RowClass<MemorySpace>& row_class) {
   const Couplings couplings(plan.rows, columns, columns.nodes);
   const BlockShape row_block = plan.rows.blocks[row_class.block];
   const BlockShape column_block = plan.columns.blocks[row_class.block];
@@ -98,6 +98,16 @@ void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
           });
         });
       });
+}
+
+template <class Exec, class Offset, class MemorySpace>
+void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+                   const RestrictionData<MemorySpace>& columns,
+                   const RowSurvey<MemorySpace>& survey) {
+  if constexpr (runs_on_host<Exec>) {
+    if (!plan.machine.lane_loops) return write_columns_by_threads(exec, plan, columns, survey);
+  }
+  for (const auto& row_class : plan.classes) write_columns_by_lanes(exec, plan, columns, row_class);
 }
 
 }  // namespace tenon::detail

@@ -1,21 +1,11 @@
 // Element matrices whose assembly can be checked exactly, at any size.
 #pragma once
 
-#include <random>
 #include <tenon/tenon.hpp>
 
-#include "small_integer.hpp"
+#include "../small_integer.hpp"
 
 namespace tenon::benchmark {
-
-/// A box with its vertices moved at random, so that no two cells are alike.
-inline Mesh perturbed_box(CellType type, int n) {
-  detail::MeshData data = detail::box_data(type, n);
-  std::mt19937_64 random(1);
-  std::uniform_real_distribution<double> shift(-0.1 / n, 0.1 / n);
-  for (double& coordinate : data.coordinates) coordinate += shift(random);
-  return Mesh(data);
-}
 
 inline ElementMatrices<> integer_matrices(const ElementRestriction<>& restriction) {
   const int size = restriction.dofs_per_element();

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <tenon/space/space.hpp>
+#include <tenon/sparse/linear_algebra.hpp>
+
+namespace tenon {
+namespace detail {
+struct MatrixFreeState;
+}
+
+/// A bilinear form that multiplies vectors without a matrix. It keeps a small tensor for each
+/// quadrature point. An Assembler makes it and assembles into it, as it does a Matrix.
+///
+/// Copies share their data and their workspace, so one call must end before another instance starts
+/// the next.
+class MatrixFree {
+ public:
+  const Space& space() const;
+
+  /// y = A x, with the same bits on every run. It allocates nothing, and returns without waiting.
+  void apply(const DefaultExec& exec, const Vector& x, const Vector& y) const;
+
+  Vector diagonal(const DefaultExec& exec) const;
+
+  /// For Tenon's other layers. Entry (dof, c) joins the dof to component c of its own node.
+  detail::Array<double**> diagonal_blocks(const DefaultExec& exec) const;
+
+ private:
+  friend class Assembler;
+  explicit MatrixFree(const Space& space);
+
+  std::shared_ptr<detail::MatrixFreeState> state_;
+};
+
+}  // namespace tenon

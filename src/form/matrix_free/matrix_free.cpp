@@ -1,0 +1,77 @@
+#include <tenon/form/matrix_free.hpp>
+#include <tenon/restriction/vectors.hpp>
+
+#include "stored_term.hpp"
+
+namespace tenon {
+namespace detail {
+namespace {
+
+/// Sets `sum` from the element vectors that `compute(piece, dofs, out)` gives for each term.
+template <class Sum, class Compute>
+void sum_terms(const DefaultExec& exec, const MatrixFreeState& state, const Sum& sum,
+               const Compute& compute) {
+  if (state.terms.empty()) Kokkos::deep_copy(exec, sum, 0);
+  Update update = Update::overwrite;
+  for (const StoredTerm& term : state.terms) {
+    for (const StoredPiece& stored : term.pieces) {
+      const int block = stored.piece.block;
+      if (stored.piece.size > 0)
+        compute(stored, ItemDofs(term.restriction, block), term.element_vectors[block]);
+    }
+    assemble_vector(exec, term.restriction, term.element_vectors, sum,
+                    std::exchange(update, Update::add));
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+MatrixFree::MatrixFree(const Space& space)
+    : state_(std::make_shared<detail::MatrixFreeState>(detail::MatrixFreeState{space})) {}
+
+const Space& MatrixFree::space() const { return state_->space; }
+
+void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y) const {
+  const detail::ProfilingRegion region("tenon::MatrixFree::apply");
+  for (const Vector& vector : {x, y})
+    detail::check_vector<DefaultExec>("MatrixFree::apply", space().restriction().data(), vector);
+  if (x.data() == y.data())
+    detail::fail("MatrixFree::apply: the vector '", x.label(),
+                 "' is both the output and the input");
+  detail::sum_terms(exec, *state_, y, [&](const auto& stored, const auto& dofs, const auto& out) {
+    (stored.axis_tables.empty() ? detail::apply_by_points : detail::apply_by_axes)(exec, stored,
+                                                                                   dofs, x, out);
+  });
+}
+
+detail::Array<double**> MatrixFree::diagonal_blocks(const DefaultExec& exec) const {
+  const detail::ProfilingRegion region("tenon::MatrixFree::diagonal");
+  const int components = space().element().components.count;
+  auto blocks = detail::allocate<double**>(exec, "tenon::matrix_free::diagonal_blocks",
+                                           space().num_dofs(), components);
+  for (int trial = 0; trial < components; ++trial) {
+    detail::sum_terms(exec, *state_, Kokkos::subview(blocks, Kokkos::ALL, trial),
+                      [&](const auto& stored, const auto& dofs, const auto& out) {
+                        detail::diagonal_by_points(exec, stored, dofs, trial, out);
+                      });
+  }
+  return blocks;
+}
+
+Vector MatrixFree::diagonal(const DefaultExec& exec) const {
+  const detail::DofLayout dofs = space().restriction().data().dofs;
+  const auto block_array = diagonal_blocks(exec);
+  Vector array = detail::allocate<double*>(exec, "tenon::diagonal", dofs.size());
+  const KernelView blocks = block_array;
+  const KernelView entries = array;
+  detail::launch_for(
+      "tenon::matrix_free::pick_diagonal", detail::range(exec, dofs.size()),
+      KOKKOS_LAMBDA(Index dof) {
+        entries(dof) = blocks(dof, dofs.component(static_cast<int>(dof)));
+      });
+  detail::fence(exec, "tenon::MatrixFree::diagonal");
+  return array;
+}
+
+}  // namespace tenon

@@ -1,0 +1,210 @@
+#include "pack_matrices.hpp"
+
+#include <bit>
+#include <tenon/parallel/detail/lanes.hpp>
+
+#include "cell_packs.hpp"
+
+#ifndef TENON_HAS_GPU
+
+namespace tenon::detail {
+namespace {
+
+/// What all threads share.
+struct PackJob {
+  const TermJob& job;
+  const Piece& piece;
+  Items items;
+  PackGeometry geometry;
+  std::vector<PackField> fields;
+  const PackContraction& contraction;
+  DofLayout dofs;
+  CellReporter faults;
+  Index points;
+  /// That a thread takes at a time.
+  Index packs;
+};
+
+/// One thread's arrays.
+struct PackWorkspace {
+  KernelView<PackCells> cells;
+  KernelView<CellPack> shared;
+  KernelView<PointPack, 2> points;
+  KernelView<FramePack, 2> frames;
+  KernelView<Pack, 4> inputs;
+  KernelView<TensorPack, 3> tensors;
+  KernelView<Pack, 3> linearity;
+  KernelView<WideVec> offsets;
+  KernelView<Wide> field_values;
+  KernelView<Wide> reference;
+  KernelView<Wide> contraction;
+  KernelView<Wide> block;
+  /// In Packs.
+  Index size = 0;
+
+  /// With no `memory`, it only finds its size.
+  PackWorkspace(const PackJob& job, const KernelView<Pack>& memory) {
+    Index field_nodes = 0;
+    for (const PackField& field : job.fields) field_nodes = max(field_nodes, field.nodes());
+    const auto take = [&]<class T, int Rank>(KernelView<T, Rank>& view, auto... extents) {
+      const Index count = (... * Index{extents});
+      const Index first =
+          std::exchange(size, size + divide_up(count * Index{sizeof(T)}, Index{sizeof(Pack)}));
+      if (!memory.empty())
+        view = reinterpret<T>(tail(memory, first)).part(0, count).reshape(extents...);
+    };
+    take(cells, job.packs);
+    take(shared, job.packs);
+    take(points, job.packs, job.points);
+    take(frames, job.packs, job.geometry.is_affine() ? 1 : job.points);
+    take(inputs, job.packs, job.points, job.fields.empty() ? 0 : std::ssize(job.job.inputs),
+         input_width);
+    take(tensors, job.dofs.components.count, job.packs, job.points);
+    take(linearity, job.job.must_be_linear ? 2 : 0, job.packs, job.points);
+    take(offsets, job.geometry.nodes());
+    take(field_values, field_nodes);
+    take(reference, job.points * basis_terms * basis_terms);
+    take(contraction, job.contraction.workspace());
+    take(block, job.dofs.nodes * job.dofs.nodes);
+  }
+};
+
+/// Has bits in the lanes where a finite value does not scale with the integrand's arguments.
+Wide not_linear(const KernelView<const Pack, 3>& values, Index pack) {
+  Wide marks = 0;
+  for (Index q = 0; q < values.extent(2) && !values.empty(); ++q) {
+    const Wide plain = values(0, pack, q);
+    const Wide error = magnitude(1 / (trial_scale * test_scale) * Wide(values(1, pack, q)) - plain);
+    const Wide not_finite = unless_above(std::numeric_limits<double>::infinity(), magnitude(plain));
+    const Wide wrong =
+        unless_above(linearity_tolerance * magnitude(plain) + linearity_floor, error);
+    marks = marks | ((wrong | not_finite) ^ not_finite);
+  }
+  return marks;
+}
+
+/// Copies the lanes of one block to their `matrices`, of which there may be fewer.
+void unpack(const KernelView<const Pack>& block, const DofLayout& dofs, int test, int trial,
+            const KernelView<double, 3>& matrices) {
+  const Index lanes = matrices.extent(0);
+  const Index step = dofs.node_stride();
+  const auto flat = matrices.reshape(lanes, Index{dofs.size()} * dofs.size());
+  const auto copy = [&](Index from, Index to, Index count) {
+    for (Index k = 0; k < count; ++k) {
+      const Pack& entry = block(from + k);
+      if (lanes == pack_width) {
+        for (int lane = 0; lane < pack_width; ++lane) flat(lane, to + k * step) = entry.lane[lane];
+      } else {
+        for (int lane = 0; lane < lanes; ++lane) flat(lane, to + k * step) = entry.lane[lane];
+      }
+    }
+  };
+  if (dofs.components.count == 1) return copy(0, 0, block.size());
+  for (int i = 0; i < dofs.nodes; ++i)
+    copy(Index{i} * dofs.nodes, Index{dofs.dof(i, test)} * dofs.size() + dofs.dof(0, trial),
+         dofs.nodes);
+}
+
+/// The `matrices` of at most `job.packs` packs, for the items from `first` on.
+void compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
+                   const KernelView<double, 3>& matrices) {
+  const auto all = Kokkos::ALL;
+  const Index packs = divide_up(matrices.extent(0), Index{pack_width});
+  for (Index pack = 0; pack < packs; ++pack) {
+    PackCells& cells = own.cells(pack);
+    for (int lane = 0; lane < pack_width; ++lane)
+      cells.cell[lane] = job.items.cell(min(first + pack * pack_width + lane, job.piece.size - 1));
+    job.geometry.place(cells, job.faults, own.offsets, own.shared(pack),
+                       own.points.subview(pack, all), own.frames.subview(pack, all));
+    for (const PackField& field : job.fields)
+      field.sample(cells, own.frames.subview(pack, all), own.field_values,
+                   own.inputs.subview(pack, all, all, all));
+  }
+  const PackBatch batch{own.shared, own.points.subview(std::pair(Index{0}, packs), all), own.inputs,
+                        own.tensors, own.linearity};
+  for (int trial = 0; trial < job.dofs.components.count; ++trial) {
+    job.job.on_packs(batch, trial);
+    for (Index pack = 0; pack < packs; ++pack) {
+      const Index begin = pack * pack_width;
+      Wide not_finite = 0;
+      for (int test = 0; test < job.dofs.components.count; ++test) {
+        job.contraction(
+            to_reference(own.tensors.subview(test, pack, all), own.frames.subview(pack, all),
+                         job.job.measure.factor, own.reference, not_finite),
+            own.contraction, own.block);
+        unpack(reinterpret<Pack>(own.block), job.dofs, test, trial,
+               matrices.subview(std::pair(begin, min(begin + pack_width, matrices.extent(0))), all,
+                                all));
+      }
+      const Wide nonlinear = not_linear(own.linearity, pack);
+      own.cells(pack).report(job.faults, nonlinear, CellFault::not_linear);
+      own.cells(pack).report(job.faults, not_finite, CellFault::not_finite);
+    }
+  }
+}
+
+}  // namespace
+
+bool PackMatrices::suits(const Sampler& sampler, const Sampling& sampling) {
+  constexpr int most_points = 512;
+  const auto on_host = [](const Input& input) {
+    const auto* const function = std::get_if<HostFunction>(&input);
+    return function != nullptr && *function;
+  };
+  const TermJob& job = sampling.job;
+  return job.on_packs && !sampling.domain.on_facets && sampler.space().mesh().dim() > 1 &&
+         sampling.rule.size() <= most_points &&
+         std::none_of(job.inputs.begin(), job.inputs.end(), on_host);
+}
+
+void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Index first,
+                           const KernelView<double, 3>& matrices) {
+  // The tensors of this many packs of points fill half of a 32 KiB cache.
+  constexpr unsigned preferred_points = 16;
+  const Space& space = sampler.space();
+  const int block = sampling.piece.block;
+  const int degree = sampling.job.measure.degree.value_or(sampler.degree());
+  auto& contraction = contractions_[{block, degree}];
+  if (!contraction)
+    contraction =
+        std::make_shared<PackContraction>(space.cells()[block].type, space.element().order, degree);
+  const unsigned points = sampling.rule.size();
+  PackJob job{
+      sampling.job,
+      sampling.piece,
+      Items(sampling.piece, 0),
+      PackGeometry(space, sampling, sampler.labels(sampling)),
+      {},
+      *contraction,
+      space.restriction().data().local_dofs(block),
+      sampler.faults(block),
+      points,
+      std::clamp<Index>(std::bit_floor(preferred_points / points), 1, alignment / pack_width)};
+  for (int k = 0; k < std::ssize(sampling.job.inputs); ++k) {
+    if (const auto* const field = std::get_if<AnyField>(&sampling.job.inputs[k]))
+      job.fields.emplace_back(sampling, *field, k);
+  }
+
+  const Index count = matrices.extent(0);
+  const Index step = job.packs * pack_width;
+  const Index steps = divide_up(count, step);
+  const Index threads = min(steps, Index{sampler.exec().concurrency()});
+  const Index each = PackWorkspace(job, {}).size;
+  const auto memory = reinterpret<Pack>(sampler.workspace(threads * each * pack_width));
+  launch_for<false>(
+      "tenon::form::pack_matrices", Kokkos::TeamPolicy<DefaultExec>(sampler.exec(), threads, 1),
+      [&](const Team<DefaultExec>& team) {
+        const Index thread = team.league_rank();
+        const PackWorkspace own(job, memory.part(thread * each, each));
+        for (Index s = thread * steps / threads; s < (thread + 1) * steps / threads; ++s) {
+          compute_packs(job, own, first + s * step,
+                        matrices.subview(std::pair(s * step, min((s + 1) * step, count)),
+                                         Kokkos::ALL, Kokkos::ALL));
+        }
+      });
+  fence(sampler.exec(), "tenon::form::pack_matrices");  // The kernel refers to `job`.
+}
+
+}  // namespace tenon::detail
+
+#endif

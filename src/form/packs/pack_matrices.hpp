@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <tenon/form/detail/sampler.hpp>
+
+namespace tenon::detail {
+
+class PackContraction;
+
+/// A CPU's element matrices, with a cell in each SIMD lane. A thread takes a few packs of cells
+/// through all the steps, so the data at their points stay in its cache.
+class PackMatrices {
+ public:
+  /// A run of items must start at a multiple of this. A cell then has the same neighbours in its
+  /// pack, and so the same bits, however the items are cut.
+  static constexpr int alignment = 64;
+
+  /// Facets, lines, host functions and the largest rules go point by point instead.
+  static bool suits(const Sampler& sampler, const Sampling& sampling);
+
+  /// `matrices` is (item, row, column), for the items from `first` on.
+  void compute(Sampler& sampler, const Sampling& sampling, Index first,
+               const KernelView<double, 3>& matrices);
+
+ private:
+  /// By (block, degree).
+  std::map<std::pair<int, int>, std::shared_ptr<PackContraction>> contractions_;
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,140 @@
+// Arithmetic on packs, in the widest vectors that the library is built for.
+#pragma once
+
+#include <cstring>
+#include <tenon/form/detail/pack_batch.hpp>
+
+// Without it, g++ spills a kernel's sums once its loops are large.
+#define TENON_WIDE_INLINE inline __attribute__((always_inline))
+
+namespace tenon::detail {
+
+#if defined(__AVX512F__)
+inline constexpr int register_doubles = 8;
+#elif defined(__AVX__)
+inline constexpr int register_doubles = 4;
+#else
+inline constexpr int register_doubles = 2;
+#endif
+
+/// A Pack in registers.
+class alignas(Pack) Wide {
+  using Register __attribute__((vector_size(register_doubles * sizeof(double)))) = double;
+  using Bits __attribute__((vector_size(sizeof(Register)))) = std::int64_t;
+  static constexpr int parts = pack_width / register_doubles;
+
+ public:
+  Wide() = default;
+  TENON_WIDE_INLINE Wide(double value) {
+    for (Register& part : parts_) part = value - Register{};
+  }
+  TENON_WIDE_INLINE Wide(const Pack& pack) {
+    for (int r = 0; r < parts; ++r)
+      std::memcpy(&parts_[r], &pack.lane[Index{r} * register_doubles], sizeof(Register));
+  }
+  TENON_WIDE_INLINE void store(Pack& pack) const {
+    for (int r = 0; r < parts; ++r)
+      std::memcpy(&pack.lane[Index{r} * register_doubles], &parts_[r], sizeof(Register));
+  }
+
+  /// From `value(lane)`.
+  template <class Value>
+  TENON_WIDE_INLINE static Wide of(const Value& value) {
+    Wide result;
+    for (int r = 0; r < parts; ++r) {
+      [&]<int... L>(std::integer_sequence<int, L...>) {
+        result.parts_[r] = Register{value(r * register_doubles + L)...};
+      }
+      (std::make_integer_sequence<int, register_doubles>());
+    }
+    return result;
+  }
+
+  TENON_WIDE_INLINE double operator[](int lane) const {
+    return parts_[lane / register_doubles][lane % register_doubles];
+  }
+
+  friend TENON_WIDE_INLINE Wide operator+(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x + y; });
+  }
+  friend TENON_WIDE_INLINE Wide operator-(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x - y; });
+  }
+  friend TENON_WIDE_INLINE Wide operator*(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x * y; });
+  }
+  friend TENON_WIDE_INLINE Wide operator/(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x / y; });
+  }
+  TENON_WIDE_INLINE Wide& operator+=(const Wide& b) { return *this = *this + b; }
+
+  /// Both give `b` where either is NaN.
+  friend TENON_WIDE_INLINE Wide larger(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x > y ? x : y; });
+  }
+  friend TENON_WIDE_INLINE Wide smaller(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x < y ? x : y; });
+  }
+
+  friend TENON_WIDE_INLINE Wide magnitude(const Wide& a) {
+    return each(a, -0.0, [](Register x, Register sign) { return Register(Bits(x) & ~Bits(sign)); });
+  }
+  /// The bits that are set in either, and those that differ.
+  friend TENON_WIDE_INLINE Wide operator|(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return Register(Bits(x) | Bits(y)); });
+  }
+  friend TENON_WIDE_INLINE Wide operator^(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return Register(Bits(x) ^ Bits(y)); });
+  }
+  /// Whether a lane has a bit set.
+  friend TENON_WIDE_INLINE bool any(const Wide& a) {
+    Bits bits{};
+    for (const Register& part : a.parts_) bits |= Bits(part);
+    std::int64_t all = 0;
+    for (int lane = 0; lane < register_doubles; ++lane) all |= bits[lane];
+    return all != 0;
+  }
+  /// All bits are set in the lanes where `a > b` does not hold.
+  friend TENON_WIDE_INLINE Wide unless_above(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return Register(~(x > y)); });
+  }
+
+  friend TENON_WIDE_INLINE Wide root(const Wide& a) {
+    return of([&](int lane) { return std::sqrt(a[lane]); });
+  }
+
+ private:
+  template <class Operation>
+  TENON_WIDE_INLINE static Wide each(const Wide& a, const Wide& b, const Operation& operation) {
+    Wide result;
+    for (int r = 0; r < parts; ++r) result.parts_[r] = operation(a.parts_[r], b.parts_[r]);
+    return result;
+  }
+
+  Register parts_[parts];
+};
+
+struct WideVec {
+  Wide x[3];
+
+  TENON_WIDE_INLINE Wide& operator[](int k) { return x[k]; }
+  TENON_WIDE_INLINE const Wide& operator[](int k) const { return x[k]; }
+
+  friend TENON_WIDE_INLINE WideVec operator-(const WideVec& a, const WideVec& b) {
+    return {{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
+  }
+  friend TENON_WIDE_INLINE WideVec operator*(const Wide& factor, const WideVec& a) {
+    return {{factor * a[0], factor * a[1], factor * a[2]}};
+  }
+  TENON_WIDE_INLINE void add(const Wide& factor, const WideVec& a) {
+    for (int k = 0; k < 3; ++k) x[k] += factor * a[k];
+  }
+  friend TENON_WIDE_INLINE Wide dot(const WideVec& a, const WideVec& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+  }
+  friend TENON_WIDE_INLINE WideVec cross(const WideVec& a, const WideVec& b) {
+    return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
+  }
+};
+
+}  // namespace tenon::detail
