@@ -118,6 +118,22 @@ void find_owners(const Topology& topology, int order, const CellBlock& block,
   fence(exec, "tenon::mesh::find_owners");
 }
 
+/// An edge of a collapsed element has no length, so its nodes cannot be told apart by vertices.
+void refuse_collapsed(const Topology& topology, const std::string& source) {
+  const auto repeats = to_host(DefaultExec(), topology.vertices.data().repeats);
+  if (repeats.empty()) return;
+  auto repeat = repeats.begin();
+  std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
+  for (const CellBlock& block : topology.blocks) {
+    for (const std::int64_t number : to_host(DefaultExec(), block.numbers)) {
+      if (*repeat++ != 0) lowest = std::min(lowest, number);
+    }
+  }
+  fail(source, ": element ", lowest,
+       " lists a vertex twice. A collapsed element cannot be refined or have an order above 1; "
+       "make it a triangle or tetrahedra");
+}
+
 KernelView<int> flat(const Array<int**>& array) { return KernelView(array).reshape(array.size()); }
 
 }  // namespace
@@ -126,7 +142,8 @@ Topology::Topology(std::vector<CellBlock> elements, const Coordinates& coordinat
     : blocks(std::move(elements)),
       vertices(vertex_restriction(blocks, static_cast<Index>(coordinates.extent(0)))) {}
 
-NodeNumbers number_nodes(const Topology& topology, int order) {
+NodeNumbers number_nodes(const Topology& topology, int order, const std::string& source) {
+  if (order > 1) refuse_collapsed(topology, source);
   const DefaultExec exec;
   const auto places = block_places(topology, order);
   const int count = places.back().end;

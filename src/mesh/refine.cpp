@@ -57,7 +57,7 @@ Mesh refine_once(const Mesh& mesh) {
   int order = 1;
   for (const CellBlock& block : blocks) order = std::max(order, block.order);
   const Topology topology(blocks, mesh.coordinates());
-  const NodeNumbers numbering = number_nodes(topology, 2 * order);
+  const NodeNumbers numbering = number_nodes(topology, 2 * order, mesh.source());
 
   std::vector<CellBlock> cells = mesh.cells();
   std::vector<Group> groups = mesh.groups();

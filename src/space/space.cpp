@@ -74,7 +74,7 @@ Space::Space(const Mesh& mesh, const Lagrange& element)
       element_(detail::checked(element)),
       cell_order_(detail::curve_orders(mesh)),
       topology_(detail::reordered(mesh, cell_order_), mesh.coordinates()),
-      numbering_(detail::number_nodes(topology_, element.order)),
+      numbering_(detail::number_nodes(topology_, element.order, mesh.source())),
       restriction_(ElementRestriction<>::from_blocks(
           DefaultExec(), {numbering_.nodes.begin(), numbering_.nodes.end()}, numbering_.size,
           {element.components})) {}

@@ -57,7 +57,7 @@ TEST(Lifetime, NoViewOutlivesKokkosOnSuccessOrFailure) {
       {0, {"tenon", "solve", "poisson", block, "--fix", "left=y"}},
       {1, {"tenon", "solve", "poisson", block, "--fix", "left=y", "--max-iterations", "1"}},
       {1, {"tenon", "solve", "poisson", block, "--source", "sqrt(-x)"}},
-      {0, {"assembly_benchmark", "tiny", "hex Q1"}},
+      {0, {"assembly_benchmark", "Q1", "4", "plan", "reassembly", "forms", "atomics", "apply"}},
       {2, {"assembly_benchmark", "huge"}},
       {0, {"drop_in_benchmark", "tiny"}},
       {1, {"drop_in_benchmark", "tiny", "much"}},

@@ -133,6 +133,8 @@ TEST(MatrixFree, AgreesOnMixedAndCollapsedCellsAndOnLines) {
   auto mixed = mesh_data({{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0}, {1, 1, 0}, {2, 1, 0}},
                          CellType::triangle, {1, 2, 5});
   mixed.cells.push_back({CellType::quadrilateral, 1, {0, 1, 3, 4, 1, 5, 4, 4}, {2, 3}});
+  expect_agreement(Space(Mesh(mixed), {1}), Lopsided{});
+  mixed.cells.back() = {CellType::quadrilateral, 1, {0, 1, 3, 4}, {2}};
   const auto lines = mesh_data({{0, 0, 0}, {1, 0, 0}, {3, 1, 0}}, CellType::line, {0, 1, 1, 2});
   for (int p = 1; p <= 4; ++p) {
     expect_agreement(Space(Mesh(mixed), {p}), Lopsided{});

@@ -120,6 +120,17 @@ TEST(Space, RefusesAGroupThatIsNoPartOfACell) {
               mentions("element 31", "'diagonal'"));
 }
 
+TEST(Space, TakesCollapsedCellsAtOrder1Only) {
+  auto data = mesh_data({{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0}, {1, 1, 0}, {2, 1, 0}},
+                        CellType::quadrilateral, {0, 1, 3, 4, 1, 5, 4, 4, 1, 2, 5, 5});
+  data.cells[0].numbers = {7, 40, 31};
+  const Mesh mesh(data);
+  EXPECT_EQ(Space(mesh, {1}).num_dofs(), 6);
+  const auto names_it = mentions("test", "element 31", "vertex twice");
+  EXPECT_THAT(error_message([&] { Space(mesh, {2}); }), names_it);
+  EXPECT_THAT(error_message([&] { refine(mesh, 1); }), names_it);
+}
+
 TEST(Space, RefusesAnOrderOutOfRange) {
   const Mesh mesh = make_box(CellType::triangle, 1);
   EXPECT_THAT(error_message([&] { Space(mesh, {0}); }), mentions("order is 0", "1 to 4"));

@@ -8,8 +8,8 @@ namespace {
 
 bool is_the_same_everywhere(const KernelView<const TensorPack>& tensors) {
   for (Index q = 1; q < tensors.size(); ++q) {
-    if (std::memcmp(&tensors(q), &tensors(0), sizeof(TensorPack)) != 0)
-      return false;  // NOLINT(*-suspicious-memory-comparison)
+    // NOLINTNEXTLINE(*-suspicious-memory-comparison): the same bits are what counts.
+    if (std::memcmp(&tensors(q), &tensors(0), sizeof(TensorPack)) != 0) return false;
   }
   return true;
 }

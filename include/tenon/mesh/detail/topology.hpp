@@ -70,7 +70,8 @@ struct NodeNumbers {
   Array<int*> owners;
 };
 
-NodeNumbers number_nodes(const Topology& topology, int order);
+/// Above order 1 it throws an Error, which names `source`, if an element lists a vertex twice.
+NodeNumbers number_nodes(const Topology& topology, int order, const std::string& source);
 
 /// The numbers of the lattice nodes of other elements, such as facets. A node that lies on no
 /// element of the topology gets -1.
