@@ -3,6 +3,7 @@ configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/tenon/confi
 add_library(tenon
   check/config.cpp
   check/origin.cpp
+  parallel/huge_pages.cpp
   restriction/build_restriction.cpp
   sparse/build_plan.cpp
   sparse/constraints.cpp
@@ -12,6 +13,7 @@ add_library(tenon
   element/lagrange_basis.cpp
   element/lattice.cpp
   element/quadrature.cpp
+  element/reference_integrals.cpp
   mesh/boundary.cpp
   mesh/box.cpp
   mesh/cell_faults.cpp
@@ -32,6 +34,7 @@ add_library(tenon
   form/matrix_free/by_points.cpp
   form/matrix_free/matrix_free.cpp
   form/matrix_free/store_term.cpp
+  form/matrix_kernels.cpp
   form/packs/contract_packs.cpp
   form/packs/pack_matrices.cpp
   form/packs/sample_packs.cpp
@@ -40,6 +43,8 @@ add_library(tenon
   form/rule.cpp
   form/sample_inputs.cpp
   form/sampler.cpp
+  form/waves/on_hexahedra.cpp
+  form/waves/on_simplices.cpp
   solve/krylov.cpp
   solve/newton.cpp
   solve/preconditioners.cpp

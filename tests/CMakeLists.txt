@@ -54,6 +54,7 @@ tenon_test(mesh_tests test_support
   form/forms_test.cpp
   form/integrands_test.cpp
   form/matrix_free_test.cpp
+  form/matrix_kernels_test.cpp
   form/tool_events_test.cpp
   io/gmsh_test.cpp
   mesh/mesh_test.cpp

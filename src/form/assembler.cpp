@@ -5,7 +5,7 @@
 #include <tenon/sparse/constraints.hpp>
 
 #include "matrix_free/stored_term.hpp"
-#include "packs/pack_matrices.hpp"
+#include "matrix_kernels.hpp"
 
 namespace tenon {
 namespace detail {
@@ -21,7 +21,7 @@ struct AssemblerState {
   Sampler sampler;
   std::optional<AssemblyPlan<std::int64_t>> own_plan = {};
   std::map<std::optional<std::string>, Scatter> scatters = {};
-  PackMatrices packs = {};
+  MatrixKernels kernels = {};
 
   const AssemblyPlan<std::int64_t>& plan() {
     return own_plan ? *own_plan : own_plan.emplace(sampler.exec(), sampler.space().restriction());
@@ -51,7 +51,8 @@ struct AssemblerState {
   BatchesData<double, std::int64_t, DefaultMemory> plan_workspace(
       const PlanData<std::int64_t, DefaultMemory>& rows, Index most_bytes) const {
     if (!runs_on_host<DefaultExec>) return plan_batches<double>(sampler.exec(), rows, most_bytes);
-    const Index thread_bytes = Index{std::getenv("TB") ? std::atoi(std::getenv("TB")) : 4096} << 10;
+    // On a Zen 4 core, sizes from 256 KiB to 16 MiB differed by less than runs do.
+    constexpr Index thread_bytes = Index{2} << 20;
     Index side = 0;
     for (int b = 0; b < std::ssize(rows.rows.blocks); ++b)
       side = max(side, Index{rows.rows.local_dofs(b).size()});
@@ -64,36 +65,21 @@ struct AssemblerState {
 
 namespace {
 
-/// For the items from `first` on.
-void compute_matrices(AssemblerState& state, const Sampling& sampling, Index first,
-                      const KernelView<double, 3>& matrices) {
-  Sampler& sampler = state.sampler;
-#ifndef TENON_HAS_GPU
-  if (PackMatrices::suits(sampler, sampling))
-    return state.packs.compute(sampler, sampling, first, matrices);
-#endif
-  const auto& basis = sampling.rule.basis(sampler.space().element().order);
-  const DofLayout dofs = sampler.space().restriction().data().local_dofs(sampling.piece.block);
-  sampler.run(sampling, first, matrices.extent(0), [&](const Samples& samples) {
-    const Index begin = samples.first - first;
-    contract(sampler.exec(), samples, basis, dofs,
-             matrices.subview(std::pair(begin, begin + samples.count), Kokkos::ALL, Kokkos::ALL));
-  });
-}
-
 void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<double>& values,
                 Update update) {
   Sampler& sampler = state.sampler;
   const Domain& domain = sampler.domain(job.measure.group);
   const auto& data = state.batches(job.measure.group);
   if (update == Update::overwrite) zero_idle_rows(sampler.exec(), data.plan, values);
+  int block = -1;
   for (const auto& batch : data.batches) {
     const Rule& rule = sampler.rule(job.measure, batch.block);
     const auto out = output_of<false>(data, batch);
     const auto matrices = out.matrices.reshape(batch.elements, out.rows, out.columns);
     const int side = sampler.space().element().components.count * basis_terms;
-    compute_matrices(state, {job, domain, domain.pieces[batch.block], rule, side * side},
-                     batch.first_element, matrices);
+    const Sampling sampling{job, domain, domain.pieces[batch.block], rule, side * side};
+    if (std::exchange(block, batch.block) != batch.block) state.kernels.start(sampler, sampling);
+    state.kernels.compute(sampler, sampling, batch.first_element, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(sampler.exec(), data.plan, rows, matrices, values, update);
   }

@@ -46,6 +46,7 @@ void place_points(const Sampler& sampler, const Sampling& sampling, const Items&
   const int nudged_rows = sampling.rule.nudged_rows;
   const bool is_quadrature = nudged_rows == 0;
   const int points = sampling.rule.size();
+  PointUse* const use = sampling.use;
   launch_for(
       "tenon::form::place_points", range(sampler.exec(), frames.size()), KOKKOS_LAMBDA(Index i) {
         const Index item = i / points;
@@ -79,8 +80,17 @@ void place_points(const Sampler& sampler, const Sampling& sampling, const Items&
             normal = orientation / ratio;
           }
         }
-        out.point = {position, normal, shared(item).size, one_group ? group : groups(cell),
-                     first_cell + order(cell)};
+        if (use != nullptr) {
+          out.weight = 1;
+          for (int a = 0; a < 3; ++a)
+            out.gradient[a] = vec_of([&](int k) { return a == k ? 1.0 : 0.0; });
+        }
+        out.point = {position,
+                     normal,
+                     shared(item).size,
+                     one_group ? group : groups(cell),
+                     first_cell + order(cell),
+                     use};
         frames(item, q) = out;
       });
 }

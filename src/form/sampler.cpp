@@ -28,7 +28,12 @@ std::string describe_rule(CellType type, int degree) {
 }  // namespace
 
 Sampler::Sampler(const DefaultExec& exec, const Space& space, int degree)
-    : exec_(exec), space_(space), degree_(degree), groups_(first_groups(space)), errors_(exec) {
+    : machine(Machine::of(exec)),
+      exec_(exec),
+      space_(space),
+      degree_(degree),
+      groups_(first_groups(space)),
+      errors_(exec) {
   for (int b = 0; b < std::ssize(space.cells()); ++b) rule({}, b).basis(space.element().order);
 }
 

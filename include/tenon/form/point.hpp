@@ -5,36 +5,59 @@
 
 namespace tenon {
 
+namespace detail {
+
+/// What an integrand has asked a Point for. With no inputs, it cannot vary with anything else.
+struct PointUse {
+  bool cell = false;
+  bool place = false;
+};
+
+}  // namespace detail
+
 /// Where an integrand is being evaluated.
 class Point {
  public:
   Point() = default;
   KOKKOS_FORCEINLINE_FUNCTION Point(const Vec3& position, const Vec3& unit_normal, double size,
-                                    int group_number, int cell_index)
+                                    int group_number, int cell_index,
+                                    detail::PointUse* use = nullptr)
       : x_(position),
         normal_(unit_normal),
         cell_size_(size),
         group_(group_number),
-        cell_(cell_index) {}
+        cell_(cell_index),
+        use_(use) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3& x() const { return x_; }
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3& x() const { return of_place(x_); }
   /// Of length 1: outward on the boundary, and the file's on a facet inside the body. Within a cell
   /// it is that of a surface, or 0.
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3& normal() const { return normal_; }
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3& normal() const { return of_place(normal_); }
   /// The longest distance between two of the cell's vertices.
-  KOKKOS_FORCEINLINE_FUNCTION double cell_size() const { return cell_size_; }
+  KOKKOS_FORCEINLINE_FUNCTION double cell_size() const { return of_cell(cell_size_); }
   /// The number of the group that the integral is over. Over all cells, it is that of the mesh's
   /// first group that holds the cell, or 0.
-  KOKKOS_FORCEINLINE_FUNCTION int group() const { return group_; }
+  KOKKOS_FORCEINLINE_FUNCTION int group() const { return of_cell(group_); }
   /// The cell's place in the mesh, counted through `Mesh::cells()`. It indexes your own data.
-  KOKKOS_FORCEINLINE_FUNCTION int cell() const { return cell_; }
+  KOKKOS_FORCEINLINE_FUNCTION int cell() const { return of_cell(cell_); }
 
  private:
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3& of_place(const Vec3& value) const {
+    if (use_ != nullptr) use_->place = true;
+    return value;
+  }
+  template <class T>
+  KOKKOS_FORCEINLINE_FUNCTION T of_cell(T value) const {
+    if (use_ != nullptr) use_->cell = true;
+    return value;
+  }
+
   Vec3 x_;
   Vec3 normal_;
   double cell_size_ = 0;
   int group_ = 0;
   int cell_ = 0;
+  detail::PointUse* use_ = nullptr;
 };
 
 namespace detail {

@@ -37,10 +37,15 @@ class PackGeometry {
   bool is_affine() const { return is_affine_; }
   Index nodes() const { return nodes_.extent(1); }
 
-  /// The arrays are by point, but an affine cell has one frame. `offsets` is workspace, by node.
+  /// Sets `frames`, which is by point, but an affine cell has one. Sets `offsets` too, by node: the
+  /// first node's position, and the others' from there.
   void place(const PackCells& cells, const CellReporter& faults, const KernelView<WideVec>& offsets,
-             CellPack& shared, const KernelView<PointPack>& points,
              const KernelView<FramePack>& frames) const;
+
+  /// Sets what an integrand may ask of the cells, and of their first points.
+  void describe(const PackCells& cells, const KernelView<const WideVec>& offsets,
+                const KernelView<const FramePack>& frames, CellPack& shared,
+                const KernelView<PointPack>& points) const;
 
  private:
   KernelView<const double, 2> coordinates_;
@@ -82,8 +87,8 @@ struct ReferenceTensors {
   int end;
 };
 
-/// Turns the tensors at a pack's points into `workspace`. Sets bits of `not_finite` in the lanes
-/// where they are not.
+/// Turns the tensors at a pack's points into `workspace`. One tensor, or one frame, may stand for
+/// all points. Sets bits of `not_finite` in the lanes where they are not.
 ReferenceTensors to_reference(const KernelView<const TensorPack>& tensors,
                               const KernelView<const FramePack>& frames, double factor,
                               const KernelView<Wide>& workspace, Wide& not_finite);

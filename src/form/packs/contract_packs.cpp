@@ -1,6 +1,7 @@
 // From the tensors at a pack's points to its element matrices.
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
+#include <tenon/element/detail/reference_integrals.hpp>
 
 #include "cell_packs.hpp"
 
@@ -49,21 +50,6 @@ TENON_WIDE_INLINE void for_each_pair(const ReferenceTensors& tensors, const Use&
   }
 }
 
-std::vector<double> reference_integrals(const KernelView<const double, 3>& basis,
-                                        const std::vector<double>& weights) {
-  const Index nodes = basis.extent(2);
-  std::vector<double> all;
-  for (Index pair = 0; pair < nodes * nodes; ++pair) {
-    for (int k = 0; k < basis_terms * basis_terms; ++k) {
-      double& sum = all.emplace_back(0);
-      for (Index q = 0; q < basis.extent(0); ++q)
-        sum += weights[q] * basis(q, k / basis_terms, pair / nodes) *
-               basis(q, k % basis_terms, pair % nodes);
-    }
-  }
-  return all;
-}
-
 /// Here an axis's nodes are in the order of their positions.
 std::vector<double> axis_products(int order, const Quadrature& rule) {
   const auto nodes = lattice(CellType::line, order);
@@ -108,7 +94,7 @@ PackContraction::PackContraction(CellType type, int order, int degree)
   if (is_simplex_) {
     weights_ = rule.weights;
     basis_ = tabulate_lagrange(type, order, rule.points);
-    integrals_ = reference_integrals(table(basis_, points_, basis_terms, nodes_), weights_);
+    integrals_ = reference_integrals(type, order, degree);
   } else {
     products_ = axis_products(order, axis);
     places_ = places_of_pairs(type, order);

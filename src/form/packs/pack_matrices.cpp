@@ -23,6 +23,9 @@ struct PackJob {
   Index points;
   /// That a thread takes at a time.
   Index packs;
+  /// (trial component, test component), for an integrand that varies with nothing. They include the
+  /// form's factor.
+  std::vector<TensorPack> constant = {};
 };
 
 /// One thread's arrays.
@@ -42,8 +45,9 @@ struct PackWorkspace {
   /// In Packs.
   Index size = 0;
 
-  /// With no `memory`, it only finds its size.
-  PackWorkspace(const PackJob& job, const KernelView<Pack>& memory) {
+  /// The integrand runs at the first `asked` points of a cell. With no `memory`, it only finds its
+  /// size.
+  PackWorkspace(const PackJob& job, Index asked, const KernelView<Pack>& memory) {
     Index field_nodes = 0;
     for (const PackField& field : job.fields) field_nodes = max(field_nodes, field.nodes());
     const auto take = [&]<class T, int Rank>(KernelView<T, Rank>& view, auto... extents) {
@@ -55,12 +59,12 @@ struct PackWorkspace {
     };
     take(cells, job.packs);
     take(shared, job.packs);
-    take(points, job.packs, job.points);
+    take(points, job.packs, asked);
     take(frames, job.packs, job.geometry.is_affine() ? 1 : job.points);
     take(inputs, job.packs, job.points, job.fields.empty() ? 0 : std::ssize(job.job.inputs),
          input_width);
-    take(tensors, job.dofs.components.count, job.packs, job.points);
-    take(linearity, job.job.must_be_linear ? 2 : 0, job.packs, job.points);
+    take(tensors, job.dofs.components.count, job.packs, asked);
+    take(linearity, job.job.must_be_linear ? 2 : 0, job.packs, asked);
     take(offsets, job.geometry.nodes());
     take(field_values, field_nodes);
     take(reference, job.points * basis_terms * basis_terms);
@@ -84,63 +88,87 @@ Wide not_linear(const KernelView<const Pack, 3>& values, Index pack) {
 }
 
 /// Copies the lanes of one block to their `matrices`, of which there may be fewer.
-void unpack(const KernelView<const Pack>& block, const DofLayout& dofs, int test, int trial,
+void unpack(const KernelView<const Wide>& block, const DofLayout& dofs, int test, int trial,
             const KernelView<double, 3>& matrices) {
   const Index lanes = matrices.extent(0);
-  const Index step = dofs.node_stride();
   const auto flat = matrices.reshape(lanes, Index{dofs.size()} * dofs.size());
-  const auto copy = [&](Index from, Index to, Index count) {
-    for (Index k = 0; k < count; ++k) {
-      const Pack& entry = block(from + k);
-      if (lanes == pack_width) {
-        for (int lane = 0; lane < pack_width; ++lane) flat(lane, to + k * step) = entry.lane[lane];
-      } else {
-        for (int lane = 0; lane < lanes; ++lane) flat(lane, to + k * step) = entry.lane[lane];
-      }
+  if (dofs.components.count == 1 && lanes == pack_width && block.size() >= pack_width) {
+    for (Index k = 0; k < block.size(); k += pack_width) {
+      const Index first = min(k, block.size() - pack_width);
+      Wide::transpose(block.part(first, pack_width), [&](int lane) {
+        return flat.subview(lane, Kokkos::ALL).part(first, pack_width);
+      });
     }
-  };
-  if (dofs.components.count == 1) return copy(0, 0, block.size());
-  for (int i = 0; i < dofs.nodes; ++i)
-    copy(Index{i} * dofs.nodes, Index{dofs.dof(i, test)} * dofs.size() + dofs.dof(0, trial),
-         dofs.nodes);
+    return;
+  }
+  const auto entries = reinterpret<const Pack>(block).reshape(dofs.nodes, dofs.nodes);
+  const Index step = dofs.node_stride();
+  for (int lane = 0; lane < lanes; ++lane) {
+    for (int i = 0; i < dofs.nodes; ++i) {
+      const Index first = Index{dofs.dof(i, test)} * dofs.size() + dofs.dof(0, trial);
+      for (Index j = 0; j < dofs.nodes; ++j)
+        flat(lane, first + j * step) = entries(i, j).lane[lane];
+    }
+  }
 }
 
-/// The `matrices` of at most `job.packs` packs, for the items from `first` on.
-void compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
+/// The `matrices` of at most `job.packs` packs, for the items from `first` on. It returns false if
+/// the integrand asks for a point's place, and `own` does not have all points.
+bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
                    const KernelView<double, 3>& matrices) {
   const auto all = Kokkos::ALL;
+  const bool varies = job.constant.empty();
+  const int components = job.dofs.components.count;
+  const KernelView<const TensorPack> constant("tenon::form::constant", job.constant.data(),
+                                              job.constant.size());
   const Index packs = divide_up(matrices.extent(0), Index{pack_width});
   for (Index pack = 0; pack < packs; ++pack) {
     PackCells& cells = own.cells(pack);
+    const auto frames = own.frames.subview(pack, all);
     for (int lane = 0; lane < pack_width; ++lane)
       cells.cell[lane] = job.items.cell(min(first + pack * pack_width + lane, job.piece.size - 1));
-    job.geometry.place(cells, job.faults, own.offsets, own.shared(pack),
-                       own.points.subview(pack, all), own.frames.subview(pack, all));
+    job.geometry.place(cells, job.faults, own.offsets, frames);
+    if (varies)
+      job.geometry.describe(cells, own.offsets, frames, own.shared(pack),
+                            own.points.subview(pack, all));
     for (const PackField& field : job.fields)
-      field.sample(cells, own.frames.subview(pack, all), own.field_values,
-                   own.inputs.subview(pack, all, all, all));
+      field.sample(cells, frames, own.field_values, own.inputs.subview(pack, all, all, all));
   }
   const PackBatch batch{own.shared, own.points.subview(std::pair(Index{0}, packs), all), own.inputs,
                         own.tensors, own.linearity};
-  for (int trial = 0; trial < job.dofs.components.count; ++trial) {
-    job.job.on_packs(batch, trial);
+  for (int trial = 0; trial < components; ++trial) {
+    if (varies && job.job.on_packs(batch, trial) && own.points.extent(1) < job.points) return false;
     for (Index pack = 0; pack < packs; ++pack) {
       const Index begin = pack * pack_width;
       Wide not_finite = 0;
-      for (int test = 0; test < job.dofs.components.count; ++test) {
+      for (int test = 0; test < components; ++test) {
+        const KernelView<const TensorPack> tensors = own.tensors.subview(test, pack, all);
         job.contraction(
-            to_reference(own.tensors.subview(test, pack, all), own.frames.subview(pack, all),
-                         job.job.measure.factor, own.reference, not_finite),
+            to_reference(varies ? tensors : constant.part(trial * components + test, 1),
+                         own.frames.subview(pack, all), varies ? job.job.measure.factor : 1,
+                         own.reference, not_finite),
             own.contraction, own.block);
-        unpack(reinterpret<Pack>(own.block), job.dofs, test, trial,
+        unpack(own.block, job.dofs, test, trial,
                matrices.subview(std::pair(begin, min(begin + pack_width, matrices.extent(0))), all,
                                 all));
       }
-      const Wide nonlinear = not_linear(own.linearity, pack);
-      own.cells(pack).report(job.faults, nonlinear, CellFault::not_linear);
+      if (varies)
+        own.cells(pack).report(job.faults, not_linear(own.linearity, pack), CellFault::not_linear);
       own.cells(pack).report(job.faults, not_finite, CellFault::not_finite);
     }
   }
+  return true;
+}
+
+std::vector<TensorPack> in_all_lanes(const KernelView<const double, 3>& tensor, int components) {
+  std::vector<TensorPack> packs(Index{components} * components);
+  for (int row = 0; row < tensor.extent(1); ++row) {
+    for (int column = 0; column < tensor.extent(2); ++column) {
+      TensorPack& block = packs[column / basis_terms * components + row / basis_terms];
+      Wide(tensor(0, row, column)).store(block.entry[row % basis_terms][column % basis_terms]);
+    }
+  }
+  return packs;
 }
 
 }  // namespace
@@ -157,7 +185,8 @@ bool PackMatrices::suits(const Sampler& sampler, const Sampling& sampling) {
          std::none_of(job.inputs.begin(), job.inputs.end(), on_host);
 }
 
-void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Index first,
+void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Variation variation,
+                           const KernelView<const double, 3>& constant, Index first,
                            const KernelView<double, 3>& matrices) {
   // The tensors of this many packs of points fill half of a 32 KiB cache.
   constexpr unsigned preferred_points = 16;
@@ -184,22 +213,26 @@ void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Index fir
     if (const auto* const field = std::get_if<AnyField>(&sampling.job.inputs[k]))
       job.fields.emplace_back(sampling, *field, k);
   }
+  if (variation == Variation::none)
+    job.constant = in_all_lanes(constant, job.dofs.components.count);
 
   const Index count = matrices.extent(0);
   const Index step = job.packs * pack_width;
   const Index steps = divide_up(count, step);
   const Index threads = min(steps, Index{sampler.exec().concurrency()});
-  const Index each = PackWorkspace(job, {}).size;
+  const Index each = PackWorkspace(job, points, {}).size;
   const auto memory = reinterpret<Pack>(sampler.workspace(threads * each * pack_width));
   launch_for<false>(
       "tenon::form::pack_matrices", Kokkos::TeamPolicy<DefaultExec>(sampler.exec(), threads, 1),
       [&](const Team<DefaultExec>& team) {
         const Index thread = team.league_rank();
-        const PackWorkspace own(job, memory.part(thread * each, each));
+        const auto part = memory.part(thread * each, each);
+        PackWorkspace own(job, variation == Variation::by_point ? points : 1, part);
         for (Index s = thread * steps / threads; s < (thread + 1) * steps / threads; ++s) {
-          compute_packs(job, own, first + s * step,
-                        matrices.subview(std::pair(s * step, min((s + 1) * step, count)),
-                                         Kokkos::ALL, Kokkos::ALL));
+          const auto out = matrices.subview(std::pair(s * step, min((s + 1) * step, count)),
+                                            Kokkos::ALL, Kokkos::ALL);
+          while (!compute_packs(job, own, first + s * step, out))
+            own = PackWorkspace(job, points, part);
         }
       });
   fence(sampler.exec(), "tenon::form::pack_matrices");  // The kernel refers to `job`.

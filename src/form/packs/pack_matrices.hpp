@@ -18,8 +18,10 @@ class PackMatrices {
   /// Facets, lines, host functions and the largest rules go point by point instead.
   static bool suits(const Sampler& sampler, const Sampling& sampling);
 
-  /// `matrices` is (item, row, column), for the items from `first` on.
-  void compute(Sampler& sampler, const Sampling& sampling, Index first,
+  /// `matrices` is (item, row, column), for the items from `first` on. `constant` is the tensor of
+  /// an integrand that has no `variation`: (1, test term, trial term).
+  void compute(Sampler& sampler, const Sampling& sampling, Variation variation,
+               const KernelView<const double, 3>& constant, Index first,
                const KernelView<double, 3>& matrices);
 
  private:

@@ -24,22 +24,15 @@ struct Tangents {
     return dim == 2 ? normal : WideVec{{dot(normal, along[2]), 0, 0}};
   }
 
-  /// Returns the unit normal of a surface, or 0.
-  TENON_WIDE_INLINE WideVec invert(int dim, FramePack& frame) const {
+  TENON_WIDE_INLINE void invert(int dim, FramePack& frame) const {
     const WideVec normal = cross(along[0], along[1]);
     const WideVec third = dim == 3 ? along[2] : normal;
     const Wide volume = dot(normal, third);
     const Wide scale = 1 / volume;
     frame.gradient[0] = scale * cross(along[1], third);
     frame.gradient[1] = scale * cross(third, along[0]);
-    if (dim == 3) {
-      frame.gradient[2] = scale * normal;
-      frame.ratio = magnitude(volume);
-      return {{0, 0, 0}};
-    }
-    frame.gradient[2] = {{0, 0, 0}};
-    frame.ratio = root(volume);
-    return 1 / frame.ratio * normal;
+    frame.gradient[2] = dim == 3 ? scale * normal : WideVec{{0, 0, 0}};
+    frame.ratio = dim == 3 ? magnitude(volume) : root(volume);
   }
 };
 
@@ -56,8 +49,7 @@ PackGeometry::PackGeometry(const Space& space, const Sampling& sampling, const B
       is_affine_(detail::is_affine(space.cells()[sampling.piece.block])) {}
 
 void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
-                         const KernelView<WideVec>& offsets, CellPack& shared,
-                         const KernelView<PointPack>& points,
+                         const KernelView<WideVec>& offsets,
                          const KernelView<FramePack>& frames) const {
   // Offsets from the first node keep their digits in a small cell far from the origin.
   WideVec origin{{0, 0, 0}};
@@ -68,12 +60,27 @@ void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
     for (int k = 0; k < 3; ++k)
       x[k] = Wide::of([&](int lane) { return coordinates_(node[lane], k); });
     if (n == 0) origin = x;
-    offsets(n) = x - origin;
+    offsets(n) = n == 0 ? x : x - origin;
   }
+  const Tangents centre(basis_, basis_.extent(0) - 1, offsets);
+  if (is_affine_) return centre.invert(dim_, frames(0));
+  const WideVec central = centre.orientation(dim_);
+  Wide tangled = 0;
+  for (Index q = 0; q < frames.size(); ++q) {
+    const Tangents own(basis_, q, offsets);
+    tangled = tangled | unless_above(dot(own.orientation(dim_), central), 0);
+    own.invert(dim_, frames(q));
+  }
+  cells.report(faults, tangled, CellFault::tangled);
+}
+
+void PackGeometry::describe(const PackCells& cells, const KernelView<const WideVec>& offsets,
+                            const KernelView<const FramePack>& frames, CellPack& shared,
+                            const KernelView<PointPack>& points) const {
   Wide longest = 0;
-  for (int a = 0; a < vertices_; ++a) {
+  for (int a = 1; a < vertices_; ++a) {
     for (int b = 0; b < a; ++b) {
-      const WideVec edge = offsets(a) - offsets(b);
+      const WideVec edge = b == 0 ? offsets(a) : offsets(a) - offsets(b);
       longest = larger(longest, dot(edge, edge));
     }
   }
@@ -84,25 +91,17 @@ void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
     shared.group[lane] = labels_.group ? *labels_.group : labels_.groups(cell);
     shared.cell[lane] = labels_.first_cell + order_(cell);
   }
-
-  const Tangents centre(basis_, basis_.extent(0) - 1, offsets);
-  const WideVec central = centre.orientation(dim_);
-  WideVec normal = centre.invert(dim_, frames(0));
-  Wide tangled = 0;
   for (Index q = 0; q < points.size(); ++q) {
-    if (!is_affine_) {
-      const Tangents own(basis_, q, offsets);
-      tangled = tangled | unless_above(dot(own.orientation(dim_), central), 0);
-      normal = own.invert(dim_, frames(q));
-    }
+    const FramePack& frame = frames(min(q, frames.size() - 1));
+    const WideVec normal =
+        dim_ == 2 ? frame.ratio * cross(frame.gradient[0], frame.gradient[1]) : WideVec{{0, 0, 0}};
     WideVec x{{0, 0, 0}};
     for (Index n = 1; n < offsets.size(); ++n) x.add(basis_(q, 0, n), offsets(n));
     for (int k = 0; k < 3; ++k) {
-      (x[k] + origin[k]).store(points(q).x[k]);
+      (x[k] + offsets(0)[k]).store(points(q).x[k]);
       normal[k].store(points(q).normal[k]);
     }
   }
-  cells.report(faults, tangled, CellFault::tangled);
 }
 
 PackField::PackField(const Sampling& sampling, const AnyField& field, int input)

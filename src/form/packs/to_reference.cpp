@@ -25,11 +25,12 @@ TENON_WIDE_INLINE WideVec turned(const FramePack& frame, const WideVec& terms) {
 ReferenceTensors to_reference(const KernelView<const TensorPack>& tensors,
                               const KernelView<const FramePack>& frames, double factor,
                               const KernelView<Wide>& workspace, Wide& not_finite) {
-  const Index points = frames.size() == 1 && is_the_same_everywhere(tensors) ? 1 : tensors.size();
+  const Index distinct = frames.size() == 1 && is_the_same_everywhere(tensors) ? 1 : tensors.size();
+  const Index points = max(distinct, frames.size());
   Wide values = 0;
   Wide mixed = 0;
   Wide gradients = 0;
-  for (Index q = 0; q < points; ++q) {
+  for (Index q = 0; q < distinct; ++q) {
     const auto& given = tensors(q).entry;
     values = values | given[0][0];
     for (int a = 1; a < basis_terms; ++a) {
@@ -44,7 +45,7 @@ ReferenceTensors to_reference(const KernelView<const TensorPack>& tensors,
                        .reshape(points, basis_terms, basis_terms);
   Wide sum = 0;
   for (Index q = 0; q < points && first < end; ++q) {
-    const auto& given = tensors(q).entry;
+    const auto& given = tensors(min(q, distinct - 1)).entry;
     const FramePack& frame = frames(min(q, frames.size() - 1));
     const Wide weight = factor * frame.ratio;
     if (first == 0) sum += out(q, 0, 0) = weight * given[0][0];

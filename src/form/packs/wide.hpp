@@ -103,7 +103,37 @@ class alignas(Pack) Wide {
     return of([&](int lane) { return std::sqrt(a[lane]); });
   }
 
+  /// Stores each lane of `pack_width` Wides in the array `row(lane)`.
+  template <class Row>
+  TENON_WIDE_INLINE static void transpose(const KernelView<const Wide>& wides, const Row& row) {
+    constexpr int n = register_doubles;
+    for (int tile = 0; tile < parts * parts; ++tile) {
+      std::array<Register, n> all;
+      for (int k = 0; k < n; ++k) all[k] = wides(tile / parts * n + k).parts_[tile % parts];
+#pragma GCC unroll 3
+      for (int done = 1; done < n; done *= 2)
+        all = riffled(all, std::make_integer_sequence<int, n>());
+      for (int k = 0; k < n; ++k)
+        std::memcpy(row(tile % parts * n + k).part(tile / parts * n, n).data(), &all[k],
+                    sizeof(Register));
+    }
+  }
+
  private:
+  /// A perfect shuffle of all entries. Repeated, it transposes them.
+  template <int... L>
+  TENON_WIDE_INLINE static auto riffled(const std::array<Register, register_doubles>& all,
+                                        std::integer_sequence<int, L...> /*lanes*/) {
+    constexpr int n = register_doubles;
+    std::array<Register, n> result;
+    for (std::size_t k = 0; k < n / 2; ++k) {
+      result[2 * k] = __builtin_shufflevector(all[k], all[k + n / 2], (L / 2 + L % 2 * n)...);
+      result[2 * k + 1] =
+          __builtin_shufflevector(all[k], all[k + n / 2], (n / 2 + L / 2 + L % 2 * n)...);
+    }
+    return result;
+  }
+
   template <class Operation>
   TENON_WIDE_INLINE static Wide each(const Wide& a, const Wide& b, const Operation& operation) {
     Wide result;

@@ -54,14 +54,14 @@ struct PackedPoint {
   Index q;
   int lane;
 
-  KOKKOS_FORCEINLINE_FUNCTION Point point() const {
+  KOKKOS_FORCEINLINE_FUNCTION Point point(PointUse& use) const {
     const CellPack& cells = batch.cells(pack);
     const PointPack& own = batch.points(pack, q);
     const auto vector = [&](const Pack(&parts)[3]) {
       return Vec3{{parts[0].lane[lane], parts[1].lane[lane], parts[2].lane[lane]}};
     };
-    return {vector(own.x), vector(own.normal), cells.size.lane[lane], cells.group[lane],
-            cells.cell[lane]};
+    return {vector(own.x),     vector(own.normal), cells.size.lane[lane],
+            cells.group[lane], cells.cell[lane],   &use};
   }
   KOKKOS_FORCEINLINE_FUNCTION double input(int which, int k) const {
     return batch.inputs(pack, q, which, k).lane[lane];

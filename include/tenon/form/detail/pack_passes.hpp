@@ -28,13 +28,14 @@ FunctionAtPoint<V, R> unit_along_axes(int component, int term) {
 
 /// Calls `use(at, p, inputs...)` at each point. The loop over lanes is for the compiler's SIMD.
 template <class AllReaders, class Use>
-void for_each_packed_point(const PackBatch& batch, const AllReaders& readers, const Use& use) {
+void for_each_packed_point(const PackBatch& batch, const AllReaders& readers, PointUse& asked,
+                           const Use& use) {
   for (Index pack = 0; pack < batch.points.extent(0); ++pack) {
     for (Index q = 0; q < batch.points.extent(1); ++q) {
       TENON_INDEPENDENT_LANES
       for (int lane = 0; lane < pack_width; ++lane) {
         const PackedPoint at{batch, pack, q, lane};
-        readers.run([&](const auto&... inputs) { use(at, at.point(), inputs...); }, at);
+        readers.run([&](const auto&... inputs) { use(at, at.point(asked), inputs...); }, at);
       }
     }
   }
@@ -45,8 +46,9 @@ void for_each_packed_point(const PackBatch& batch, const AllReaders& readers, co
 
 /// The 16 calls are unrolled: their arguments are then constants, and they share a coefficient.
 template <class V, class F, class AllReaders>
-__attribute__((flatten)) void run_on_packs(const BilinearPass<V, F> pass, const AllReaders readers,
+__attribute__((flatten)) bool run_on_packs(const BilinearPass<V, F> pass, const AllReaders readers,
                                            const PackBatch batch, int trial) {
+  PointUse asked;
   const int components = Number<V> ? 1 : static_cast<int>(batch.tensors.extent(0));
   for (int test = 0; test < components; ++test) {
     const auto write = [&](const PackedPoint& at, const Point& p, const auto&... inputs) {
@@ -60,7 +62,7 @@ __attribute__((flatten)) void run_on_packs(const BilinearPass<V, F> pass, const 
                    unit_along_axes<V, Role::test>(test, a), p, inputs...);
       }
     };
-    for_each_packed_point(batch, readers, write);
+    for_each_packed_point(batch, readers, asked, write);
   }
   // The count is not a constant, so that both calls run the same code, and round alike.
   for (Index call = 0; call < (trial == 0 ? batch.linearity.extent(0) : 0); ++call) {
@@ -70,14 +72,16 @@ __attribute__((flatten)) void run_on_packs(const BilinearPass<V, F> pass, const 
     const auto write = [&](const PackedPoint& at, const Point& p, const auto&... inputs) {
       batch.linearity(call, at.pack, at.q).lane[at.lane] = pass.f(u, v, p, inputs...);
     };
-    for_each_packed_point(batch, readers, write);
+    for_each_packed_point(batch, readers, asked, write);
   }
+  return asked.place;
 }
 
 /// The calls for one trial term follow each other, so that they can share the stress or flux.
 template <class V, class F, class AllReaders>
-__attribute__((flatten)) void run_on_packs(const JacobianPass<V, F> pass, const AllReaders readers,
+__attribute__((flatten)) bool run_on_packs(const JacobianPass<V, F> pass, const AllReaders readers,
                                            const PackBatch batch, int trial) {
+  PointUse asked;
   const int tests = basis_terms * (Number<V> ? 1 : static_cast<int>(batch.tensors.extent(0)));
   for (int b = 0; b < basis_terms; ++b) {
     const auto direction = unit_along_axes<V, Role::trial>(trial, b);
@@ -97,14 +101,15 @@ __attribute__((flatten)) void run_on_packs(const JacobianPass<V, F> pass, const 
         for (int test = 0; test < tests; ++test) write(test);
       }
     };
-    for_each_packed_point(batch, readers, write_all);
+    for_each_packed_point(batch, readers, asked, write_all);
   }
+  return asked.place;
 }
 
 template <class V, class F, class AllReaders>
 void add_packs(TermJob& job, const BilinearPass<V, F>& pass, const AllReaders& readers) {
   job.on_packs = [=](const PackBatch& batch, int trial) {
-    run_on_packs(pass, readers, batch, trial);
+    return run_on_packs(pass, readers, batch, trial);
   };
   job.must_be_linear = true;
 }
@@ -112,7 +117,7 @@ void add_packs(TermJob& job, const BilinearPass<V, F>& pass, const AllReaders& r
 template <class V, class F, class AllReaders>
 void add_packs(TermJob& job, const JacobianPass<V, F>& pass, const AllReaders& readers) {
   job.on_packs = [=](const PackBatch& batch, int trial) {
-    run_on_packs(pass, readers, batch, trial);
+    return run_on_packs(pass, readers, batch, trial);
   };
 }
 

@@ -50,6 +50,8 @@ KOKKOS_FORCEINLINE_FUNCTION Unknown<V> seeded(const Known<V>& u, const Trial<V>&
 }
 
 KOKKOS_FORCEINLINE_FUNCTION void report(const PointBatch& batch, Index i, CellFault fault) {
+  // Asking for the cell has all cells checked, so that the lowest is named.
+  batch.frames(i).point.cell();
   batch.faults.report(batch.frames(i).cell, fault);
 }
 

@@ -3,6 +3,7 @@
 #include <tenon/form/detail/domain.hpp>
 #include <tenon/form/detail/rule.hpp>
 #include <tenon/form/detail/term_job.hpp>
+#include <tenon/parallel/detail/team_shape.hpp>
 
 namespace tenon::detail {
 
@@ -26,7 +27,12 @@ struct Sampling {
   const Rule& rule;
   /// The doubles that the job writes at a point.
   int width;
+  /// With this, in device memory, the terms are along x, y and z and have no weight.
+  PointUse* use = nullptr;
 };
+
+/// Where an integrand's tensor along x, y and z may change.
+enum class Variation { none, by_cell, by_point };
 
 /// How a block's cells and points are numbered for the user.
 struct BlockLabels {
@@ -67,6 +73,9 @@ class Sampler {
 
   /// Waits, and throws for the lowest cell in which a kernel has found a fault.
   void finish();
+
+  /// Tests set another, to reach a GPU's kernels on a host.
+  Machine machine;
 
  private:
   DefaultExec exec_;

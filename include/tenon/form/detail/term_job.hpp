@@ -33,7 +33,8 @@ struct TermJob {
   /// Launches the point kernel.
   std::function<void(const DefaultExec&, const PointBatch&)> evaluate;
   /// For a matrix on a CPU: runs the integrand on the calling thread, for one trial component.
-  std::function<void(const PackBatch&, int)> on_packs = {};
+  /// Returns whether it asked for a point's place.
+  std::function<bool(const PackBatch&, int)> on_packs = {};
   bool must_be_linear = false;
 };
 

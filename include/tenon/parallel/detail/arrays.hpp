@@ -10,11 +10,17 @@ namespace tenon::detail {
 template <class Data, class MemorySpace = DefaultMemory>
 using Array = Kokkos::View<Data, Kokkos::LayoutRight, MemorySpace>;
 
+/// Asks Linux to back a large array of the host with huge pages, which are far quicker to fault in.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
 /// An array whose entries are not set.
 template <class Data, class MemorySpace = DefaultMemory, class Exec, class... Extents>
 Array<Data, MemorySpace> allocate(const Exec& exec, const std::string& label, Extents... extents) {
-  return Array<Data, MemorySpace>(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
-                                  static_cast<std::size_t>(extents)...);
+  Array<Data, MemorySpace> array(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label),
+                                 static_cast<std::size_t>(extents)...);
+  if constexpr (std::is_same_v<MemorySpace, Kokkos::HostSpace>)
+    prefer_huge_pages(array.data(), array.size() * sizeof(*array.data()));
+  return array;
 }
 
 template <class Data, class MemorySpace = DefaultMemory, class Exec, class... Extents>

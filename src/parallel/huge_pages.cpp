@@ -1,0 +1,18 @@
+#include <cstddef>
+#include <memory>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace tenon::detail {
+
+void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  constexpr std::size_t page = std::size_t{2} << 20;
+  if (std::align(page, page, data, bytes) != nullptr)
+    madvise(data, bytes / page * page, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace tenon::detail
