@@ -324,8 +324,9 @@ TEST(Postprocessing, HasValuesWhereTheJacobianIsZero) {
     const Field<Scalar> u(space);
     interpolate(u, Coordinate{0});
     const Vec3 slope{{1, 0, 0}};
+    // The Jacobian is inverted where its condition is 1e4, and rounding may grow by its square.
     for (const Vec3& recovered : host_vector(recover(assembler, OfField(), u)))
-      EXPECT_LT(norm(recovered - slope), 1e-10);
+      EXPECT_LT(norm(recovered - slope), 1e-8);
     const Vec3 x{{corner[0], corner[1], 0}};
     EXPECT_NEAR(probe(assembler, x, u), x[0], 1e-12);
     EXPECT_LT(norm(probe(assembler, x, OfField(), u) - slope), 1e-8);

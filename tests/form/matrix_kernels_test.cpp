@@ -127,9 +127,9 @@ TEST(MatrixKernels, AFaultInAConstantIntegrandNamesTheLowestCell) {
                   }),
                   mentions("element 700", "linear"));
       EXPECT_THAT(error_message([&] {
-                    assembler.assemble(A, Faulty{not_a_number, 0});
+                    assembler.assemble(A, Faulty{std::nan(""), 0});
                   }),
-                  mentions("element 700", "finite"));
+                  mentions("element 700", "NaN"));
     }
   }
 }

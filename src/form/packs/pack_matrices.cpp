@@ -41,7 +41,10 @@ struct PackWorkspace {
   KernelView<Wide> field_values;
   KernelView<Wide> reference;
   KernelView<Wide> contraction;
+  /// The entries that join two components, if there are several.
   KernelView<Wide> block;
+  /// (pack, entry)
+  KernelView<Wide, 2> matrices;
   /// In Packs.
   Index size = 0;
 
@@ -69,7 +72,8 @@ struct PackWorkspace {
     take(field_values, field_nodes);
     take(reference, job.points * basis_terms * basis_terms);
     take(contraction, job.contraction.workspace());
-    take(block, job.dofs.nodes * job.dofs.nodes);
+    take(block, job.dofs.components.count > 1 ? job.dofs.nodes * job.dofs.nodes : 0);
+    take(matrices, job.packs, job.dofs.size() * job.dofs.size());
   }
 };
 
@@ -87,28 +91,26 @@ Wide not_linear(const KernelView<const Pack, 3>& values, Index pack) {
   return marks;
 }
 
-/// Copies the lanes of one block to their `matrices`, of which there may be fewer.
-void unpack(const KernelView<const Wide>& block, const DofLayout& dofs, int test, int trial,
-            const KernelView<double, 3>& matrices) {
-  const Index lanes = matrices.extent(0);
-  const auto flat = matrices.reshape(lanes, Index{dofs.size()} * dofs.size());
-  if (dofs.components.count == 1 && lanes == pack_width && block.size() >= pack_width) {
-    for (Index k = 0; k < block.size(); k += pack_width) {
-      const Index first = min(k, block.size() - pack_width);
-      Wide::transpose(block.part(first, pack_width), [&](int lane) {
-        return flat.subview(lane, Kokkos::ALL).part(first, pack_width);
-      });
-    }
-    return;
+void place_block(const KernelView<const Wide>& block, const DofLayout dofs, int test, int trial,
+                 const KernelView<Wide>& matrix) {
+  for (int i = 0; i < dofs.nodes; ++i) {
+    for (int j = 0; j < dofs.nodes; ++j)
+      matrix(dofs.dof(i, test) * dofs.size() + dofs.dof(j, trial)) = block(i * dofs.nodes + j);
   }
-  const auto entries = reinterpret<const Pack>(block).reshape(dofs.nodes, dofs.nodes);
-  const Index step = dofs.node_stride();
-  for (int lane = 0; lane < lanes; ++lane) {
-    for (int i = 0; i < dofs.nodes; ++i) {
-      const Index first = Index{dofs.dof(i, test)} * dofs.size() + dofs.dof(0, trial);
-      for (Index j = 0; j < dofs.nodes; ++j)
-        flat(lane, first + j * step) = entries(i, j).lane[lane];
-    }
+}
+
+/// Copies the lanes to their `matrices`, of which there may be fewer.
+void unpack(const KernelView<const Wide>& entries, const KernelView<double, 3>& matrices) {
+  const Index lanes = matrices.extent(0);
+  const auto flat = matrices.reshape(lanes, entries.size());
+  for (Index k = 0; k < entries.size() && lanes == pack_width; k += pack_width) {
+    const Index first = min(k, entries.size() - pack_width);  // A triangle has 9 entries.
+    Wide::transpose(entries.part(first, pack_width), [&](int lane) {
+      return flat.subview(lane, Kokkos::ALL).part(first, pack_width);
+    });
+  }
+  for (int lane = 0; lane < lanes && lanes < pack_width; ++lane) {
+    for (Index k = 0; k < entries.size(); ++k) flat(lane, k) = entries(k)[lane];
   }
 }
 
@@ -139,7 +141,7 @@ bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
   for (int trial = 0; trial < components; ++trial) {
     if (varies && job.job.on_packs(batch, trial) && own.points.extent(1) < job.points) return false;
     for (Index pack = 0; pack < packs; ++pack) {
-      const Index begin = pack * pack_width;
+      const KernelView<Wide> matrix = own.matrices.subview(pack, all);
       Wide not_finite = 0;
       for (int test = 0; test < components; ++test) {
         const KernelView<const TensorPack> tensors = own.tensors.subview(test, pack, all);
@@ -147,15 +149,17 @@ bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
             to_reference(varies ? tensors : constant.part(trial * components + test, 1),
                          own.frames.subview(pack, all), varies ? job.job.measure.factor : 1,
                          own.reference, not_finite),
-            own.contraction, own.block);
-        unpack(own.block, job.dofs, test, trial,
-               matrices.subview(std::pair(begin, min(begin + pack_width, matrices.extent(0))), all,
-                                all));
+            own.contraction, components > 1 ? own.block : matrix);
+        if (components > 1) place_block(own.block, job.dofs, test, trial, matrix);
       }
       if (varies)
         own.cells(pack).report(job.faults, not_linear(own.linearity, pack), CellFault::not_linear);
       own.cells(pack).report(job.faults, not_finite, CellFault::not_finite);
     }
+  }
+  for (Index pack = 0; pack < packs; ++pack) {
+    const std::pair cells(pack * pack_width, min((pack + 1) * pack_width, matrices.extent(0)));
+    unpack(own.matrices.subview(pack, all), matrices.subview(cells, all, all));
   }
   return true;
 }
