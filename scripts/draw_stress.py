@@ -9,6 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
+from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
@@ -37,7 +38,8 @@ def draw(solution: str, picture: str) -> None:
     colours = ScalarMappable(Normalize(0, np.percentile(megapascals, 99)), "turbo")
 
     figure = plt.figure(figsize=(7, 4.6))
-    axes = figure.add_axes((0, 0, 0.85, 1), projection="3d")
+    axes = Axes3D(figure, (0, 0, 0.85, 1))
+    figure.add_axes(axes)
     faces = Poly3DCollection(
         points[triangles], facecolors=colours.to_rgba(megapascals), shade=True, antialiased=False
     )

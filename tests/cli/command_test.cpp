@@ -236,7 +236,10 @@ TEST(Command, BadUsageIsStatus2) {
   EXPECT_THAT(failure(2, {"assemble", block, "--output", "--json"}), mentions("--output"));
   EXPECT_THAT(failure(2, {"assemble", block, "--plane-stress"}), mentions("--form elasticity"));
   EXPECT_THAT(failure(2, {"info", block, "--kokkos-num-threads=abc"}), mentions("'abc'"));
-  EXPECT_THAT(failure(2, {"info", block, "--kokkos-colour"}), mentions("--kokkos-colour"));
+  // Kokkos 4 prints a warning of its own first.
+  const Outcome unknown = tenon({"info", block, "--kokkos-colour"});
+  EXPECT_EQ(unknown.status, 2);
+  EXPECT_THAT(unknown.err, mentions("has no flag --kokkos-colour"));
 }
 
 TEST(Command, GeneralFlagsMayStandAnywhere) {
