@@ -79,8 +79,9 @@ TEST(ToolEvents, ACallThatCanThrowFencesOnlyItsOwnInstance) {
   EXPECT_THAT(events.allocations, IsEmpty());
   // Tenon labels a fence "tenon::..." only where it fences one instance.
   EXPECT_THAT(events.fences, Contains("tenon::ErrorRecord::take"));
-  EXPECT_THAT(events.fences, Each(testing::AnyOf(testing::StartsWith("tenon::"),
-                                                 testing::HasSubstr("deep_copy"))));
+  // Kokkos fences one instance for a copy or a reduction to the host.
+  EXPECT_THAT(events.fences,
+              Each(testing::ContainsRegex("^tenon::|deep_copy|parallel_reduce|ParallelReduce")));
 }
 
 }  // namespace

@@ -61,6 +61,7 @@ template <class At>
 KOKKOS_FORCEINLINE_FUNCTION bool scales_by(const PointBatch& batch, double factor, const At& at) {
   double plain = 0;
   double scaled = 0;
+  TENON_NO_UNROLL
   for (int call = 0; call < batch.linearity_calls; ++call) {
     plain = scaled;
     scaled = at(call > 0);
