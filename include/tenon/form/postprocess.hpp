@@ -18,6 +18,7 @@ struct Sampled {
   static_assert(std::is_same_v<Type, double> || std::is_same_v<Type, Vec3> ||
                     std::is_same_v<Type, Mat3>,
                 "Tenon: this function must return a double, a Vec3 or a Mat3.");
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the type may be double itself.
   static constexpr int width = sizeof(Type) / sizeof(double);
 
   static TermJob job(const Function& function, const Inputs&... inputs) {

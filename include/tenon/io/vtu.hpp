@@ -19,6 +19,7 @@ struct NamedValues {
   /// A double, a Vec3 or a Mat3 for each node or cell, as `recover` and `cell_means` give.
   template <class T, class... Properties>
   NamedValues(std::string label, const Kokkos::View<T*, Properties...>& view)
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be double itself.
       : name(std::move(label)), components(sizeof(T) / sizeof(double)) {
     using Value = std::remove_const_t<T>;
     static_assert(

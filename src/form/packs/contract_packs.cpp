@@ -50,6 +50,41 @@ TENON_WIDE_INLINE void for_each_pair(const ReferenceTensors& tensors, const Use&
   }
 }
 
+/// For one pair of nodes along x, whose `products` are (kind, point). `all` is (point in the plane,
+/// x point, test term, trial term).
+TENON_WIDE_INLINE void sum_along_x(const ReferenceTensors& tensors,
+                                   const KernelView<const Wide, 4>& all,
+                                   const KernelView<const double, 2>& products,
+                                   const KernelView<Wide, 3>& plane) {
+  for (Index r = 0; r < plane.extent(0); ++r) {
+    for_each_pair(tensors, [&](int a, int b) {
+      Wide sum = 0;
+      for (Index q = 0; q < products.extent(1); ++q)
+        sum += all(r, q, a, b) * products(kind_of(a, b, 0), q);
+      plane(r, a, b) = sum;
+    });
+  }
+}
+
+/// The same along the last axis but one. `line` is (point, kind) along the last.
+template <int Dim>
+TENON_WIDE_INLINE void sum_to_line(const ReferenceTensors& tensors,
+                                   const KernelView<const Wide, 3>& plane,
+                                   const KernelView<const double, 2>& products,
+                                   Wide (*line)[kinds]) {
+  const Index points = products.extent(1);
+  for (Index r = 0; r < points; ++r) {
+    Wide sums[kinds] = {0, 0, 0, 0};
+    for (Index q = 0; q < points; ++q) {
+      for_each_pair(tensors, [&](int a, int b) {
+        sums[kind_of(a, b, Dim - 1)] +=
+            plane(r * points + q, a, b) * products(kind_of(a, b, Dim - 2), q);
+      });
+    }
+    for (int kind = 0; kind < kinds; ++kind) line[r][kind] = sums[kind];
+  }
+}
+
 /// Here an axis's nodes are in the order of their positions.
 std::vector<double> axis_products(int order, const Quadrature& rule) {
   const auto nodes = lattice(CellType::line, order);
@@ -163,26 +198,11 @@ void PackContraction::by_axes(const ReferenceTensors& tensors, const KernelView<
   const auto planar =
       Dim == 3 ? KernelView<const Wide, 3>(reduced) : all.reshape(plane, basis_terms, basis_terms);
   for (Index first = 0; first < first_pairs; ++first) {
-    for (Index r = 0; r < plane && Dim == 3; ++r) {
-      for_each_pair(tensors, [&](int a, int b) {
-        Wide sum = 0;
-        for (Index q = 0; q < points; ++q)
-          sum += all(r, q, a, b) * products(first, kind_of(a, b, 0), q);
-        reduced(r, a, b) = sum;
-      });
-    }
+    if (Dim == 3)
+      sum_along_x(tensors, all, products.subview(first, Kokkos::ALL, Kokkos::ALL), reduced);
     for (Index second = 0; second < pairs; ++second) {
       Wide line[most_points][kinds];
-      for (Index r = 0; r < points; ++r) {
-        Wide sums[kinds] = {0, 0, 0, 0};
-        for (Index q = 0; q < points; ++q) {
-          for_each_pair(tensors, [&](int a, int b) {
-            sums[kind_of(a, b, Dim - 1)] +=
-                planar(r * points + q, a, b) * products(second, kind_of(a, b, Dim - 2), q);
-          });
-        }
-        for (int kind = 0; kind < kinds; ++kind) line[r][kind] = sums[kind];
-      }
+      sum_to_line<Dim>(tensors, planar, products.subview(second, Kokkos::ALL, Kokkos::ALL), line);
       in_tiles(0, pairs, [&](Index last, auto& sums) {
         for (Index q = 0; q < points; ++q) {
           for (int kind = 0; kind < kinds; ++kind) {

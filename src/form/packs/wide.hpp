@@ -122,8 +122,9 @@ class alignas(Pack) Wide {
  private:
   /// A perfect shuffle of all entries. Repeated, it transposes them.
   template <int... L>
-  TENON_WIDE_INLINE static auto riffled(const std::array<Register, register_doubles>& all,
-                                        std::integer_sequence<int, L...> /*lanes*/) {
+  TENON_WIDE_INLINE static std::array<Register, register_doubles> riffled(
+      const std::array<Register, register_doubles>& all,
+      std::integer_sequence<int, L...> /*lanes*/) {
     constexpr int n = register_doubles;
     std::array<Register, n> result;
     for (std::size_t k = 0; k < n / 2; ++k) {
