@@ -106,7 +106,7 @@ def cell(value: float | str) -> str:
         return Path(value).name
     if value >= 100 or value.is_integer():
         return f"{value:,.0f}"
-    return f"{value:.1f}" if value >= 10 else f"{value:.2f}"
+    return f"{value:#.3g}".rstrip(".")
 
 
 def table(rows: list[Row], columns: dict[str, str]) -> list[str]:

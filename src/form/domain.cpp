@@ -193,6 +193,7 @@ std::vector<Array<int*>> first_groups(const Space& space) {
   const auto& groups = space.mesh().groups();
   for (std::size_t b = 0; b < space.cells().size(); ++b) {
     const auto numbers = zeros<int*>(DefaultExec(), "tenon::form::groups", space.cells()[b].size());
+    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
     for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
       if (b < group->cells.size()) paint(group->cells[b], group->number, numbers);
     }

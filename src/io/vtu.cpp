@@ -92,6 +92,7 @@ std::vector<int> cell_groups(const Mesh& mesh) {
 std::vector<int> facet_groups(const Space& space) {
   std::vector<int> numbers(space.num_nodes());
   const auto& groups = space.mesh().groups();
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
   for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
     if (group->dim != space.mesh().dim() - 1) continue;
     for (const CellBlock& block : group->elements) {

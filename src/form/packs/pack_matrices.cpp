@@ -114,6 +114,21 @@ void unpack(const KernelView<const Wide>& entries, const KernelView<double, 3>& 
   }
 }
 
+/// The geometry and the fields of one pack, whose items start at `first`.
+void sample_pack(const PackJob& job, const PackWorkspace& own, Index pack, Index first) {
+  const auto all = Kokkos::ALL;
+  PackCells& cells = own.cells(pack);
+  const auto frames = own.frames.subview(pack, all);
+  for (int lane = 0; lane < pack_width; ++lane)
+    cells.cell[lane] = job.items.cell(min(first + lane, job.piece.size - 1));
+  job.geometry.place(cells, job.faults, own.offsets, frames);
+  if (job.constant.empty())
+    job.geometry.describe(cells, own.offsets, frames, own.shared(pack),
+                          own.points.subview(pack, all));
+  for (const PackField& field : job.fields)
+    field.sample(cells, frames, own.field_values, own.inputs.subview(pack, all, all, all));
+}
+
 /// The `matrices` of at most `job.packs` packs, for the items from `first` on. It returns false if
 /// the integrand asks for a point's place, and `own` does not have all points.
 bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
@@ -124,18 +139,7 @@ bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
   const KernelView<const TensorPack> constant("tenon::form::constant", job.constant.data(),
                                               job.constant.size());
   const Index packs = divide_up(matrices.extent(0), Index{pack_width});
-  for (Index pack = 0; pack < packs; ++pack) {
-    PackCells& cells = own.cells(pack);
-    const auto frames = own.frames.subview(pack, all);
-    for (int lane = 0; lane < pack_width; ++lane)
-      cells.cell[lane] = job.items.cell(min(first + pack * pack_width + lane, job.piece.size - 1));
-    job.geometry.place(cells, job.faults, own.offsets, frames);
-    if (varies)
-      job.geometry.describe(cells, own.offsets, frames, own.shared(pack),
-                            own.points.subview(pack, all));
-    for (const PackField& field : job.fields)
-      field.sample(cells, frames, own.field_values, own.inputs.subview(pack, all, all, all));
-  }
+  for (Index pack = 0; pack < packs; ++pack) sample_pack(job, own, pack, first + pack * pack_width);
   const PackBatch batch{own.shared, own.points.subview(std::pair(Index{0}, packs), all), own.inputs,
                         own.tensors, own.linearity};
   for (int trial = 0; trial < components; ++trial) {
