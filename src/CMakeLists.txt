@@ -10,6 +10,7 @@ add_library(tenon
   sparse/fill_class.cpp
   sparse/plan_for_graph.cpp
   sparse/split_into_batches.cpp
+  element/axis_basis.cpp
   element/lagrange_basis.cpp
   element/lattice.cpp
   element/quadrature.cpp

@@ -19,11 +19,10 @@ foreach(target Kokkos::kokkos Kokkos::kokkoskernels)
 endforeach()
 add_subdirectory(../.. tenon)
 
-set(warnings -Wall -Wextra -Wshadow $<$<BOOL:${TENON_WARNINGS_AS_ERRORS}>:-Werror>)
 function(interop_program name)
   add_executable(interop_${name} interop_${name}.cpp)
   target_link_libraries(interop_${name} PRIVATE Tenon::tenon ${ARGN})
-  target_compile_options(interop_${name} PRIVATE ${warnings})
+  tenon_warnings(interop_${name})
 endfunction()
 
 function(test_on_ranks name)
@@ -53,7 +52,7 @@ add_test(NAME interop_mfem COMMAND interop_mfem)
 
 # The benchmark's peer needs the same MFEM, and nothing of Tenon.
 add_executable(mfem_peer ../../benchmarks/peers/mfem_peer.cpp)
-target_compile_options(mfem_peer PRIVATE ${warnings})
+tenon_warnings(mfem_peer)
 target_link_libraries(mfem_peer PRIVATE mfem HYPRE mpi)
 foreach(target interop_mfem mfem_peer)
   target_include_directories(${target} SYSTEM PRIVATE "${MFEM_DIR}/include")

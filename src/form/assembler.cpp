@@ -71,14 +71,12 @@ void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<doub
   const Domain& domain = sampler.domain(job.measure.group);
   const auto& data = state.batches(job.measure.group);
   if (update == Update::overwrite) zero_idle_rows(sampler.exec(), data.plan, values);
-  int block = -1;
   for (const auto& batch : data.batches) {
     const Rule& rule = sampler.rule(job.measure, batch.block);
     const auto out = output_of<false>(data, batch);
     const auto matrices = out.matrices.reshape(batch.elements, out.rows, out.columns);
     const int side = sampler.space().element().components.count * basis_terms;
     const Sampling sampling{job, domain, domain.pieces[batch.block], rule, side * side};
-    if (std::exchange(block, batch.block) != batch.block) state.kernels.start(sampler, sampling);
     state.kernels.compute(sampler, sampling, batch.first_element, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(sampler.exec(), data.plan, rows, matrices, values, update);

@@ -39,14 +39,10 @@ bool has_inputs(const TermJob& job) {
   });
 }
 
-int degree_of(const Sampler& sampler, const Sampling& sampling) {
-  return sampling.job.measure.degree.value_or(sampler.degree());
-}
-
 }  // namespace
 
 MatrixKernels::Tables& MatrixKernels::tables(const Sampler& sampler, const Sampling& sampling) {
-  return tables_[{sampling.piece.block, degree_of(sampler, sampling)}];
+  return tables_[{sampling.piece.block, sampler.degree(sampling.job.measure)}];
 }
 
 void MatrixKernels::sample_cells(Sampler& sampler, const Sampling& sampling, Index first,
@@ -55,8 +51,8 @@ void MatrixKernels::sample_cells(Sampler& sampler, const Sampling& sampling, Ind
   const CellBlock& block = sampler.space().cells()[sampling.piece.block];
   std::optional<Rule>& rule = tables(sampler, sampling).first_point;
   if (!rule)
-    rule =
-        Rule::at(block, {make_quadrature(block.type, degree_of(sampler, sampling)).points[0]}, 1);
+    rule = Rule::at(
+        block, {make_quadrature(block.type, sampler.degree(sampling.job.measure)).points[0]}, 1);
   Kokkos::deep_copy(sampler.exec(), point_use_, PointUse{});
   sampler.run(
       {sampling.job, sampling.domain, sampling.piece, *rule, sampling.width, point_use_.data()},
@@ -87,7 +83,7 @@ void MatrixKernels::start(Sampler& sampler, const Sampling& sampling) {
 bool MatrixKernels::by_waves(Sampler& sampler, const Sampling& sampling, const WaveJob& job) {
   const CellBlock& block = sampler.space().cells()[sampling.piece.block];
   const Lagrange& element = sampler.space().element();
-  const int degree = degree_of(sampler, sampling);
+  const int degree = sampler.degree(sampling.job.measure);
   Tables& own = tables(sampler, sampling);
   if (is_simplex(block.type) && job.at_points.empty()) {
     if (!own.simplices) own.simplices.emplace(sampler.exec(), block.type, element, degree);
@@ -109,6 +105,7 @@ void MatrixKernels::compute(Sampler& sampler, const Sampling& sampling, Index fi
   const CellBlock& block = space.cells()[sampling.piece.block];
   const DofLayout dofs = space.restriction().data().local_dofs(sampling.piece.block);
   const Index count = matrices.extent(0);
+  if (first == 0) start(sampler, sampling);
 #ifndef TENON_HAS_GPU
   if (!sampler.machine.lane_loops && PackMatrices::suits(sampler, sampling))
     return packs_.compute(sampler, sampling, found_.variation, constant_, first, matrices);

@@ -8,10 +8,8 @@ namespace tenon::detail {
 /// Computes element matrices, with the kernels that suit the machine, the cells and the integrand.
 class MatrixKernels {
  public:
-  /// Call it for each job and piece. It asks the integrand at one point what it varies with.
-  void start(Sampler& sampler, const Sampling& sampling);
-
-  /// `matrices` is (item, row, column), for the items from `first` on.
+  /// `matrices` is (item, row, column), for the items from `first` on. A job takes each piece in
+  /// order, from item 0.
   void compute(Sampler& sampler, const Sampling& sampling, Index first,
                const KernelView<double, 3>& matrices);
 
@@ -27,6 +25,9 @@ class MatrixKernels {
     std::optional<SimplexWaves> simplices;
     std::optional<HexahedronWaves> hexahedra;
   };
+
+  /// Asks the integrand at a piece's first point what it varies with.
+  void start(Sampler& sampler, const Sampling& sampling);
 
   /// Calls `use(samples, found)` with each cell's tensor at its first point, along x, y and z.
   void sample_cells(Sampler& sampler, const Sampling& sampling, Index first, Index count,

@@ -47,7 +47,7 @@ const Domain& Sampler::domain(const std::optional<std::string>& group) {
 
 const Rule& Sampler::rule(const Measure& measure, int block) {
   const bool on_facets = domain(measure.group).on_facets;
-  const int degree = measure.degree.value_or(degree_);
+  const int degree = this->degree(measure);
   const std::tuple key(block, degree, on_facets);
   if (!rules_.contains(key)) {
     rules_.emplace(key,
@@ -60,7 +60,7 @@ void Sampler::check(const TermJob& job, bool at_quadrature) {
   if (!std::isfinite(job.measure.factor))
     fail("Assembler: a form's factor is ", job.measure.factor, "; it must be finite");
   rule(job.measure, 0);
-  const int degree = job.measure.degree.value_or(degree_);
+  const int degree = this->degree(job.measure);
   for (const Input& input : job.inputs) {
     if (const auto* const field = std::get_if<AnyField>(&input);
         field != nullptr && !space_.shares_mesh(field->space)) {

@@ -239,7 +239,10 @@ TEST(Command, BadUsageIsStatus2) {
   // Kokkos 4 prints a warning of its own first.
   const Outcome unknown = tenon({"info", block, "--kokkos-colour"});
   EXPECT_EQ(unknown.status, 2);
-  EXPECT_THAT(unknown.err, mentions("has no flag --kokkos-colour"));
+  EXPECT_EQ(unknown.out, "");
+  EXPECT_THAT(unknown.err,
+              testing::MatchesRegex("(Warning: [^\n]*Kokkos::initialize[^\n]*\n)?"
+                                    "tenon: this Kokkos has no flag --kokkos-colour\n"));
 }
 
 TEST(Command, GeneralFlagsMayStandAnywhere) {

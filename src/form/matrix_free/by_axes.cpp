@@ -1,6 +1,7 @@
 // The operator on hexahedra, by sum factorisation. An axis has N nodes and N points, so the values
 // at the points define the function, and its slopes follow from them. A lane takes a line of N.
 #include <cstring>
+#include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/parallel/detail/team_shape.hpp>
@@ -190,11 +191,8 @@ void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& s
   const std::vector<Position> points = make_quadrature(CellType::line, degree).points;
   const int n = order + 1;
   if (std::ssize(points) != n) return;
-  const auto nodes = lattice(CellType::line, order);
-  const auto basis = tabulate_lagrange(CellType::line, order, points);
-  for (int k = 0; k < n * n; ++k)
-    stored.axis_tables.push_back(
-        basis[k / n * basis_terms * n + lattice_index(nodes, {k % n, 0, 0})]);
+  const auto basis = tabulate_axis(order, points);
+  stored.axis_tables.assign(basis.begin(), basis.begin() + Index{n} * n);
   for (int k = 0; k < n * n; ++k) stored.axis_tables.push_back(slope_at(points, k / n, k % n));
   std::vector<int> places;
   for (const auto& [x, y, z] : lattice(CellType::hexahedron, order))

@@ -92,7 +92,7 @@ StoredPiece store_piece(Sampler& sampler, const TermJob& job, const Piece& piece
   sampler.finish();
 
   // On a simplex, a smaller rule gives the same integrals of two gradients and a constant.
-  int degree = job.measure.degree.value_or(sampler.degree());
+  int degree = sampler.degree(job.measure);
   if (uniform && is_simplex(type) && !stored.shape.has(0))
     degree = min(degree, 2 * element.order - 2);
   const Rule& applied = sampler.rule({job.measure.group, degree}, piece.block);

@@ -1,4 +1,5 @@
 // From the tensors at a pack's points to its element matrices.
+#include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/element/detail/reference_integrals.hpp>
@@ -87,16 +88,15 @@ TENON_WIDE_INLINE void sum_to_line(const ReferenceTensors& tensors,
 
 /// Here an axis's nodes are in the order of their positions.
 std::vector<double> axis_products(int order, const Quadrature& rule) {
-  const auto nodes = lattice(CellType::line, order);
-  const auto entries = tabulate_lagrange(CellType::line, order, rule.points);
-  const auto basis = table(entries, std::ssize(rule.points), basis_terms, order + 1);
+  const auto entries = tabulate_axis(order, rule.points);
+  const auto basis = table(entries, 2, std::ssize(rule.points), order + 1);
   std::vector<double> all;
   for (int pair = 0; pair < (order + 1) * (order + 1); ++pair) {
-    const int i = lattice_index(nodes, {pair / (order + 1), 0, 0});
-    const int j = lattice_index(nodes, {pair % (order + 1), 0, 0});
+    const int i = pair / (order + 1);
+    const int j = pair % (order + 1);
     for (int kind = 0; kind < kinds; ++kind) {
-      for (Index q = 0; q < basis.extent(0); ++q)
-        all.push_back(rule.weights[q] * basis(q, kind / 2, i) * basis(q, kind % 2, j));
+      for (Index q = 0; q < basis.extent(1); ++q)
+        all.push_back(rule.weights[q] * basis(kind / 2, q, i) * basis(kind % 2, q, j));
     }
   }
   return all;

@@ -103,14 +103,17 @@ void place_block(const KernelView<const Wide>& block, const DofLayout dofs, int 
 void unpack(const KernelView<const Wide>& entries, const KernelView<double, 3>& matrices) {
   const Index lanes = matrices.extent(0);
   const auto flat = matrices.reshape(lanes, entries.size());
-  for (Index k = 0; k < entries.size() && lanes == pack_width; k += pack_width) {
+  if (lanes < pack_width) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      for (Index k = 0; k < entries.size(); ++k) flat(lane, k) = entries(k)[lane];
+    }
+    return;
+  }
+  for (Index k = 0; k < entries.size(); k += pack_width) {
     const Index first = min(k, entries.size() - pack_width);  // A triangle has 9 entries.
     Wide::transpose(entries.part(first, pack_width), [&](int lane) {
       return flat.subview(lane, Kokkos::ALL).part(first, pack_width);
     });
-  }
-  for (int lane = 0; lane < lanes && lanes < pack_width; ++lane) {
-    for (Index k = 0; k < entries.size(); ++k) flat(lane, k) = entries(k)[lane];
   }
 }
 
@@ -200,7 +203,7 @@ void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Variation
   constexpr unsigned preferred_points = 16;
   const Space& space = sampler.space();
   const int block = sampling.piece.block;
-  const int degree = sampling.job.measure.degree.value_or(sampler.degree());
+  const int degree = sampler.degree(sampling.job.measure);
   auto& contraction = contractions_[{block, degree}];
   if (!contraction)
     contraction =

@@ -1,6 +1,7 @@
 // N² lanes take a cell of N³ nodes and N³ points. They sum over the points along z, then along y
 // and x, and finish N rows of the matrix at a time.
 #include <cstring>
+#include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
 
@@ -264,13 +265,8 @@ bool HexahedronWaves::suits(const Machine& machine, int order, int degree, bool 
 HexahedronWaves::HexahedronWaves(const DefaultExec& exec, int order) {
   const int n = order + 1;
   const Quadrature rule = make_quadrature(CellType::line, 2 * order);
-  const auto line = lattice(CellType::line, order);
   const auto cube = lattice(CellType::hexahedron, order);
-  const auto basis = tabulate_lagrange(CellType::line, order, rule.points);
-  for (int k = 0; k < 2 * n * n; ++k) {
-    const int row = k / n % n * basis_terms + k / (n * n);
-    tables_.host_basis.push_back(basis[row * n + lattice_index(line, {k % n, 0, 0})]);
-  }
+  tables_.host_basis = tabulate_axis(order, rule.points);
   std::vector<double> points = rule.weights;
   for (int q = 0; q < n; ++q) points.insert(points.begin() + q, rule.points[q][0] - 0.5);
   std::vector<int> nodes(cube.size());

@@ -50,7 +50,8 @@ class Sampler {
 
   const DefaultExec& exec() const { return exec_; }
   const Space& space() const { return space_; }
-  int degree() const { return degree_; }
+  /// That of the measure's rule, which by default is the sampler's own.
+  int degree(const Measure& measure = {}) const { return measure.degree.value_or(degree_); }
 
   /// Both are built on first use, and kept.
   const Domain& domain(const std::optional<std::string>& group);
