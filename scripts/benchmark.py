@@ -37,7 +37,7 @@ TABLES = {
     },
     "Users' forms, ms": {
         "Built-in": "reassembly",
-        "User's copy": "users_copy",
+        "Copy ÷ built-in": "copy_ratio",
         "Variable": "variable",
         "Jacobian": "jacobian",
     },

@@ -18,6 +18,7 @@ add_library(tenon
   mesh/boundary.cpp
   mesh/box.cpp
   mesh/cell_faults.cpp
+  mesh/cell_map.cpp
   mesh/locality_order.cpp
   mesh/locate.cpp
   mesh/measure.cpp
@@ -37,13 +38,16 @@ add_library(tenon
   form/matrix_free/store_term.cpp
   form/matrix_kernels.cpp
   form/packs/contract_packs.cpp
+  form/packs/first_order_packs.cpp
   form/packs/pack_matrices.cpp
   form/packs/sample_packs.cpp
   form/packs/to_reference.cpp
+  form/point_geometry.cpp
   form/postprocess.cpp
   form/rule.cpp
   form/sample_inputs.cpp
   form/sampler.cpp
+  form/waves/on_first_order.cpp
   form/waves/on_hexahedra.cpp
   form/waves/on_simplices.cpp
   solve/krylov.cpp

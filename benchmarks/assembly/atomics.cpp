@@ -17,7 +17,7 @@ struct Cells {
   detail::Array<int**> nodes;
   detail::Array<double*> weights;
   /// (point, term, function)
-  detail::Array<double***> geometry;
+  detail::BasisByPoint geometry;
   detail::Array<double***> basis;
 
   /// Sets `gradients(k, i)`, and returns the point's weight.

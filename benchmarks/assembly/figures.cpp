@@ -35,6 +35,17 @@ void report_time(const char* figure, const std::function<void()>& work) {
                            static_cast<int>(std::clamp(enough_seconds / once, 3.0, 21.0)), work));
 }
 
+void report_ratio(const char* figure, const std::function<void()>& work,
+                  const std::function<void()>& baseline) {
+  std::vector<double> ratios(9);
+  for (double& ratio : ratios) {
+    const double seconds = median_seconds(1, baseline);
+    ratio = median_seconds(1, work) / seconds;
+  }
+  std::sort(ratios.begin(), ratios.end());
+  report(figure, ratios[ratios.size() / 2]);
+}
+
 void require_close(const char* what, const Vector& actual, const Vector& expected) {
   const DefaultExec exec;
   const auto count = static_cast<Index>(expected.size());

@@ -84,11 +84,14 @@ void time_operator(const Space& space, const Matrix& expected) {
   require_close("the matrix-free product", y, product(expected, x));
 }
 
-template <class V>
+template <class V, class BuiltIn>
 void time_users(const Space& space) {
   Assembler assembler(DefaultExec(), space);
   const Matrix A = assembler.make_matrix();
-  time_form<V>("users_copy", assembler, A, UsersCopy());
+  report_ratio(
+      "copy_ratio", [&] { assembler.assemble(A, UsersCopy()); },
+      [&] { assembler.assemble(A, BuiltIn()); });
+  check_against_residual<V>("the user's copy", assembler, A, UsersCopy());
   time_form<V>("variable", assembler, A, Variable());
   const Field<V> u(space, patternless(space.num_dofs()));
   report_time("jacobian", [&] { assembler.assemble_jacobian(A, Cubic(), u); });
@@ -108,8 +111,8 @@ void time_apply(const Space& space, const Matrix& expected) {
 }
 
 void time_users_forms(const Space& space) {
-  return space.element().components.count == 1 ? time_users<Scalar>(space)
-                                               : time_users<Vec3>(space);
+  return space.element().components.count == 1 ? time_users<Scalar, Diffusion>(space)
+                                               : time_users<Vec3, Elasticity>(space);
 }
 
 }  // namespace tenon::benchmark

@@ -13,6 +13,10 @@ void report(const char* figure, double value);
 /// Reports the median in milliseconds. A long job runs fewer times.
 void report_time(const char* figure, const std::function<void()>& work);
 
+/// Reports the median of `work`'s time over `baseline`'s. They run in turn, so drift cancels.
+void report_ratio(const char* figure, const std::function<void()>& work,
+                  const std::function<void()>& baseline);
+
 /// Throws unless the two agree to rounding.
 void require_close(const char* what, const Vector& actual, const Vector& expected);
 

@@ -40,10 +40,10 @@ Terms basis_function(CellType type, int order, const LatticePoint& node, const P
 
 }  // namespace
 
-std::vector<double> tabulate_lagrange(CellType type, int order, const std::vector<Position>& points,
-                                      int pad_to) {
+std::vector<double> tabulate_lagrange(CellType type, int order,
+                                      const std::vector<Position>& points) {
   const auto nodes = lattice(type, order);
-  const std::size_t width = (nodes.size() + pad_to - 1) / pad_to * pad_to;
+  const std::size_t width = nodes.size();
   std::vector<double> table(points.size() * basis_terms * width);
   for (std::size_t q = 0; q < points.size(); ++q) {
     for (std::size_t i = 0; i < nodes.size(); ++i) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <tenon/check/error.hpp>
@@ -45,15 +46,38 @@ std::vector<std::pair<double, double>> gauss_jacobi(int n, int alpha) {
   return rule;
 }
 
-/// Degree 2 with one point near each vertex: half as many as a product rule on a tetrahedron.
-Quadrature vertex_rule(int dim) {
-  const double low = (1 - 1 / std::sqrt(dim + 2)) / (dim + 1);
-  Quadrature rule;
-  for (int v = 0; v <= dim; ++v) {
-    Position point{low, low, dim == 3 ? low : 0};
-    if (v > 0) point[v - 1] = 1 - dim * low;
+/// Adds a point for each order of its barycentric coordinates.
+void add_orbit(Quadrature& rule, std::vector<double> barycentric, double weight) {
+  std::sort(barycentric.begin(), barycentric.end());
+  do {
+    Position point{};
+    std::copy(barycentric.rbegin() + 1, barycentric.rend(), point.begin());
     rule.points.push_back(point);
-    rule.weights.push_back(dim == 3 ? 1.0 / 24 : 1.0 / 6);
+    rule.weights.push_back(weight);
+  } while (std::next_permutation(barycentric.begin(), barycentric.end()));
+}
+
+/// Rules with the symmetry of a triangle or a tetrahedron, which have about half the points of a
+/// product rule. Their weights are positive. It is empty for the degrees that have none here.
+Quadrature symmetric_rule(int dim, int degree) {
+  Quadrature rule;
+  const auto near_vertices = [&](double low, double weight) {
+    std::vector<double> barycentric(dim, low);
+    barycentric.push_back(1 - dim * low);
+    add_orbit(rule, barycentric, weight);
+  };
+  if (degree == 2) {
+    near_vertices((1 - 1 / std::sqrt(dim + 2)) / (dim + 1), dim == 3 ? 1.0 / 24 : 1.0 / 6);
+  } else if (dim == 2 && degree == 4) {
+    // Strang and Fix, "An Analysis of the Finite Element Method" (1973).
+    near_vertices(0.445948490915964886318, 0.223381589678011465695 / 2);
+    near_vertices(0.0915762135097707434596, 0.109951743655321867638 / 2);
+  } else if (dim == 3 && (degree == 4 || degree == 5)) {
+    // Walkington, "Quadrature on Simplices of Arbitrary Dimension" (2000).
+    near_vertices(0.31088591926330060980, 0.018781320953002641800);
+    near_vertices(0.092735250310891226402, 0.012248840519393658257);
+    constexpr double low = 0.045503704125649649492;
+    add_orbit(rule, {low, low, 0.5 - low, 0.5 - low}, 0.0070910034628469110730);
   }
   return rule;
 }
@@ -66,7 +90,9 @@ Quadrature make_quadrature(CellType type, int degree) {
   }
   const int dim = dimension(type);
   const bool simplex = is_simplex(type);
-  if (simplex && dim > 1 && degree == 2) return vertex_rule(dim);
+  if (simplex && dim > 1) {
+    if (Quadrature rule = symmetric_rule(dim, degree); !rule.points.empty()) return rule;
+  }
 
   // One axis at a time. A simplex is a cone over the one before, which shrinks towards the tip.
   Quadrature rule{{Position{}}, {1.0}};

@@ -114,7 +114,7 @@ double weighted_sum(const DefaultExec& exec, const Samples& samples) {
       KOKKOS_LAMBDA(Index item, double& sum) {
         double own = 0;
         for (int q = 0; q < samples.values.extent(1); ++q)
-          own += samples.frames(item, q).weight * samples.values(item, q, 0);
+          own += samples.weights(item, q) * samples.values(item, q, 0);
         sum += own;
       },
       result);

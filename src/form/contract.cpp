@@ -5,52 +5,98 @@
 namespace tenon::detail {
 namespace {
 
+/// A lane sums a square of N × N entries of the block that joins two components. Along each side,
+/// it has every `step`th node from the first, so that adjacent lanes write adjacent entries.
+template <int N>
 struct Tile {
-  double sum[tile_width] = {};
-};
+  int tests[N];
+  int trials[N];
+  double sum[N][N] = {};
 
-/// Where one point's block of a tensor is, and the functions that it joins.
-struct Pairing {
-  Index item;
-  /// Test function i, and `tile_width` trial functions from j on.
-  int i;
-  int j;
-  /// The block's first entry, and the step between its rows.
-  int corner;
-  int step;
-};
-
-/// Adds one point, for the terms from `First` up to `End`. `row` is that of the basis.
-template <int First, int End>
-KOKKOS_FORCEINLINE_FUNCTION void add_point(const KernelView<const double, 3>& tensors,
-                                           const KernelView<const double, 3>& basis,
-                                           const Pairing& pair, int q, int row, Tile& tile) {
-  for (int b = First; b < End; ++b) {
-    double flux = 0;
-    for (int a = First; a < End; ++a)
-      flux += basis(row, a, pair.i) * tensors(pair.item, q, pair.corner + a * pair.step + b);
-    for (int t = 0; t < tile_width; ++t) tile.sum[t] += flux * basis(row, b, Index{pair.j} + t);
-  }
-}
-
-KOKKOS_FORCEINLINE_FUNCTION Tile sum_over_points(const Samples& samples,
-                                                 const KernelView<const double, 3>& basis,
-                                                 const Pairing& pair, int shift) {
-  const int points = static_cast<int>(samples.values.extent(1));
-  const int first_row = samples.items.variant(pair.item) * points;
-  Tile tile;
-  for (int q = 0; q < points; ++q) {
-    const unsigned use =
-        samples.uses(pair.item, q) >> shift & (BlockUse::values | BlockUse::gradients);
-    if (use == BlockUse::gradients) {
-      add_point<1, basis_terms>(samples.values, basis, pair, q, first_row + q, tile);
-    } else if (use == BlockUse::values) {
-      add_point<0, 1>(samples.values, basis, pair, q, first_row + q, tile);
-    } else if (use != 0) {
-      add_point<0, basis_terms>(samples.values, basis, pair, q, first_row + q, tile);
+  /// Past the last node it repeats that one, so there is no remainder loop.
+  KOKKOS_FORCEINLINE_FUNCTION Tile(int first_test, int first_trial, int step, int nodes) {
+    TENON_UNROLL
+    for (int k = 0; k < N; ++k) {
+      tests[k] = min(first_test + k * step, nodes - 1);
+      trials[k] = min(first_trial + k * step, nodes - 1);
     }
   }
-  return tile;
+
+  /// Adds one point, for the terms from `First` up to `End`. `basis` is (term, node).
+  template <int First, int End, class Tensor>
+  KOKKOS_FORCEINLINE_FUNCTION void add(const KernelView<const double, 2>& basis,
+                                       const Tensor& tensor) {
+    TENON_UNROLL
+    for (int b = First; b < End; ++b) {
+      TENON_UNROLL
+      for (int i = 0; i < N; ++i) {
+        double flux = 0;
+        TENON_UNROLL
+        for (int a = First; a < End; ++a) flux += basis(a, tests[i]) * tensor(a, b);
+        TENON_UNROLL
+        for (int j = 0; j < N; ++j) sum[i][j] += flux * basis(b, trials[j]);
+      }
+    }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void add_points(const Samples& samples,
+                                              const KernelView<const double, 3>& basis, int item,
+                                              int components, int test, int trial) {
+    const int points = static_cast<int>(samples.values.extent(1));
+    const int first_row = samples.items.variant(item) * points;
+    const int side = components * basis_terms;
+    const int corner = (test * side + trial) * basis_terms;
+    for (int q = 0; q < points; ++q) {
+      const unsigned use = samples.uses(item, q) >> BlockUse::shift(test, trial) &
+                           (BlockUse::values | BlockUse::gradients);
+      const auto own = basis.subview(first_row + q, Kokkos::ALL, Kokkos::ALL);
+      const auto tensor = [&](int a, int b) {
+        return samples.values(item, q, corner + a * side + b);
+      };
+      if (use == BlockUse::gradients) {
+        add<1, basis_terms>(own, tensor);
+      } else if (use == BlockUse::values) {
+        add<0, 1>(own, tensor);
+      } else if (use != 0) {
+        add<0, basis_terms>(own, tensor);
+      }
+    }
+  }
+};
+
+template <int N>
+void contract_tiles(const DefaultExec& exec, const Samples& samples,
+                    const KernelView<const double, 3>& basis, const DofLayout& dofs,
+                    const KernelView<double, 3>& matrices) {
+  const int components = dofs.components.count;
+  const int step = divide_up(dofs.nodes, N);
+  const int across = step * components;
+  const Divisor by_across(across);
+  const Divisor by_components(components);
+  auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), samples.count * across * across, 1);
+  if (!runs_on_host<DefaultExec>) shape.rounds = 1;
+  launch_for(
+      "tenon::form::contract", shape.policy(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
+        Worker<DefaultExec>(team, shape).for_each_item([&](int task, bool active) {
+          if (!active) return;
+          const int item = task / by_across / by_across;
+          const int row = task / by_across - item * across;
+          const int column = task - task / by_across * across;
+          const int first_test = row / by_components;
+          const int first_trial = column / by_components;
+          const int test = row - first_test * components;
+          const int trial = column - first_trial * components;
+          Tile<N> tile(first_test, first_trial, step, dofs.nodes);
+          tile.add_points(samples, basis, item, components, test, trial);
+          TENON_UNROLL
+          for (int k = 0; k < N * N; ++k) {
+            const int i = first_test + k / N * step;
+            const int j = first_trial + k % N * step;
+            if (i < dofs.nodes && j < dofs.nodes)
+              matrices(item, dofs.dof(i, test), dofs.dof(j, trial)) = tile.sum[k / N][k % N];
+          }
+        });
+      });
 }
 
 }  // namespace
@@ -78,30 +124,11 @@ void contract(const DefaultExec& exec, const Samples& samples,
 void contract(const DefaultExec& exec, const Samples& samples,
               const KernelView<const double, 3>& basis, const DofLayout& dofs,
               const KernelView<double, 3>& matrices) {
-  const int tiles = divide_up(dofs.nodes, tile_width);
-  const int step = dofs.components.count * basis_terms;
-  const auto shape =
-      TeamShape::of<DefaultExec>(Machine::of(exec), samples.count, dofs.size() * tiles);
-  launch_for(
-      "tenon::form::contract", shape.policy(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
-        const Worker<DefaultExec> worker(team, shape);
-        worker.for_each_item([&](Index item, bool active) {
-          worker.lanes().share(active ? dofs.size() * tiles : 0, [&](int task) {
-            const int row = task / tiles;
-            const int j = task % tiles * tile_width;
-            const int test = dofs.component(row);
-            for (int trial = 0; trial < dofs.components.count; ++trial) {
-              const Pairing pair{item, dofs.node(row), j, (test * step + trial) * basis_terms,
-                                 step};
-              const Tile tile = sum_over_points(samples, basis, pair, BlockUse::shift(test, trial));
-              TENON_UNROLL
-              for (int t = 0; t < tile_width; ++t) {
-                if (j + t < dofs.nodes) matrices(item, row, dofs.dof(j + t, trial)) = tile.sum[t];
-              }
-            }
-          });
-        });
-      });
+  const auto padded = [&](int side) { return divide_up(dofs.nodes, side) * side; };
+  const auto launch = padded(5) <= min(padded(4), padded(3)) ? contract_tiles<5>
+                      : padded(4) <= padded(3)               ? contract_tiles<4>
+                                                             : contract_tiles<3>;
+  launch(exec, samples, basis, dofs, matrices);
 }
 
 }  // namespace tenon::detail

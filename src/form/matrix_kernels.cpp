@@ -3,6 +3,8 @@
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/form/detail/point_kernels.hpp>
 
+#include "first_order.hpp"
+
 namespace tenon::detail {
 namespace {
 
@@ -11,13 +13,12 @@ enum Trait : unsigned { has_values = 1, asked_cell = 2, asked_place = 4 };
 /// The Traits that any point has. `asked` may be empty.
 unsigned survey(const DefaultExec& exec, const Samples& samples,
                 const KernelView<const PointUse>& asked) {
-  constexpr unsigned values_in_any_block = 0x55555555U * BlockUse::values;
   const KernelView<const unsigned> uses = samples.uses.reshape(samples.uses.size());
   unsigned traits = 0;
   launch_reduce(
       "tenon::form::survey", range(exec, uses.size()),
       KOKKOS_LAMBDA(Index i, unsigned& found) {
-        if ((uses(i) & values_in_any_block) != 0) found |= has_values;
+        if ((uses(i) & BlockUse::values_in_any_block) != 0) found |= has_values;
         if (i < asked.size() && asked(i).cell) found |= asked_cell;
         if (i < asked.size() && asked(i).place) found |= asked_place;
       },
@@ -26,10 +27,9 @@ unsigned survey(const DefaultExec& exec, const Samples& samples,
 }
 
 void copy_tensor(const DefaultExec& exec, const Samples& samples, const KernelView<double>& to) {
-  const KernelView<const double> from = samples.values.reshape(to.size());
   launch_for(
       "tenon::form::keep_tensor", range(exec, to.size()),
-      KOKKOS_LAMBDA(Index i) { to(i) = from(i); });
+      KOKKOS_LAMBDA(Index i) { to(i) = samples.values(0, 0, i); });
 }
 
 bool has_inputs(const TermJob& job) {
@@ -67,6 +67,9 @@ void MatrixKernels::sample_cells(Sampler& sampler, const Sampling& sampling, Ind
 
 void MatrixKernels::start(Sampler& sampler, const Sampling& sampling) {
   found_ = {Variation::by_point, true};
+  const CellBlock& block = sampler.space().cells()[sampling.piece.block];
+  if (sampler.machine.lane_loops && (block.order > 1 || block.type == CellType::quadrilateral))
+    return;
   if (has_inputs(sampling.job) || sampling.domain.on_facets || sampler.space().mesh().dim() < 2)
     return;
   if (constant_.size() == 0) {
@@ -84,8 +87,12 @@ bool MatrixKernels::by_waves(Sampler& sampler, const Sampling& sampling, const W
   const CellBlock& block = sampler.space().cells()[sampling.piece.block];
   const Lagrange& element = sampler.space().element();
   const int degree = sampler.degree(sampling.job.measure);
+  if (has_closed_form(block, element.order, degree) &&
+      first_order_waves(sampler.exec(), sampler.machine, job)) {
+    return true;
+  }
   Tables& own = tables(sampler, sampling);
-  if (is_simplex(block.type) && job.at_points.empty()) {
+  if (is_simplex(block.type)) {
     if (!own.simplices) own.simplices.emplace(sampler.exec(), block.type, element, degree);
     (*own.simplices)(sampler.exec(), sampler.machine, job);
     return true;
@@ -119,7 +126,7 @@ void MatrixKernels::compute(Sampler& sampler, const Sampling& sampling, Index fi
         sampler.faults(sampling.piece.block),
         matrices.subview(std::pair(begin - first, begin - first + size), Kokkos::ALL, Kokkos::ALL)};
   };
-  const auto from_cells = [&](WaveJob job, const KernelView<const double, 3>& tensors,
+  const auto from_cells = [&](WaveJob job, const StridedView<const double, 3>& tensors,
                               const Found& found) {
     job.in_cells = {tensors};
     job.has_values = found.has_values;
@@ -134,16 +141,17 @@ void MatrixKernels::compute(Sampler& sampler, const Sampling& sampling, Index fi
     sample_cells(sampler, sampling, first, count, [&](const Samples& samples, const Found& found) {
       const Index side = Index{dofs.components.count} * basis_terms;
       from_cells(job_for(samples.first, samples.count),
-                 samples.values.reshape(samples.count, side, side), found);
+                 split<1>(samples.values.subview(Kokkos::ALL, 0, Kokkos::ALL), side, side), found);
     });
   }
   if (found_.variation != Variation::by_point) return;
   sampler.run(sampling, first, count, [&](const Samples& samples) {
     WaveJob job = job_for(samples.first, samples.count);
-    job.at_points = samples.values;
-    if (block.type == CellType::hexahedron)
-      job.has_values = (survey(sampler.exec(), samples, {}) & has_values) != 0;
-    if (!by_waves(sampler, sampling, job))
+    job.at_points = samples;
+    // With 8 nodes, sum factorisation saves less than its steps cost.
+    const bool by_axes = block.type == CellType::hexahedron && space.element().order > 1;
+    if (by_axes) job.has_values = (survey(sampler.exec(), samples, {}) & has_values) != 0;
+    if (!by_axes || !by_waves(sampler, sampling, job))
       contract(sampler.exec(), samples, sampling.rule.basis(space.element().order), dofs,
                job.matrices);
   });

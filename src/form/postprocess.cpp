@@ -10,7 +10,7 @@ namespace {
 /// `sums` has the count in one more column. A singular point counts only where all are.
 KOKKOS_INLINE_FUNCTION void add_sample(const Samples& samples, Index item, int q,
                                        const KernelView<double, 2>& sums, Index row) {
-  const double share = samples.frames(item, q).weight == 0 ? 0x1p-100 : 1;
+  const double share = samples.weights(item, q) == 0 ? 0x1p-100 : 1;
   const Index width = samples.values.extent(2);
   for (int k = 0; k < width; ++k) sums(row, k) += share * samples.values(item, q, k);
   sums(row, width) += share;
@@ -50,7 +50,9 @@ void divide(const DefaultExec& exec, const KernelView<const double, 2>& sums,
       });
 }
 
+/// `order` has each cell's place among those of the block, which start at `first_cell`.
 void average_cells(const DefaultExec& exec, const Samples& samples,
+                   const KernelView<const int>& order, int first_cell,
                    const KernelView<double, 2>& by_cell) {
   launch_for(
       "tenon::form::cell_means", range(exec, samples.count), KOKKOS_LAMBDA(Index item) {
@@ -58,20 +60,22 @@ void average_cells(const DefaultExec& exec, const Samples& samples,
           double sum = 0;
           double measure = 0;
           for (int q = 0; q < samples.values.extent(1); ++q) {
-            sum += samples.frames(item, q).weight * samples.values(item, q, k);
-            measure += samples.frames(item, q).weight;
+            sum += samples.weights(item, q) * samples.values(item, q, k);
+            measure += samples.weights(item, q);
           }
-          by_cell(samples.frames(item, 0).point.cell(), k) = sum / measure;
+          by_cell(first_cell + order(samples.items.cell(item)), k) = sum / measure;
         }
       });
 }
 
 void spread_over_points(const DefaultExec& exec, const KernelView<const double, 2>& by_cell,
                         const PointBatch& batch) {
-  launch_for(
-      "tenon::form::spread_cell_means", range(exec, batch.frames.size()), KOKKOS_LAMBDA(Index i) {
+  launch_for<false>(
+      "tenon::form::spread_cell_means", range(exec, batch.geometry.size()), KOKKOS_LAMBDA(Index i) {
+        const PointFrame frame = batch.geometry(i);
         for (int k = 0; k < by_cell.extent(1); ++k)
-          batch.out(i, k) = by_cell(batch.frames(i).point.cell(), k);
+          batch.out(i, k) = by_cell(frame.point.cell(), k);
+        batch.weights(i) = frame.weight;
       });
 }
 
@@ -98,12 +102,12 @@ Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& 
 }
 
 void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
-                      const std::function<void(const Samples&)>& use) {
+                      const std::function<void(const Sampling&, const Samples&)>& use) {
   const Domain& domain = sampler.domain(std::nullopt);
   for (const Piece& piece : domain.pieces) {
-    sampler.run(
-        {job, domain, piece, sampler.rule(job.measure, piece.block), static_cast<int>(width)}, 0,
-        piece.size, use);
+    const Sampling sampling{job, domain, piece, sampler.rule(job.measure, piece.block),
+                            static_cast<int>(width)};
+    sampler.run(sampling, 0, piece.size, [&](const Samples& samples) { use(sampling, samples); });
   }
   sampler.finish();
 }
@@ -115,16 +119,18 @@ void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output) {
   job.inputs.emplace_back(output);
   sampler.check(job);
   job.inputs.pop_back();
-  run_on_all_cells(sampler, job, 0, [](const Samples&) {});
+  run_on_all_cells(sampler, job, 0, [](const Sampling&, const Samples&) {});
 }
 
 void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_cell) {
   const ProfilingRegion region("tenon::cell_means");
   job.measure.degree = degree_of_data(job);
   sampler.check(job);
-  run_on_all_cells(sampler, job, by_cell.extent(1), [&](const Samples& samples) {
-    average_cells(sampler.exec(), samples, by_cell);
-  });
+  run_on_all_cells(
+      sampler, job, by_cell.extent(1), [&](const Sampling& sampling, const Samples& samples) {
+        average_cells(sampler.exec(), samples, sampler.space().cell_order()[sampling.piece.block],
+                      sampler.labels(sampling).first_cell, by_cell);
+      });
 }
 
 void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node) {

@@ -77,11 +77,17 @@ Rule Rule::at(const CellBlock& block, const std::vector<Position>& points, int v
 
 const Array<double***>& Rule::basis(int order) const {
   if (!bases_.contains(order)) {
-    const auto table = tabulate_lagrange(type_, order, points_, tile_width);
+    const auto table = tabulate_lagrange(type_, order, points_);
     bases_[order] = to_device<double***>(DefaultExec(), "tenon::form::basis", table, points_.size(),
                                          basis_terms, table.size() / points_.size() / basis_terms);
   }
   return bases_.at(order);
+}
+
+const BasisByPoint& Rule::basis_by_point(int order) const {
+  if (!bases_by_point_.contains(order))
+    bases_by_point_[order] = tabulate_by_point(type_, order, points_);
+  return bases_by_point_.at(order);
 }
 
 Index count_points(const Space& space, int degree) {

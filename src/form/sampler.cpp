@@ -20,6 +20,14 @@ KernelView<T> take(KernelView<double>& rest, Index count) {
   return taken;
 }
 
+/// Takes (point, entry) from the front of `rest`. A GPU's lanes want adjacent points.
+StridedView<double, 2> take_by_point(KernelView<double>& rest, const Machine& machine, Index points,
+                                     Index entries) {
+  const KernelView<double> taken = take<double>(rest, points * entries);
+  if (!machine.lane_loops) return taken.reshape(points, entries);
+  return {taken.origin(), taken.data(), {{points, entries}}, {{1, points}}};
+}
+
 std::string describe_rule(CellType type, int degree) {
   return concatenate(make_quadrature(type, degree).points.size(), " points a ", name(type),
                      " (degree ", degree, ")");
@@ -108,41 +116,33 @@ void Sampler::run(const Sampling& sampling, Index first, Index count,
   const Index points = sampling.rule.size();
   const Index inputs = std::ssize(job.inputs);
   const Index per_item =
-      doubles_in<ItemGeometry> +
-      points * (doubles_in<PointFrame> + inputs * input_width + sampling.width + 1);
+      doubles_in<ItemGeometry> + points * (inputs * input_width + sampling.width + 2);
   const Index most = min(count, max(preferred_workspace / per_item, Index{1}));
   const KernelView<double> memory = workspace(most * per_item);
-  const BlockLabels numbers = labels(sampling);
-  const CellReporter reporter = faults(sampling.piece.block);
 
   for (const Index end = first + count; first < end; first += most) {
     const Index size = min(most, end - first);
     const Index all = size * points;
-    const Items items(sampling.piece, first);
     KernelView<double> rest = memory;
-    const auto shared = take<ItemGeometry>(rest, size);
-    const auto frames = take<PointFrame>(rest, all);
+    const PointGeometry geometry(*this, sampling, first, take<ItemGeometry>(rest, size));
     const auto given =
-        take<double>(rest, all * inputs * input_width).reshape(all, inputs, input_width);
-    const auto out = take<double>(rest, all * sampling.width);
+        split<1>(take_by_point(rest, machine, all, inputs * input_width), inputs, input_width);
+    const auto out = take_by_point(rest, machine, all, sampling.width);
+    const auto weights = take<double>(rest, all);
     const auto uses = take<unsigned>(rest, all);
-    place_points(*this, sampling, items, numbers, shared, frames.reshape(size, points), reporter);
     for (int k = 0; k < inputs; ++k) {
-      const KernelView<double, 2> own = given.subview(Kokkos::ALL, k, Kokkos::ALL);
+      const StridedView<double, 2> own = given.subview(Kokkos::ALL, k, Kokkos::ALL);
       if (const auto* const field = std::get_if<AnyField>(&job.inputs[k])) {
-        sample_field(exec_, sampling, items, *field, frames.reshape(size, points), own);
+        sample_field(exec_, sampling, geometry, *field, own);
       } else if (const auto* const host = std::get_if<HostFunction>(&job.inputs[k]);
                  host != nullptr && *host) {
-        // Faults so far come first: a tangled cell has no normal to offer, and a throw must leave
-        // none behind.
-        finish();
-        sample_on_host(exec_, *host, frames, own);
+        sample_on_host(*this, *host, geometry, own);
       }
     }
-    job.evaluate(exec_, {frames, given, out.reshape(all, sampling.width), uses,
-                         space_.element().components.count, job.measure.factor, reporter});
-    use({items, first, size, frames.reshape(size, points),
-         out.reshape(size, points, sampling.width), uses.reshape(size, points)});
+    job.evaluate(exec_, {geometry, given, out, uses, weights, space_.element().components.count,
+                         job.measure.factor});
+    use({geometry.items(), first, size, split<0>(out, size, points), uses.reshape(size, points),
+         weights.reshape(size, points)});
   }
 }
 

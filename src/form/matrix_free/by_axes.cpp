@@ -126,19 +126,26 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemD
   const PointTensors tensors(stored);
   const TensorShape any_shape = stored.shape;
   const KernelView<const int> places = stored.places;
-  const auto shape = TeamShape::of<DefaultExec>(
-      Machine::of(exec), stored.piece.size, N * N,
-      Index{any_shape.components} * basis_terms * Cube<N>::size * Index{sizeof(double)});
+  const Index doubles = Index{any_shape.components} * basis_terms * Cube<N>::size;
+  // The padding keeps a wave's groups in different banks of scratch.
+  const Index padded = (doubles - N * N + 15) / 16 * 16 + N * N;
+  const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), stored.piece.size, N * N,
+                                                padded * Index{sizeof(double)});
+  const int each = static_cast<int>(tensors.values.extent(1) * tensors.values.extent(2));
+  const auto flat = tensors.values.reshape(stored.piece.size, each);
   launch_for(
       "tenon::matrix_free::apply_by_axes", shape.policy(exec),
       KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
         const TensorShape kept = Diffusive ? TensorShape{1, 1, basis_terms, true} : any_shape;
         const Worker<DefaultExec> worker(team, shape);
         const auto all = worker.scratch<double>("tenon::matrix_free::cubes")
+                             .part(0, doubles)
                              .reshape(kept.components, basis_terms, Cube<N>::size);
         worker.for_each_item([&](int item, bool active) {
           const auto& lanes = worker.lanes();
           const Cubes<N> cubes{lanes, axis, all, active ? N * N : 0};
+          lanes.share(active ? divide_up(each, 8) : 0,
+                      [&](int k) { prefetch_on_gpu(flat(item, 8 * k)); });
           for (int c = 0; c < kept.components; ++c) {
             lanes.share(
                 cubes.lines * N, [&](int n) { return x(dofs.global.dof(dofs.nodes(item, n), c)); },

@@ -15,7 +15,6 @@ enum Trait : unsigned {
 unsigned survey(const DefaultExec& exec, const Samples& samples,
                 const KernelView<const double>& weights, int side) {
   const Index points = weights.size();
-  const KernelView<const double, 4> all = samples.values.reshape(samples.count, points, side, side);
   unsigned traits = 0;
   launch_reduce(
       "tenon::matrix_free::survey", range(exec, samples.count * points),
@@ -23,16 +22,19 @@ unsigned survey(const DefaultExec& exec, const Samples& samples,
         constexpr double rounding = 1e-14;
         const Index item = k / points;
         const Index q = k % points;
+        const auto entry = [&](Index point, int i, int j) {
+          return samples.tensor(item, point, side, i, j);
+        };
         const double ratio = weights(q) / weights(0);
         for (int i = 0; i < side; ++i) {
           for (int j = 0; j < side; ++j) {
-            const double value = all(item, q, i, j);
-            const double mirrored = all(item, q, j, i);
-            const double first = ratio * all(item, 0, i, j);
+            const double value = entry(q, i, j);
+            const double mirrored = entry(q, j, i);
+            const double first = ratio * entry(0, i, j);
             if (value != 0) found |= BlockUse::of(i) | BlockUse::of(j);
             if (value == mirrored && value == first) continue;
-            const double error = rounding * (fabs(value) + sqrt(fabs(all(item, q, i, i))) *
-                                                               sqrt(fabs(all(item, q, j, j))));
+            const double error =
+                rounding * (fabs(value) + sqrt(fabs(entry(q, i, i))) * sqrt(fabs(entry(q, j, j))));
             if (fabs(value - mirrored) > error) found |= is_unsymmetric;
             if (fabs(value - first) > error) found |= varies_in_item;
           }
@@ -46,8 +48,6 @@ unsigned survey(const DefaultExec& exec, const Samples& samples,
 void copy_tensors(const DefaultExec& exec, const Samples& samples, const TensorShape& shape,
                   const KernelView<const double>& weights, const KernelView<double, 3>& out) {
   const int side = shape.components * basis_terms;
-  const KernelView<const double, 4> all =
-      samples.values.reshape(samples.count, samples.values.extent(1), side, side);
   const Index points = out.extent(2);
   const Index first = samples.first;
   launch_for(
@@ -59,7 +59,8 @@ void copy_tensors(const DefaultExec& exec, const Samples& samples, const TensorS
         for (int i = 0; i < side; ++i) {
           for (int j = 0; j < (shape.symmetric ? i + 1 : side); ++j) {
             if (shape.has(i % basis_terms) && shape.has(j % basis_terms))
-              out(first + item, shape.entry(row(i), row(j)), q) = all(item, q, i, j) / weight;
+              out(first + item, shape.entry(row(i), row(j)), q) =
+                  samples.tensor(item, q, side, i, j) / weight;
           }
         }
       });

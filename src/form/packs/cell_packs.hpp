@@ -37,12 +37,15 @@ class PackGeometry {
   bool is_affine() const { return is_affine_; }
   Index nodes() const { return nodes_.extent(1); }
 
-  /// Sets `frames`, which is by point, but an affine cell has one. Sets `offsets` too, by node: the
-  /// first node's position, and the others' from there.
-  void place(const PackCells& cells, const CellReporter& faults, const KernelView<WideVec>& offsets,
-             const KernelView<FramePack>& frames) const;
+  /// Sets `offsets`, by node: the first node's position, and the others' from there.
+  void gather(const PackCells& cells, const KernelView<WideVec>& offsets) const;
 
-  /// Sets what an integrand may ask of the cells, and of their first points.
+  /// Sets `frames`, which is by point, but an affine cell has one.
+  void place(const PackCells& cells, const CellReporter& faults,
+             const KernelView<const WideVec>& offsets, const KernelView<FramePack>& frames) const;
+
+  /// Sets what an integrand may ask of the cells, and of their first points. Only a surface needs
+  /// its `frames` set.
   void describe(const PackCells& cells, const KernelView<const WideVec>& offsets,
                 const KernelView<const FramePack>& frames, CellPack& shared,
                 const KernelView<PointPack>& points) const;
@@ -50,7 +53,7 @@ class PackGeometry {
  private:
   KernelView<const double, 2> coordinates_;
   KernelView<const int, 2> nodes_;
-  KernelView<const double, 3> basis_;
+  KernelView<const double, 3, Kokkos::LayoutLeft> basis_;
   KernelView<const int> order_;
   BlockLabels labels_;
   int dim_;
@@ -92,6 +95,14 @@ struct ReferenceTensors {
 ReferenceTensors to_reference(const KernelView<const TensorPack>& tensors,
                               const KernelView<const FramePack>& frames, double factor,
                               const KernelView<Wide>& workspace, Wide& not_finite);
+
+bool joins_only_gradients(const TensorPack& tensor);
+
+/// The `block` for such a tensor, on cells that have a closed form. Sets bits of the last two in
+/// the lanes at fault.
+void first_order_block(const KernelView<const WideVec>& offsets, const TensorPack& tensor,
+                       double factor, const KernelView<Wide>& block, Wide& tangled,
+                       Wide& not_finite);
 
 /// From the tensors at points to the block of the element matrices that joins two components.
 class PackContraction {

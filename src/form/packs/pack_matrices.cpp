@@ -3,6 +3,7 @@
 #include <bit>
 #include <tenon/parallel/detail/lanes.hpp>
 
+#include "../first_order.hpp"
 #include "cell_packs.hpp"
 
 #ifndef TENON_HAS_GPU
@@ -23,6 +24,7 @@ struct PackJob {
   Index points;
   /// That a thread takes at a time.
   Index packs;
+  bool has_closed_form;
   /// (trial component, test component), for an integrand that varies with nothing. They include the
   /// form's factor.
   std::vector<TensorPack> constant = {};
@@ -37,7 +39,7 @@ struct PackWorkspace {
   KernelView<Pack, 4> inputs;
   KernelView<TensorPack, 3> tensors;
   KernelView<Pack, 3> linearity;
-  KernelView<WideVec> offsets;
+  KernelView<WideVec, 2> offsets;
   KernelView<Wide> field_values;
   KernelView<Wide> reference;
   KernelView<Wide> contraction;
@@ -68,7 +70,7 @@ struct PackWorkspace {
          input_width);
     take(tensors, job.dofs.components.count, job.packs, asked);
     take(linearity, job.job.must_be_linear ? 2 : 0, job.packs, asked);
-    take(offsets, job.geometry.nodes());
+    take(offsets, job.packs, job.geometry.nodes());
     take(field_values, field_nodes);
     take(reference, job.points * basis_terms * basis_terms);
     take(contraction, job.contraction.workspace());
@@ -117,19 +119,58 @@ void unpack(const KernelView<const Wide>& entries, const KernelView<double, 3>& 
   }
 }
 
+/// Whether the frames can wait, since a closed form may do without them.
+bool may_skip_frames(const PackJob& job, const PackWorkspace& own) {
+  return job.has_closed_form && own.points.extent(1) == 1 && job.fields.empty();
+}
+
 /// The geometry and the fields of one pack, whose items start at `first`.
 void sample_pack(const PackJob& job, const PackWorkspace& own, Index pack, Index first) {
   const auto all = Kokkos::ALL;
   PackCells& cells = own.cells(pack);
+  const auto offsets = own.offsets.subview(pack, all);
   const auto frames = own.frames.subview(pack, all);
   for (int lane = 0; lane < pack_width; ++lane)
     cells.cell[lane] = job.items.cell(min(first + lane, job.piece.size - 1));
-  job.geometry.place(cells, job.faults, own.offsets, frames);
+  job.geometry.gather(cells, offsets);
+  if (!may_skip_frames(job, own)) job.geometry.place(cells, job.faults, offsets, frames);
   if (job.constant.empty())
-    job.geometry.describe(cells, own.offsets, frames, own.shared(pack),
-                          own.points.subview(pack, all));
+    job.geometry.describe(cells, offsets, frames, own.shared(pack), own.points.subview(pack, all));
   for (const PackField& field : job.fields)
     field.sample(cells, frames, own.field_values, own.inputs.subview(pack, all, all, all));
+}
+
+/// The columns of one pack's matrices that belong to a trial component.
+void contract_pack(const PackJob& job, const PackWorkspace& own, Index pack, int trial) {
+  const auto all = Kokkos::ALL;
+  const bool varies = job.constant.empty();
+  const int components = job.dofs.components.count;
+  const double factor = varies ? job.job.measure.factor : 1;
+  const KernelView<const TensorPack> constant("tenon::form::constant", job.constant.data(),
+                                              job.constant.size());
+  const PackCells& cells = own.cells(pack);
+  const auto offsets = own.offsets.subview(pack, all);
+  const auto frames = own.frames.subview(pack, all);
+  const KernelView<Wide> matrix = own.matrices.subview(pack, all);
+  const KernelView<Wide> block = components > 1 ? own.block : matrix;
+  bool has_frames = !may_skip_frames(job, own);
+  Wide tangled = 0;
+  Wide not_finite = 0;
+  for (int test = 0; test < components; ++test) {
+    const KernelView<const TensorPack> at_points = own.tensors.subview(test, pack, all);
+    const auto tensors = varies ? at_points : constant.part(trial * components + test, 1);
+    if (!has_frames && joins_only_gradients(tensors(0))) {
+      first_order_block(offsets, tensors(0), factor, block, tangled, not_finite);
+    } else {
+      if (!std::exchange(has_frames, true)) job.geometry.place(cells, job.faults, offsets, frames);
+      job.contraction(to_reference(tensors, frames, factor, own.reference, not_finite),
+                      own.contraction, block);
+    }
+    if (components > 1) place_block(block, job.dofs, test, trial, matrix);
+  }
+  if (varies) cells.report(job.faults, not_linear(own.linearity, pack), CellFault::not_linear);
+  cells.report(job.faults, tangled, CellFault::tangled);
+  cells.report(job.faults, not_finite, CellFault::not_finite);
 }
 
 /// The `matrices` of at most `job.packs` packs, for the items from `first` on. It returns false if
@@ -138,31 +179,13 @@ bool compute_packs(const PackJob& job, const PackWorkspace& own, Index first,
                    const KernelView<double, 3>& matrices) {
   const auto all = Kokkos::ALL;
   const bool varies = job.constant.empty();
-  const int components = job.dofs.components.count;
-  const KernelView<const TensorPack> constant("tenon::form::constant", job.constant.data(),
-                                              job.constant.size());
   const Index packs = divide_up(matrices.extent(0), Index{pack_width});
   for (Index pack = 0; pack < packs; ++pack) sample_pack(job, own, pack, first + pack * pack_width);
   const PackBatch batch{own.shared, own.points.subview(std::pair(Index{0}, packs), all), own.inputs,
                         own.tensors, own.linearity};
-  for (int trial = 0; trial < components; ++trial) {
+  for (int trial = 0; trial < job.dofs.components.count; ++trial) {
     if (varies && job.job.on_packs(batch, trial) && own.points.extent(1) < job.points) return false;
-    for (Index pack = 0; pack < packs; ++pack) {
-      const KernelView<Wide> matrix = own.matrices.subview(pack, all);
-      Wide not_finite = 0;
-      for (int test = 0; test < components; ++test) {
-        const KernelView<const TensorPack> tensors = own.tensors.subview(test, pack, all);
-        job.contraction(
-            to_reference(varies ? tensors : constant.part(trial * components + test, 1),
-                         own.frames.subview(pack, all), varies ? job.job.measure.factor : 1,
-                         own.reference, not_finite),
-            own.contraction, components > 1 ? own.block : matrix);
-        if (components > 1) place_block(own.block, job.dofs, test, trial, matrix);
-      }
-      if (varies)
-        own.cells(pack).report(job.faults, not_linear(own.linearity, pack), CellFault::not_linear);
-      own.cells(pack).report(job.faults, not_finite, CellFault::not_finite);
-    }
+    for (Index pack = 0; pack < packs; ++pack) contract_pack(job, own, pack, trial);
   }
   for (Index pack = 0; pack < packs; ++pack) {
     const std::pair cells(pack * pack_width, min((pack + 1) * pack_width, matrices.extent(0)));
@@ -219,7 +242,8 @@ void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Variation
       space.restriction().data().local_dofs(block),
       sampler.faults(block),
       points,
-      std::clamp<Index>(std::bit_floor(preferred_points / points), 1, alignment / pack_width)};
+      std::clamp<Index>(std::bit_floor(preferred_points / points), 1, alignment / pack_width),
+      has_closed_form(space.cells()[block], space.element().order, degree)};
   for (int k = 0; k < std::ssize(sampling.job.inputs); ++k) {
     if (const auto* const field = std::get_if<AnyField>(&sampling.job.inputs[k]))
       job.fields.emplace_back(sampling, *field, k);

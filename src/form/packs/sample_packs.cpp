@@ -12,8 +12,8 @@ namespace {
 struct Tangents {
   WideVec along[3] = {{{0, 0, 0}}, {{0, 0, 0}}, {{0, 0, 0}}};
 
-  TENON_WIDE_INLINE Tangents(const KernelView<const double, 3>& basis, Index row,
-                             const KernelView<const WideVec>& offsets) {
+  TENON_WIDE_INLINE Tangents(const KernelView<const double, 3, Kokkos::LayoutLeft>& basis,
+                             Index row, const KernelView<const WideVec>& offsets) {
     for (Index n = 1; n < offsets.size(); ++n) {
       for (int a = 0; a < 3; ++a) along[a].add(basis(row, 1 + a, n), offsets(n));
     }
@@ -48,9 +48,7 @@ PackGeometry::PackGeometry(const Space& space, const Sampling& sampling, const B
       vertices_(num_vertices(space.cells()[sampling.piece.block].type)),
       is_affine_(detail::is_affine(space.cells()[sampling.piece.block])) {}
 
-void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
-                         const KernelView<WideVec>& offsets,
-                         const KernelView<FramePack>& frames) const {
+void PackGeometry::gather(const PackCells& cells, const KernelView<WideVec>& offsets) const {
   // Offsets from the first node keep their digits in a small cell far from the origin.
   WideVec origin{{0, 0, 0}};
   for (Index n = 0; n < offsets.size(); ++n) {
@@ -62,6 +60,11 @@ void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
     if (n == 0) origin = x;
     offsets(n) = n == 0 ? x : x - origin;
   }
+}
+
+void PackGeometry::place(const PackCells& cells, const CellReporter& faults,
+                         const KernelView<const WideVec>& offsets,
+                         const KernelView<FramePack>& frames) const {
   const Tangents centre(basis_, basis_.extent(0) - 1, offsets);
   if (is_affine_) return centre.invert(dim_, frames(0));
   const WideVec central = centre.orientation(dim_);

@@ -151,6 +151,9 @@ struct WideVec {
   TENON_WIDE_INLINE Wide& operator[](int k) { return x[k]; }
   TENON_WIDE_INLINE const Wide& operator[](int k) const { return x[k]; }
 
+  friend TENON_WIDE_INLINE WideVec operator+(const WideVec& a, const WideVec& b) {
+    return {{a[0] + b[0], a[1] + b[1], a[2] + b[2]}};
+  }
   friend TENON_WIDE_INLINE WideVec operator-(const WideVec& a, const WideVec& b) {
     return {{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
   }

@@ -124,12 +124,12 @@ struct Cell {
 
   KOKKOS_FORCEINLINE_FUNCTION void load_tensors(int item, int test, int trial, int lane) const {
     const int side = job.dofs.components.count * basis_terms;
-    const int corner = (test * basis_terms + First) * side + trial * basis_terms + First;
     for (int q = 0; q < N; ++q) {
       TENON_UNROLL
       for (int k = 0; k < terms * terms; ++k) {
-        tensors(k, q, lane) =
-            job.at_points(item, q * N * N + lane, corner + k / terms * side + k % terms);
+        tensors(k, q, lane) = job.at_points.tensor(item, q * N * N + lane, side,
+                                                   test * basis_terms + First + k / terms,
+                                                   trial * basis_terms + First + k % terms);
       }
     }
   }
@@ -225,7 +225,7 @@ void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
             worker.lanes().share(active ? lanes : 0, work);
             worker.lanes().sync();
           };
-          const bool in_cells = job.at_points.empty();
+          const bool in_cells = job.at_points.count == 0;
           if (in_cells) step(3, [&](int k) { cell.fit_shape(job.items.cell(item), k); });
           const int components = job.dofs.components.count;
           for (int pair = 0; pair < components * components; ++pair) {

@@ -53,11 +53,11 @@ void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
             const Frame frame = frame_of(job, cell);
             Vec3 gradient[3];
             frame.invert(gradient);
-            const bool finite = job.in_cells.turn<First>(
-                item, task % pairs / components, task % components, gradient,
-                norm(frame.orientation()), [&](int a, int b, double value) {
-                  turned(task, (a - First) * terms + b - First) = value;
-                });
+            const bool finite =
+                job.in_cells.turn<First>(item, task % pairs / components, task % components,
+                                         gradient, frame.ratio(), [&](int a, int b, double value) {
+                                           turned(task, (a - First) * terms + b - First) = value;
+                                         });
             if (!finite) job.faults.report(cell, CellFault::not_finite);
           });
           worker.lanes().sync();

@@ -9,18 +9,24 @@ namespace tenon::detail {
 /// An integrand's tensors along x, y and z, with no weight. Each holds in a whole cell.
 struct CellTensors {
   /// (item, test term, trial term), over all components. One item may stand for all.
-  KernelView<const double, 3> values;
+  StridedView<const double, 3> values;
+
+  /// In the block of two components.
+  KOKKOS_FORCEINLINE_FUNCTION double entry(Index item, int test, int trial, int a, int b) const {
+    return values(min(item, values.extent(0) - 1), test * basis_terms + a, trial * basis_terms + b);
+  }
+  /// The entries of its row `a` that take the trial function's gradient.
+  KOKKOS_FORCEINLINE_FUNCTION Vec3 slopes(Index item, int test, int trial, int a) const {
+    return vec_of([&](int k) { return entry(item, test, trial, a, 1 + k); });
+  }
 
   /// Calls `store(a, b, value)` for the block of two components, turned to the reference terms from
   /// `First` on, and weighted. Returns whether all are finite.
   template <int First, class Store>
   KOKKOS_FORCEINLINE_FUNCTION bool turn(Index item, int test, int trial, const Vec3 (&gradient)[3],
                                         double weight, const Store& store) const {
-    const Index own = min(item, values.extent(0) - 1);
-    const auto given = [&](int a, int b) {
-      return values(own, test * basis_terms + a, trial * basis_terms + b);
-    };
-    const auto row = [&](int a) { return Vec3{{given(a, 1), given(a, 2), given(a, 3)}}; };
+    const auto given = [&](int a, int b) { return entry(item, test, trial, a, b); };
+    const auto row = [&](int a) { return slopes(item, test, trial, a); };
     double sum = 0;
     const auto keep = [&](int a, int b, double value) {
       sum += value;
@@ -53,10 +59,13 @@ struct WaveJob {
   KernelView<double, 3> matrices;
   /// Without them, the terms from 1 on are enough.
   bool has_values = true;
-  /// For straight cells. Hexahedra may have `at_points` instead, as in Samples.
+  /// For straight cells. Hexahedra may have `at_points` instead.
   CellTensors in_cells = {};
-  KernelView<const double, 3> at_points = {};
+  Samples at_points = {};
 };
+
+/// Cells that have a closed form. Returns whether the job suits that, and was done.
+bool first_order_waves(const DefaultExec& exec, const Machine& machine, const WaveJob& job);
 
 /// Straight triangles and tetrahedra, from integrals over the reference cell.
 class SimplexWaves {

@@ -26,6 +26,23 @@ KOKKOS_FORCEINLINE_FUNCTION KernelView<To> reinterpret(const KernelView<From>& v
           {{1}}};
 }
 
+/// The same entries, with dimension `R` as two: `outer` runs of `inner`.
+template <int R, class T>
+StridedView<T, 3> split(const StridedView<T, 2>& view, Index outer, Index inner) {
+  const Index step = view.stride(R);
+  const auto origin = view.origin().derived();
+  if (R == 0) {
+    return {origin,
+            view.data(),
+            {{outer, inner, view.extent(1)}},
+            {{inner * step, step, view.stride(1)}}};
+  }
+  return {origin,
+          view.data(),
+          {{view.extent(0), outer, inner}},
+          {{view.stride(0), inner * step, step}}};
+}
+
 /// All entries from `begin` on.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION KernelView<T> tail(const KernelView<T>& view, Located<Index> begin) {
@@ -39,6 +56,13 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const KernelView<T>& 
 #ifndef TENON_DEVICE_PASS
   const auto address = reinterpret_cast<std::uintptr_t>(view.data()) + index * sizeof(T);
   __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(*-no-int-to-ptr)
+#endif
+}
+
+/// The same for a CUDA device's second cache.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] const double& entry) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(&entry));
 #endif
 }
 

@@ -18,6 +18,7 @@ struct Piece {
 /// A kernel's view of a Piece's items from `first` on.
 class Items {
  public:
+  Items() = default;
   Items(const Piece& piece, Index first)
       : cells_(piece.cells), variants_(piece.variants), first_(first) {}
 
@@ -31,7 +32,7 @@ class Items {
  private:
   KernelView<const int> cells_;
   KernelView<const int> variants_;
-  Index first_;
+  Index first_ = 0;
 };
 
 struct Domain {

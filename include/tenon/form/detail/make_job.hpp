@@ -9,14 +9,15 @@ namespace tenon::detail {
 template <class Pass, class AllReaders>
 TENON_ONE_HOST_COPY void run_pass(const Pass& pass, const AllReaders& readers,
                                   const PointBatch& batch, Index i) {
-  readers.run(pass, BatchPoint{batch, i}, batch, i);
+  const BatchPoint here{batch, i, batch.geometry(i)};
+  readers.run(pass, here, here);
 }
 
 template <class Pass, class AllReaders>
 void launch_pass(const DefaultExec& exec, const Pass& pass, const AllReaders& readers,
                  const PointBatch& batch) {
   launch_for<false>(
-      "tenon::form::integrand", range(exec, batch.frames.size()),
+      "tenon::form::integrand", range(exec, batch.geometry.size()),
       KOKKOS_LAMBDA(Index i) { run_pass(pass, readers, batch, i); });
 }
 

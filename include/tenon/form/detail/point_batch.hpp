@@ -5,32 +5,17 @@
 // point.
 #pragma once
 
-#include <tenon/element/detail/lagrange_basis.hpp>
-#include <tenon/form/point.hpp>
-#include <tenon/mesh/detail/cell_faults.hpp>
+#include <tenon/check/detail/view_memory.hpp>
+#include <tenon/form/detail/point_geometry.hpp>
 
 namespace tenon::detail {
-
-struct PointFrame {
-  Point point;
-  /// The rule's weight times the ratio of measures. It is 0 where the Jacobian is.
-  double weight;
-  /// Of each reference coordinate, in space.
-  Vec3 gradient[3];
-  /// The point's place in a PointData.
-  Index datum;
-  /// In the space's order, within the block.
-  int cell;
-  /// The row of the Rule's tables that gives slopes.
-  int slope_row;
-};
 
 /// The doubles that an input may take at a point: three values, then their gradients.
 inline constexpr int input_width = 12;
 
 /// Which parts of the block of a point's tensor that joins two components are not 0.
 struct BlockUse {
-  enum : unsigned { values = 1, gradients = 2 };
+  enum : unsigned { values = 1, gradients = 2, values_in_any_block = 0x55555555U * values };
 
   KOKKOS_FORCEINLINE_FUNCTION static unsigned of(int term) {
     return term % basis_terms == 0 ? values : gradients;
@@ -42,16 +27,18 @@ struct BlockUse {
 
 /// The points of some consecutive cells or facets of one block.
 struct PointBatch {
-  KernelView<const PointFrame> frames;
-  /// (point, input, input_width).
-  KernelView<const double, 3> inputs;
+  PointGeometry geometry;
+  /// (point, input, input_width). The gradients are along the reference axes.
+  StridedView<const double, 3> inputs;
   /// (point, entry). A tensor is (test term, trial term), and it and a vector include the weight.
-  KernelView<double, 2> out;
+  /// Where a point has no `values_in_any_block`, only the entries between gradients may be set.
+  StridedView<double, 2> out;
   /// For tensors: each point's BlockUse bits.
   KernelView<unsigned> uses;
+  /// For outputs that do not include it: each point's weight.
+  KernelView<double> weights;
   int components;
   double factor;
-  CellReporter faults;
   /// Not a constant, so that both calls of an integrand run the same code, and round alike.
   int linearity_calls = 2;
 };
@@ -60,11 +47,19 @@ struct PointBatch {
 struct BatchPoint {
   const PointBatch& batch;
   Index i;
+  PointFrame frame;
 
   KOKKOS_FORCEINLINE_FUNCTION double input(int which, int k) const {
-    return batch.inputs(i, which, k);
+    if (k < 3) return batch.inputs(i, which, k);
+    const auto part = [&](int a) {
+      return batch.inputs(i, which, k / 3 * 3 + a) * frame.gradient[a][k % 3];
+    };
+    return part(0) + part(1) + part(2);
   }
-  KOKKOS_FORCEINLINE_FUNCTION Index datum() const { return batch.frames(i).datum; }
+  KOKKOS_FORCEINLINE_FUNCTION Index datum() const { return frame.datum; }
+  KOKKOS_FORCEINLINE_FUNCTION void report(CellFault fault) const {
+    batch.geometry.report(frame.cell, fault);
+  }
 };
 
 // An integrand is linear if its value scales with its arguments. The scales are powers of 2, which

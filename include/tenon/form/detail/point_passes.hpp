@@ -1,5 +1,5 @@
 // The work at one quadrature point: the only step that knows the physics. A *pass* is called as
-// `pass(batch, i, inputs...)`.
+// `pass(here, inputs...)`.
 #pragma once
 
 #include <tenon/form/detail/point_batch.hpp>
@@ -11,7 +11,12 @@ template <class V, Role R>
 KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint<V, R> unit(const PointFrame& frame, int term) {
   const int derivative = term % basis_terms - 1;
   const double value = derivative == -1 ? 1 : 0;
-  const Vec3 gradient = derivative >= 0 ? frame.gradient[derivative] : Vec3{};
+  // An index that varies would move the frame out of a GPU's registers.
+  Vec3 gradient;
+  TENON_UNROLL
+  for (int a = 0; a < 3; ++a) {
+    if (a == derivative) gradient = frame.gradient[a];
+  }
   if constexpr (Number<V>) {
     return {value, gradient};
   } else {
@@ -49,12 +54,6 @@ KOKKOS_FORCEINLINE_FUNCTION Unknown<V> seeded(const Known<V>& u, const Trial<V>&
   return {seeded(u.value(), direction.value()), seeded(u.grad(), direction.grad())};
 }
 
-KOKKOS_FORCEINLINE_FUNCTION void report(const PointBatch& batch, Index i, CellFault fault) {
-  // Asking for the cell has all cells checked, so that the lowest is named.
-  batch.frames(i).point.cell();
-  batch.faults.report(batch.frames(i).cell, fault);
-}
-
 /// Whether `at(true)`, with its arguments scaled, is `factor` times `at(false)`. A value that is
 /// not finite is another fault.
 template <class At>
@@ -70,50 +69,72 @@ KOKKOS_FORCEINLINE_FUNCTION bool scales_by(const PointBatch& batch, double facto
          fabs(scaled / factor - plain) <= linearity_tolerance * fabs(plain) + linearity_floor;
 }
 
+/// The most terms of a function.
+template <class V>
+inline constexpr int most_terms = (Number<V> ? 1 : 3) * basis_terms;
+
 /// Stores `entry(v)` for each unit test function. It must be linear.
 template <class V, class Entry>
-KOKKOS_FORCEINLINE_FUNCTION void write_vector(const PointBatch& batch, Index i,
-                                              const Entry& entry) {
-  const PointFrame& frame = batch.frames(i);
-  const double weight = batch.factor * frame.weight;
-  const int size = basis_terms * (Number<V> ? 1 : batch.components);
+KOKKOS_FORCEINLINE_FUNCTION void write_vector(const BatchPoint& here, const Entry& entry) {
+  const PointBatch& batch = here.batch;
+  const double weight = batch.factor * here.frame.weight;
+  const int size = Number<V> ? basis_terms : basis_terms * batch.components;
   bool finite = true;
   for (int test = 0; test < size; ++test) {
-    const double value = weight * entry(unit<V, Role::test>(frame, test));
+    const double value = weight * entry(unit<V, Role::test>(here.frame, test));
     finite &= isfinite(value);
-    batch.out(i, test) = value;
+    batch.out(here.i, test) = value;
   }
   if (!scales_by(batch, test_scale, [&](bool scaled) {
         return entry(
-            mixed<V, Role::test>(frame.gradient, batch.components, scaled ? test_scale : 1));
+            mixed<V, Role::test>(here.frame.gradient, batch.components, scaled ? test_scale : 1));
       })) {
-    report(batch, i, CellFault::not_linear);
+    here.report(CellFault::not_linear);
   } else if (!finite) {
-    report(batch, i, CellFault::not_finite);
+    here.report(CellFault::not_finite);
   }
 }
 
 /// Stores `entry(u, v)` for each pair of unit functions. Returns whether all are finite.
 template <class V, class Entry>
-KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const PointBatch& batch, Index i,
-                                              const Entry& entry) {
-  const PointFrame& frame = batch.frames(i);
-  const double weight = batch.factor * frame.weight;
-  const int size = basis_terms * (Number<V> ? 1 : batch.components);
+KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const BatchPoint& here, const Entry& entry) {
+  const PointBatch& batch = here.batch;
+  const double weight = batch.factor * here.frame.weight;
+  const int size = Number<V> ? basis_terms : basis_terms * batch.components;
   bool finite = true;
   unsigned uses = 0;
+  // Most forms have only gradients, and then nearly half of the entries need no store.
+  bool is_dense = false;
+  const auto make_dense = [&] {
+    TENON_NO_UNROLL
+    for (int k = 0; k < size * size; ++k) {
+      if (k % basis_terms == 0 || k / size % basis_terms == 0) batch.out(here.i, k) = 0;
+    }
+    is_dense = true;
+  };
+  if (batch.geometry.is_along_axes()) make_dense();
+  TENON_NO_UNROLL
   for (int trial = 0; trial < size; ++trial) {
-    const auto u = unit<V, Role::trial>(frame, trial);
-    for (int test = 0; test < size; ++test) {
-      const double value = weight * entry(u, unit<V, Role::test>(frame, test));
-      finite &= isfinite(value);
-      batch.out(i, test * size + trial) = value;
-      if (value != 0)
+    const auto u = unit<V, Role::trial>(here.frame, trial);
+    double column[most_terms<V>];
+    TENON_UNROLL
+    for (int test = 0; test < most_terms<V>; ++test) {
+      column[test] = test < size ? weight * entry(u, unit<V, Role::test>(here.frame, test)) : 0;
+      finite &= isfinite(column[test]);
+      if (column[test] != 0)
         uses |= (BlockUse::of(test) | BlockUse::of(trial))
                 << BlockUse::shift(test / basis_terms, trial / basis_terms);
     }
+    if (!is_dense && (uses & BlockUse::values_in_any_block) != 0) make_dense();
+    TENON_UNROLL
+    for (int test = 0; test < most_terms<V>; ++test) {
+      const bool joins_gradients =
+          (BlockUse::of(test) | BlockUse::of(trial)) == BlockUse::gradients;
+      if (test < size && (joins_gradients || column[test] != 0))
+        batch.out(here.i, test * size + trial) = column[test];
+    }
   }
-  batch.uses(i) = uses;
+  batch.uses(here.i) = uses;
   return finite;
 }
 
@@ -122,22 +143,21 @@ struct BilinearPass {
   F f;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here,
                                               const Inputs&... inputs) const {
-    const PointFrame& frame = batch.frames(i);
-    const Point p = frame.point;
+    const auto& axes = here.frame.gradient;
+    const int components = here.batch.components;
     const auto entry = [&](const Trial<V>& u, const Test<V>& v) -> double {
-      return f(u, v, p, inputs...);
+      return f(u, v, here.frame.point, inputs...);
     };
-    const bool finite = write_tensor<V>(batch, i, entry);
-    if (!scales_by(batch, trial_scale * test_scale, [&](bool scaled) {
-          return entry(
-              mixed<V, Role::trial>(frame.gradient, batch.components, scaled ? trial_scale : 1),
-              mixed<V, Role::test>(frame.gradient, batch.components, scaled ? test_scale : 1));
+    const bool finite = write_tensor<V>(here, entry);
+    if (!scales_by(here.batch, trial_scale * test_scale, [&](bool scaled) {
+          return entry(mixed<V, Role::trial>(axes, components, scaled ? trial_scale : 1),
+                       mixed<V, Role::test>(axes, components, scaled ? test_scale : 1));
         })) {
-      report(batch, i, CellFault::not_linear);
+      here.report(CellFault::not_linear);
     } else if (!finite) {
-      report(batch, i, CellFault::not_finite);
+      here.report(CellFault::not_finite);
     }
   }
 };
@@ -147,10 +167,10 @@ struct LinearPass {
   F f;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here,
                                               const Inputs&... inputs) const {
-    const Point p = batch.frames(i).point;
-    write_vector<V>(batch, i, [&](const Test<V>& v) -> double { return f(v, p, inputs...); });
+    const Point& p = here.frame.point;
+    write_vector<V>(here, [&](const Test<V>& v) -> double { return f(v, p, inputs...); });
   }
 };
 
@@ -168,11 +188,11 @@ struct ResidualPass {
   }
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i, const Known<V>& at,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<V>& at,
                                               const Inputs&... inputs) const {
-    const Point p = batch.frames(i).point;
+    const Point& p = here.frame.point;
     const auto u = argument(at);
-    write_vector<V>(batch, i, [&](const Test<V>& v) { return Dual(f(u, v, p, inputs...)).value; });
+    write_vector<V>(here, [&](const Test<V>& v) { return Dual(f(u, v, p, inputs...)).value; });
   }
 };
 
@@ -181,37 +201,36 @@ struct JacobianPass {
   F f;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i, const Known<V>& at,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<V>& at,
                                               const Inputs&... inputs) const {
-    const Point p = batch.frames(i).point;
-    const bool finite = write_tensor<V>(batch, i, [&](const Trial<V>& direction, const Test<V>& v) {
-      return Dual(f(seeded(at, direction), v, p, inputs...)).derivative;
+    const bool finite = write_tensor<V>(here, [&](const Trial<V>& direction, const Test<V>& v) {
+      return Dual(f(seeded(at, direction), v, here.frame.point, inputs...)).derivative;
     });
-    if (!finite) report(batch, i, CellFault::not_finite);
+    if (!finite) here.report(CellFault::not_finite);
   }
 };
 
 /// Stores the doubles of a number, a Vec3 or a Mat3 from entry `first` on.
-KOKKOS_FORCEINLINE_FUNCTION void store(const PointBatch& batch, Index i, int first, double value) {
-  batch.out(i, first) = value;
-  if (batch.frames(i).weight != 0 && !isfinite(value)) report(batch, i, CellFault::not_finite);
+KOKKOS_FORCEINLINE_FUNCTION void store(const BatchPoint& here, int first, double value) {
+  here.batch.out(here.i, first) = value;
+  if (here.frame.weight != 0 && !isfinite(value)) here.report(CellFault::not_finite);
 }
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store(const PointBatch& batch, Index i, int first,
-                                       const Vec<T>& value) {
+KOKKOS_FORCEINLINE_FUNCTION void store(const BatchPoint& here, int first, const Vec<T>& value) {
   constexpr int each = Number<T> ? 1 : 3;
-  for (int k = 0; k < 3; ++k) store(batch, i, first + k * each, value[k]);
+  for (int k = 0; k < 3; ++k) store(here, first + k * each, value[k]);
 }
 
-/// Stores the integrand's own value, with no weight.
+/// Stores the integrand's own value, and the weight apart from it.
 template <class F>
 struct ValuePass {
   F f;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here,
                                               const Inputs&... inputs) const {
-    store(batch, i, 0, f(batch.frames(i).point, inputs...));
+    store(here, 0, f(here.frame.point, inputs...));
+    here.batch.weights(here.i) = here.frame.weight;
   }
 };
 
@@ -222,10 +241,10 @@ struct DataPass {
   KernelView<T> values;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const PointBatch& batch, Index i,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here,
                                               const Inputs&... inputs) const {
-    const T result = f(batch.frames(i).point, inputs...);
-    values(batch.frames(i).datum) = result;
+    const T result = f(here.frame.point, inputs...);
+    values(here.datum()) = result;
   }
 };
 

@@ -5,10 +5,6 @@
 
 namespace tenon::detail {
 
-/// The columns of an element matrix that one lane sums side by side. Bases are padded to a multiple
-/// of it, so there is no remainder loop, which would round differently with FMA.
-inline constexpr int tile_width = 8;
-
 /// Points in a reference cell, in one or more *variants* of equal size, with the bases at them. A
 /// table's row is variant × size + point.
 class Rule {
@@ -20,15 +16,16 @@ class Rule {
   static Rule at(const CellBlock& block, const std::vector<Position>& points, int variants);
 
   int size() const { return static_cast<int>(weights.size()); }
-  /// (row, term, function), tabulated on first use.
+  /// Both are (row, term, function), and tabulated on first use.
   const Array<double***>& basis(int order) const;
+  const BasisByPoint& basis_by_point(int order) const;
 
   /// 0 for quadrature. For samples, the first of as many rows again, each a little nearer the
   /// centre. They give the slopes where the Jacobian is 0.
   int nudged_rows = 0;
   Array<double*> weights;
   /// (row, term, node). One more row holds the cell's centre.
-  Array<double***> geometry;
+  BasisByPoint geometry;
   /// For facets, by variant: the outward reference normal. Its length scales the weights.
   Array<Vec3*> normals;
 
@@ -39,6 +36,7 @@ class Rule {
   CellType type_;
   std::vector<Position> points_;
   mutable std::map<int, Array<double***>> bases_;
+  mutable std::map<int, BasisByPoint> bases_by_point_;
 };
 
 }  // namespace tenon::detail

@@ -13,10 +13,18 @@ struct Samples {
   /// The first item, counted from the start of the piece, and how many there are.
   Index first;
   Index count;
-  /// Each is (item, point, ...).
-  KernelView<const PointFrame, 2> frames;
-  KernelView<const double, 3> values;
+  /// As in PointBatch, but each is (item, point, ...).
+  StridedView<const double, 3> values;
   KernelView<const unsigned, 2> uses;
+  KernelView<const double, 2> weights;
+
+  /// An entry of a point's tensor, which has `side` rows.
+  KOKKOS_FORCEINLINE_FUNCTION double tensor(Index item, Index q, int side, int test,
+                                            int trial) const {
+    const bool is_set = (BlockUse::of(test) | BlockUse::of(trial)) == BlockUse::gradients ||
+                        (uses(item, q) & BlockUse::values_in_any_block) != 0;
+    return is_set ? values(item, q, test * side + trial) : 0;
+  }
 };
 
 /// One job on one piece, with one rule.
@@ -43,7 +51,7 @@ struct BlockLabels {
   Index first_datum;
 };
 
-/// Runs jobs at points, through a bounded workspace: geometry, then inputs, then the integrand.
+/// Runs jobs at points, through a bounded workspace: first the inputs, then the integrand.
 class Sampler {
  public:
   Sampler(const DefaultExec& exec, const Space& space, int degree);

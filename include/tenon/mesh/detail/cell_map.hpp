@@ -26,6 +26,10 @@ struct Frame {
     return dim == 1 ? tangent[0] : Vec3{{1, 0, 0}};
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION double ratio() const {
+    return dim == 3 ? fabs(orientation()[0]) : norm(orientation());
+  }
+
   /// The gradient in space of each reference coordinate. The rest of `gradient` is left alone.
   KOKKOS_FORCEINLINE_FUNCTION void invert(Vec3 (&gradient)[3]) const {
     if (dim == 1) {
@@ -41,17 +45,19 @@ struct Frame {
   }
 };
 
-/// The basis of a block's geometry at some reference points: (point, term, node).
-inline Array<double***> tabulate_geometry(const CellBlock& block,
-                                          const std::vector<Position>& points) {
-  return to_device<double***>(DefaultExec(), "tenon::mesh::geometry_basis",
-                              tabulate_lagrange(block.type, block.order, points), points.size(),
-                              basis_terms, block.nodes.extent(1));
+/// (point, term, function). Points are adjacent, as a GPU wants them where each lane takes one.
+using BasisByPoint = Kokkos::View<double***, Kokkos::LayoutLeft, DefaultMemory>;
+
+BasisByPoint tabulate_by_point(CellType type, int order, const std::vector<Position>& points);
+
+/// The basis of a block's geometry at some reference points.
+inline BasisByPoint tabulate_geometry(const CellBlock& block, const std::vector<Position>& points) {
+  return tabulate_by_point(block.type, block.order, points);
 }
 
 class CellMap {
  public:
-  CellMap(const Coordinates& coordinates, const CellBlock& block, const Array<double***>& basis)
+  CellMap(const Coordinates& coordinates, const CellBlock& block, const BasisByPoint& basis)
       : coordinates_(coordinates),
         nodes_(block.nodes),
         basis_(basis),
@@ -79,7 +85,7 @@ class CellMap {
  private:
   KernelView<const double, 2> coordinates_;
   KernelView<const int, 2> nodes_;
-  KernelView<const double, 3> basis_;
+  KernelView<const double, 3, Kokkos::LayoutLeft> basis_;
   int dim_;
 };
 
