@@ -113,6 +113,16 @@ TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceNeedsNoContraction) {
   }
 }
 
+TEST(MatrixKernels, FirstOrderDiffusionHasAClosedForm) {
+  for (const CellType type : {CellType::tetrahedron, CellType::hexahedron}) {
+    Assembler assembler(DefaultExec(), Space(skewed_box(type, 2), {1}));
+    assembler.sampler().machine = kinds_of_machine().back();
+    const Matrix A = assembler.make_matrix();
+    const ToolEvents events = record_events([&] { assembler.assemble(A, Asking{false, true}); });
+    EXPECT_THAT(events.kernels, testing::Contains("tenon::form::first_order_matrices"));
+  }
+}
+
 TEST(MatrixKernels, AFaultInAConstantIntegrandNamesTheLowestCell) {
   for (const CellType type : cell_types) {
     auto data = detail::box_data(type, 2);

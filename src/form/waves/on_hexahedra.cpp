@@ -215,7 +215,7 @@ void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
       TeamShape::of<DefaultExec>(machine, job.matrices.extent(0), N * N,
                                  Sizes(N, basis_terms - First).all * Index{sizeof(double)});
   shape.rounds = 1;
-  launch_for(
+  launch_for<(N < 5)>(  // The largest holds 400 bytes of its basis.
       "tenon::form::hexahedron_matrices", shape.policy(exec),
       KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
         const Worker<DefaultExec> worker(team, shape);
