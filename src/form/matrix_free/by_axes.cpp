@@ -131,8 +131,6 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemD
   const Index padded = (doubles - N * N + 15) / 16 * 16 + N * N;
   const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), stored.piece.size, N * N,
                                                 padded * Index{sizeof(double)});
-  const int each = static_cast<int>(tensors.values.extent(1) * tensors.values.extent(2));
-  const auto flat = tensors.values.reshape(stored.piece.size, each);
   launch_for(
       "tenon::matrix_free::apply_by_axes", shape.policy(exec),
       KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
@@ -144,8 +142,6 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemD
         worker.for_each_item([&](int item, bool active) {
           const auto& lanes = worker.lanes();
           const Cubes<N> cubes{lanes, axis, all, active ? N * N : 0};
-          lanes.share(active ? divide_up(each, 8) : 0,
-                      [&](int k) { prefetch_on_gpu(flat(item, 8 * k)); });
           for (int c = 0; c < kept.components; ++c) {
             lanes.share(
                 cubes.lines * N, [&](int n) { return x(dofs.global.dof(dofs.nodes(item, n), c)); },

@@ -203,7 +203,8 @@ struct Cell {
   }
 };
 
-template <int N, int First>
+/// One kernel for both sources of tensors would take more of a GPU's registers.
+template <int N, int First, bool InCells>
 void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
             const HexahedronWaves::Tables& tables) {
   Axis<N> axis{{},
@@ -225,15 +226,14 @@ void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
             worker.lanes().share(active ? lanes : 0, work);
             worker.lanes().sync();
           };
-          const bool in_cells = job.at_points.count == 0;
-          if (in_cells) step(3, [&](int k) { cell.fit_shape(job.items.cell(item), k); });
+          if (InCells) step(3, [&](int k) { cell.fit_shape(job.items.cell(item), k); });
           const int components = job.dofs.components.count;
           for (int pair = 0; pair < components * components; ++pair) {
             const int test = pair / components;
             const int trial = pair % components;
             step(N * N, [&](int lane) {
-              in_cells ? cell.turn_tensors(item, test, trial, lane)
-                       : cell.load_tensors(item, test, trial, lane);
+              InCells ? cell.turn_tensors(item, test, trial, lane)
+                      : cell.load_tensors(item, test, trial, lane);
             });
             TENON_NO_UNROLL
             for (int line = 0; line < N * N; ++line) {
@@ -252,7 +252,12 @@ void launch_any_size(const DefaultExec& exec, const Machine& machine, const Wave
   if constexpr (N <= max_order) {
     if (job.dofs.nodes > N * N * N) return launch_any_size<N + 1>(exec, machine, job, tables);
   }
-  (job.has_values ? launch<N, 0> : launch<N, 1>)(exec, machine, job, tables);
+  if constexpr (N > 2) {
+    if (job.at_points.count > 0)
+      return (job.has_values ? launch<N, 0, false> : launch<N, 1, false>)(exec, machine, job,
+                                                                          tables);
+  }
+  (job.has_values ? launch<N, 0, true> : launch<N, 1, true>)(exec, machine, job, tables);
 }
 
 }  // namespace

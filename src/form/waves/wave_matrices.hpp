@@ -59,7 +59,7 @@ struct WaveJob {
   KernelView<double, 3> matrices;
   /// Without them, the terms from 1 on are enough.
   bool has_values = true;
-  /// For straight cells. Hexahedra may have `at_points` instead.
+  /// For straight cells. Hexahedra above order 1 may have `at_points` instead.
   CellTensors in_cells = {};
   Samples at_points = {};
 };

@@ -59,11 +59,4 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const KernelView<T>& 
 #endif
 }
 
-/// The same for a CUDA device's second cache.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch_on_gpu([[maybe_unused]] const double& entry) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(&entry));
-#endif
-}
-
 }  // namespace tenon::detail
