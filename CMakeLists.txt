@@ -3,6 +3,7 @@ project(Tenon VERSION 0.1.0 DESCRIPTION "Finite-element assembly on Kokkos" LANG
 
 option(TENON_BUILD_CLI "Build the tenon command (CLI11, muparser, nlohmann-json)"
        ${PROJECT_IS_TOP_LEVEL})
+option(TENON_READ_VTU "Read VTU meshes (pugixml, zlib)" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_TESTS "Build the tests (GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

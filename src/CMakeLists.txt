@@ -1,6 +1,8 @@
 configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/tenon/config.hpp")
 
+include(host_sources.cmake)
 add_library(tenon
+  ${tenon_host_sources}
   check/config.cpp
   check/origin.cpp
   parallel/huge_pages.cpp
@@ -8,30 +10,41 @@ add_library(tenon
   sparse/build_plan.cpp
   sparse/constraints.cpp
   sparse/fill_class.cpp
+  sparse/linear_constraints.cpp
   sparse/plan_for_graph.cpp
+  sparse/reduction_plan.cpp
   sparse/split_into_batches.cpp
-  element/axis_basis.cpp
-  element/lagrange_basis.cpp
-  element/lattice.cpp
-  element/quadrature.cpp
-  element/reference_integrals.cpp
   mesh/boundary.cpp
   mesh/box.cpp
   mesh/cell_faults.cpp
   mesh/cell_map.cpp
+  mesh/from_views.cpp
   mesh/locality_order.cpp
   mesh/locate.cpp
   mesh/measure.cpp
   mesh/mesh.cpp
+  mesh/neighbours.cpp
+  mesh/node_sets.cpp
   mesh/numbering.cpp
+  mesh/periodic.cpp
   mesh/refine.cpp
+  mesh/shared_lattice.cpp
+  space/derivatives.cpp
   space/dirichlet.cpp
   space/field.cpp
+  space/interpolate.cpp
   space/space.cpp
+  space/vector_dofs.cpp
   form/assembler.cpp
+  form/assembler_state.cpp
+  form/block_assembler.cpp
   form/contract.cpp
   form/domain.cpp
+  form/field_set.cpp
+  form/general/axes_basis.cpp
+  form/general/general_kernels.cpp
   form/integrands.cpp
+  form/interior_facets.cpp
   form/matrix_free/by_axes.cpp
   form/matrix_free/by_points.cpp
   form/matrix_free/matrix_free.cpp
@@ -56,15 +69,9 @@ add_library(tenon
   solve/solve.cpp
   solve/support.cpp
   solve/system.cpp
-  io/gmsh.cpp
-  io/gmsh_elements.cpp
   io/matrix_market.cpp
-  io/mesh_builder.cpp
   io/read_mesh.cpp
-  io/scanner.cpp
-  io/vtk_cells.cpp
-  io/vtu.cpp
-  io/whole_file.cpp)
+  io/vtu.cpp)
 add_library(Tenon::tenon ALIAS tenon)
 target_include_directories(tenon PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
@@ -72,6 +79,9 @@ target_include_directories(tenon PUBLIC
 target_compile_features(tenon PUBLIC cxx_std_20)
 target_link_libraries(tenon PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
 tenon_warnings(tenon)
+if(TENON_READ_VTU)
+  tenon_read_vtu(tenon)
+endif()
 
 if(TENON_BUILD_CLI)
   add_subdirectory(cli)

@@ -4,6 +4,7 @@ add_library(test_support STATIC
   support/checked_assembly.cpp
   support/checked_sources.cpp
   support/main.cpp
+  support/meshes.cpp
   support/problem.cpp
   support/tool_events.cpp)
 target_link_libraries(test_support PUBLIC Tenon::tenon test_basics)
@@ -35,6 +36,7 @@ tenon_test(core_tests test_support
   sparse/connectivity_test.cpp
   sparse/entries_test.cpp
   sparse/given_graph_test.cpp
+  sparse/linear_constraints_test.cpp
   sparse/numbering_test.cpp
   sparse/plan_test.cpp
   sparse/types_test.cpp)
@@ -56,15 +58,26 @@ tenon_test(mesh_tests test_support
   form/matrix_free_test.cpp
   form/matrix_kernels_test.cpp
   form/tool_events_test.cpp
+  io/formats_test.cpp
   io/gmsh_test.cpp
+  io/mesh_files.cpp
+  mesh/cell_kinds_test.cpp
   mesh/mesh_test.cpp
+  mesh/own_views_test.cpp
+  mesh/periodic_test.cpp
   solve/newton_test.cpp
   solve/poisson_test.cpp
   solve/solve_test.cpp
   space/space_test.cpp)
+target_compile_definitions(mesh_tests PRIVATE TENON_READS_VTU=$<BOOL:${TENON_READ_VTU}>)
+
+tenon_test(field_tests test_support
+  form/block_systems_test.cpp
+  form/interior_facets_test.cpp
+  space/vector_spaces_test.cpp)
 
 add_executable(matrix_digest form/matrix_digest.cpp)
-target_link_libraries(matrix_digest PRIVATE Tenon::tenon test_basics)
+target_link_libraries(matrix_digest PRIVATE test_support)
 tenon_warnings(matrix_digest)
 tenon_test(same_bits_tests "test_basics;GTest::gtest_main" form/same_bits_test.cpp)
 target_compile_definitions(same_bits_tests PRIVATE
@@ -93,5 +106,5 @@ add_test(NAME consumer.add_subdirectory COMMAND "${CMAKE_CTEST_COMMAND}"
   --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${CMAKE_CURRENT_BINARY_DIR}/consumer"
   --build-generator "${CMAKE_GENERATOR}" --build-noclean
   --build-options "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DKokkos_DIR=${Kokkos_DIR}"
-                  "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
+                  "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -DCMAKE_UNITY_BUILD=ON
   --test-command consumer)

@@ -3,6 +3,8 @@
 
 #include <tenon/core.hpp>
 #include <tenon/form/assembler.hpp>
+#include <tenon/form/block_assembler.hpp>
+#include <tenon/form/face_restriction.hpp>
 #include <tenon/form/integrands.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/io/matrix_market.hpp>
@@ -11,5 +13,6 @@
 #include <tenon/mesh/mesh.hpp>
 #include <tenon/solve/newton.hpp>
 #include <tenon/solve/solve.hpp>
+#include <tenon/space/derivatives.hpp>
 #include <tenon/space/dirichlet.hpp>
 #include <tenon/space/space.hpp>

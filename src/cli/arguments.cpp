@@ -90,7 +90,8 @@ CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std:
   CLI::App* const command = parent.add_subcommand(name, purpose);
   command
       ->add_option("MESH", arguments.mesh,
-                   "A Gmsh file, or box:CELL:N with CELL one of tri, quad, tet, hex")
+                   "A Gmsh, Abaqus, MFEM, VTK or VTU file, or box:CELL:N with CELL one of line, "
+                   "tri, quad, tet, hex, prism")
       ->required();
   add_general_options(*command, arguments);
   return command;
@@ -104,6 +105,7 @@ void add_space_options(CLI::App& command, Arguments& arguments) {
       .add_option("--quadrature", arguments.quadrature,
                   "The degree of the rule; twice the order by default")
       ->check(whole_number(0, detail::max_quadrature_degree));
+  command.add_flag("--periodic", arguments.periodic, "Join the sides that the file links");
 }
 
 CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::string& purpose,

@@ -21,6 +21,7 @@ struct Arguments {
   std::string mesh;
   bool json = false;
   int refine = 0;
+  bool periodic = false;
   int order = 1;
   std::optional<int> quadrature;
   std::string form = "diffusion";

@@ -27,17 +27,18 @@ void check_output(const Arguments& arguments) {
 
 Mesh load_mesh(const std::string& name) {
   if (!name.starts_with("box:")) return read_mesh(name);
-  const std::map<std::string, CellType> boxes{{"box:tri:", CellType::triangle},
-                                              {"box:quad:", CellType::quadrilateral},
-                                              {"box:tet:", CellType::tetrahedron},
-                                              {"box:hex:", CellType::hexahedron}};
+  const std::map<std::string, CellType> boxes{
+      {"box:line:", CellType::line},       {"box:prism:", CellType::prism},
+      {"box:tri:", CellType::triangle},    {"box:quad:", CellType::quadrilateral},
+      {"box:tet:", CellType::tetrahedron}, {"box:hex:", CellType::hexahedron}};
   const std::size_t digits = name.rfind(':') + 1;
   const auto box = boxes.find(name.substr(0, digits));
   int n = 0;
   const auto [end, error] = std::from_chars(name.data() + digits, name.data() + name.size(), n);
   if (box == boxes.end() || error != std::errc() || *end != '\0') {
     fail("'", name,
-         "' is not a box; write box:CELL:N, with CELL one of tri, quad, tet and hex, and N the "
+         "' is not a box; write box:CELL:N, with CELL one of line, tri, quad, tet, hex and prism, "
+         "and N the "
          "cells a side");
   }
   return make_box(box->second, n);
@@ -93,8 +94,10 @@ Report run(const Arguments& arguments) {
   Report& report = state.report;
   report.backend = DefaultExec::name();
   report.threads = DefaultExec().concurrency();
-  const Mesh mesh =
-      state.timed("read", [&] { return refine(load_mesh(arguments.mesh), arguments.refine); });
+  const Mesh mesh = state.timed("read", [&] {
+    const Mesh coarse = load_mesh(arguments.mesh);
+    return refine(arguments.periodic ? make_periodic(coarse) : coarse, arguments.refine);
+  });
   report.dim = mesh.dim();
   report.cells = mesh.num_cells();
   report.measure = measure(mesh);

@@ -94,14 +94,17 @@ Quadrature make_quadrature(CellType type, int degree) {
     if (Quadrature rule = symmetric_rule(dim, degree); !rule.points.empty()) return rule;
   }
 
-  // One axis at a time. A simplex is a cone over the one before, which shrinks towards the tip.
-  Quadrature rule{{Position{}}, {1.0}};
-  for (int axis = 0; axis < dim; ++axis) {
+  // One axis at a time. A simplex or a pyramid is a cone, which shrinks towards its tip.
+  const bool prism = type == CellType::prism;
+  Quadrature rule =
+      prism ? make_quadrature(CellType::triangle, degree) : Quadrature{{Position{}}, {1.0}};
+  for (int axis = prism ? 2 : 0; axis < dim; ++axis) {
+    const bool cone = simplex || (type == CellType::pyramid && axis == 2);
     Quadrature product;
-    for (const auto& [t, weight] : gauss_jacobi(degree / 2 + 1, simplex ? axis : 0)) {
+    for (const auto& [t, weight] : gauss_jacobi(degree / 2 + 1, cone ? axis : 0)) {
       for (std::size_t q = 0; q < rule.points.size(); ++q) {
         Position point = rule.points[q];
-        for (double& coordinate : point) coordinate *= simplex ? 1 - t : 1;
+        for (double& coordinate : point) coordinate *= cone ? 1 - t : 1;
         point[axis] = t;
         product.points.push_back(point);
         product.weights.push_back(rule.weights[q] * weight);

@@ -1,107 +1,98 @@
-#include <tenon/form/assembler.hpp>
 #include <tenon/form/detail/point_kernels.hpp>
 #include <tenon/restriction/vectors.hpp>
-#include <tenon/sparse/batched_fill.hpp>
 #include <tenon/sparse/constraints.hpp>
+#include <tenon/sparse/detail/matrix_rows.hpp>
 
+#include "assembler_state.hpp"
 #include "matrix_free/stored_term.hpp"
-#include "matrix_kernels.hpp"
 
 namespace tenon {
 namespace detail {
-
-/// What one domain needs to reach a matrix or a vector. The last two are made on first use.
-struct Scatter {
-  ElementRestriction<> restriction;
-  std::optional<BatchesData<double, std::int64_t, DefaultMemory>> batches = {};
-  std::vector<Array<double**>> element_vectors = {};
-};
-
-struct AssemblerState {
-  Sampler sampler;
-  std::optional<AssemblyPlan<std::int64_t>> own_plan = {};
-  std::map<std::optional<std::string>, Scatter> scatters = {};
-  MatrixKernels kernels = {};
-
-  const AssemblyPlan<std::int64_t>& plan() {
-    return own_plan ? *own_plan : own_plan.emplace(sampler.exec(), sampler.space().restriction());
-  }
-
-  Scatter& scatter(const std::optional<std::string>& group) {
-    if (!scatters.contains(group))
-      scatters.emplace(group, Scatter{restriction_to(sampler.space(), sampler.domain(group))});
-    return scatters.at(group);
-  }
-
-  const BatchesData<double, std::int64_t, DefaultMemory>& batches(
-      const std::optional<std::string>& group) {
-    // A mesh may have many groups, each with a workspace of its own.
-    constexpr Index group_bytes = Index{32} << 20;
-    Scatter& own = scatter(group);
-    if (own.batches) return *own.batches;
-    const DefaultExec& exec = sampler.exec();
-    const PlanData<std::int64_t, DefaultMemory>& whole = plan().data();
-    if (!group)
-      return own.batches.emplace(plan_workspace(whole, BatchedFill<>::default_workspace_bytes));
-    const AssemblyPlan subset(exec, own.restriction, CsrGraph{whole.row_map, *whole.own_entries});
-    return own.batches.emplace(plan_workspace(subset.data(), group_bytes));
-  }
-
- private:
-  BatchesData<double, std::int64_t, DefaultMemory> plan_workspace(
-      const PlanData<std::int64_t, DefaultMemory>& rows, Index most_bytes) const {
-    if (!runs_on_host<DefaultExec>) return plan_batches<double>(sampler.exec(), rows, most_bytes);
-    // On a Zen 4 core, sizes from 256 KiB to 16 MiB differed by less than runs do.
-    constexpr Index thread_bytes = Index{2} << 20;
-    Index side = 0;
-    for (int b = 0; b < std::ssize(rows.rows.blocks); ++b)
-      side = max(side, Index{rows.rows.local_dofs(b).size()});
-    const Index least = PackMatrices::alignment * side * (side + 1) * Index{sizeof(double)};
-    const Index wanted = sampler.exec().concurrency() * max(thread_bytes, least);
-    return plan_batches<double>(sampler.exec(), rows, max(min(wanted, most_bytes), least),
-                                PackMatrices::alignment);
-  }
-};
-
 namespace {
 
-void add_matrix(AssemblerState& state, const TermJob& job, const KernelView<double>& values,
-                Update update) {
+AxesBasis basis_on(Sampler& sampler, const Space& space, const Measure& measure, const Piece& piece,
+                   Index first) {
+  return {space, piece, sampler.rule(measure, piece), first};
+}
+
+/// The element matrices of a piece's items from `first` on.
+void compute_matrices(AssemblerState& state, const TermJob& job, const Piece& piece, Index first,
+                      const KernelView<double, 3>& matrices) {
   Sampler& sampler = state.sampler;
-  const Domain& domain = sampler.domain(job.measure.group);
-  const auto& data = state.batches(job.measure.group);
-  if (update == Update::overwrite) zero_idle_rows(sampler.exec(), data.plan, values);
+  const Measure& measure = job.measure;
+  const Element& test = sampler.space().element();
+  const Element& trial = state.trial_space().element();
+  Sampling sampling{job, sampler.domain(measure), piece, sampler.rule(measure, piece),
+                    test.value_size() * basis_terms * trial.value_size() * basis_terms};
+  if (test == trial && test.is_nodal() && test.order > 0 && !measure.is_interior)
+    return state.kernels.compute(sampler, sampling, first, matrices);
+  sampling.is_along_axes = true;
+  sampling.trial_components = trial.value_size();
+  sampler.run(sampling, first, matrices.extent(0), [&](const Samples& samples) {
+    const std::pair items(samples.first - first, samples.first - first + samples.count);
+    state.general.matrices(
+        sampler.exec(), samples,
+        basis_on(sampler, state.trial_space(), measure, piece.side(measure.trial_side),
+                 samples.first),
+        basis_on(sampler, sampler.space(), measure, piece.side(measure.test_side), samples.first),
+        matrices.subview(items, Kokkos::ALL, Kokkos::ALL));
+  });
+}
+
+void add_matrix(AssemblerState& state, const TermJob& job, Coupling coupling,
+                const KernelView<double>& values, Update update) {
+  const DefaultExec& exec = state.sampler.exec();
+  const Domain& domain = state.sampler.domain(job.measure);
+  const Batches& data = state.batches(job.measure, coupling);
+  if (update == Update::overwrite) zero_idle_rows(exec, data.plan, values);
   for (const auto& batch : data.batches) {
-    const Rule& rule = sampler.rule(job.measure, batch.block);
     const auto out = output_of<false>(data, batch);
     const auto matrices = out.matrices.reshape(batch.elements, out.rows, out.columns);
-    const int side = sampler.space().element().components.count * basis_terms;
-    const Sampling sampling{job, domain, domain.pieces[batch.block], rule, side * side};
-    state.kernels.compute(sampler, sampling, batch.first_element, matrices);
+    compute_matrices(state, job, domain.pieces[batch.block], batch.first_element, matrices);
     for (const auto& rows : batch.classes)
-      fill_class<double>(sampler.exec(), data.plan, rows, matrices, values, update);
+      fill_class<double>(exec, data.plan, rows, matrices, values, update);
   }
 }
 
+/// Zeroes the entries that join the assembler's own two fields.
+void zero_block(const AssemblerState& state, const MatrixRows& matrix) {
+  const int first_row = state.graphs->tests.offset(state.row);
+  const int begin = state.graphs->trials.offset(state.column);
+  const int end = state.graphs->trials.offset(state.column + 1);
+  launch_for(
+      "tenon::form::zero_block", range(state.sampler.exec(), state.sampler.space().num_dofs()),
+      KOKKOS_LAMBDA(Index row) {
+        matrix.for_each(first_row + row, [&](int column, double& value) {
+          if (column >= begin && column < end) value = 0;
+        });
+      });
+}
+
 /// Computes a job's element vectors.
-Scatter& prepare_vectors(AssemblerState& state, const TermJob& job) {
+const VectorScatter& prepare_vectors(AssemblerState& state, const TermJob& job) {
   Sampler& sampler = state.sampler;
-  const Domain& domain = sampler.domain(job.measure.group);
-  Scatter& scatter = state.scatter(job.measure.group);
-  for (const Piece& piece : domain.pieces) {
-    const Rule& rule = sampler.rule(job.measure, piece.block);
-    const auto& basis = rule.basis(sampler.space().element().order);
-    const DofLayout dofs = scatter.restriction.data().local_dofs(piece.block);
-    if (std::ssize(scatter.element_vectors) == piece.block) {
-      scatter.element_vectors.push_back(allocate<double**>(
-          sampler.exec(), "tenon::form::element_vectors", piece.size, dofs.size()));
-    }
-    const KernelView vectors = scatter.element_vectors[piece.block];
-    sampler.run({job, domain, piece, rule, dofs.components.count * basis_terms}, 0, piece.size,
-                [&](const Samples& samples) {
-                  contract(sampler.exec(), samples, basis, dofs,
-                           vectors.subview(std::pair(samples.first, samples.first + samples.count),
-                                           Kokkos::ALL));
+  const Measure& measure = job.measure;
+  const Element& element = sampler.space().element();
+  const Domain& domain = sampler.domain(measure);
+  const VectorScatter& scatter = state.scatter(measure);
+  const bool is_general = !element.is_nodal() || measure.is_interior;
+  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
+    const Piece& piece = domain.pieces[k];
+    const Rule& rule = sampler.rule(measure, piece);
+    const KernelView all = scatter.element_vectors[k];
+    sampler.run({job, domain, piece, rule, element.value_size() * basis_terms, nullptr, is_general},
+                0, piece.size, [&](const Samples& samples) {
+                  const auto vectors = all.subview(
+                      std::pair(samples.first, samples.first + samples.count), Kokkos::ALL);
+                  if (is_general) {
+                    state.general.vectors(sampler.exec(), samples,
+                                          basis_on(sampler, sampler.space(), measure,
+                                                   piece.side(measure.test_side), samples.first),
+                                          vectors);
+                  } else {
+                    contract(sampler.exec(), samples, rule.basis(element.order),
+                             scatter.restriction.data().local_dofs(k), vectors);
+                  }
                 });
   }
   return scatter;
@@ -122,26 +113,50 @@ double weighted_sum(const DefaultExec& exec, const Samples& samples) {
 }
 
 }  // namespace
+
+void fail_kinds(const char* kinds, const Space& trial, const Space& test) {
+  const auto size = [](const Space& space) {
+    const int count = space.element().value_size();
+    return concatenate(count, count == 1 ? " component" : " components");
+  };
+  fail("Assembler: the integrand takes ", kinds, ", but the ",
+       size(trial) == size(test) ? "" : "trial space has " + size(trial) + " and the test ",
+       "space has ", size(test));
+}
+
 }  // namespace detail
 
 Assembler::Assembler(const DefaultExec& exec, const Space& space,
                      std::optional<int> quadrature_degree)
-    : state_(std::make_shared<detail::AssemblerState>(detail::AssemblerState{
-          {exec, space, quadrature_degree.value_or(2 * space.element().order)}})) {}
+    : Assembler(exec, space, space, quadrature_degree) {}
+
+Assembler::Assembler(const DefaultExec& exec, const Space& trial, const Space& test,
+                     std::optional<int> quadrature_degree)
+    : Assembler(std::make_shared<detail::AssemblerState>(
+          std::make_shared<detail::Graphs>(exec, std::vector{trial}, std::vector{test}), 0, 0,
+          quadrature_degree)) {}
 
 const DefaultExec& Assembler::exec() const { return state_->sampler.exec(); }
 const Space& Assembler::space() const { return state_->sampler.space(); }
+const Space& Assembler::trial_space() const { return state_->trial_space(); }
 int Assembler::quadrature_degree() const { return state_->sampler.degree(); }
 detail::Sampler& Assembler::sampler() { return state_->sampler; }
 
-Matrix Assembler::make_matrix() const {
-  state_->batches(std::nullopt);
-  Matrix matrix = state_->plan().make_matrix(exec());
+Matrix Assembler::make_matrix(Coupling coupling) const {
+  if (!state_->graphs->has_blocks()) state_->batches({}, coupling);
+  Matrix matrix = state_->graphs->plan(coupling).make_matrix(exec());
   detail::fence(exec(), "tenon::Assembler::make_matrix");
   return matrix;
 }
 
-MatrixFree Assembler::make_matrix_free() const { return MatrixFree(space()); }
+MatrixFree Assembler::make_matrix_free() const {
+  if (!space().element().is_nodal() || !detail::is_same_space(space(), trial_space())) {
+    detail::fail(
+        "Assembler: a matrix-free operator needs one Lagrange or discontinuous space for "
+        "its trial and test functions; assemble a matrix");
+  }
+  return MatrixFree(space());
+}
 
 Vector Assembler::make_vector() const {
   Vector vector = detail::zeros<double*>(exec(), "tenon::vector", space().num_dofs());
@@ -150,28 +165,41 @@ Vector Assembler::make_vector() const {
 }
 
 void Assembler::check_space(const char* what, const Space& on) const {
-  const Lagrange& own = space().element();
-  if (!space().shares_mesh(on) || on.element().order != own.order ||
-      on.element().components != own.components) {
+  if (!detail::is_same_space(trial_space(), on)) {
     detail::fail("Assembler: ", what, " is not on the assembler's space");
   }
 }
 
 void Assembler::sum(const Matrix& matrix, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  const auto values =
-      detail::checked_values<DefaultExec>("Assembler", state_->plan().data(), matrix);
-  for (const auto& job : all) sampler().check(job);
-  if (all.empty() && update == Update::overwrite) Kokkos::deep_copy(exec(), matrix.values, 0);
+  const Coupling coupling = state_->graphs->coupling_of(matrix);
+  const auto values = detail::checked_values<DefaultExec>(
+      "Assembler", state_->graphs->plan(coupling).data(), matrix);
+  for (const auto& job : all) {
+    sampler().check(job);
+    if (!job.measure.is_interior || coupling == Coupling::facets) continue;
+    detail::fail(
+        "Assembler: an interior integral needs a matrix from make_matrix(Coupling::facets)");
+  }
+  if (update == Update::overwrite && (all.empty() || state_->graphs->has_blocks())) {
+    detail::zero_block(*state_, detail::MatrixRows(matrix));
+    update = Update::add;
+  }
   for (const auto& job : all)
-    detail::add_matrix(*state_, job, values, std::exchange(update, Update::add));
+    detail::add_matrix(*state_, job, coupling, values, std::exchange(update, Update::add));
   sampler().finish();
 }
 
 void Assembler::sum(const MatrixFree& matrix, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
   check_space("the matrix-free operator", matrix.space());
-  for (const auto& job : all) sampler().check(job);
+  make_matrix_free();  // It throws for spaces that have none.
+  for (const auto& job : all) {
+    sampler().check(job);
+    if (job.measure.is_interior)
+      detail::fail(
+          "Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
+  }
   detail::MatrixFreeState& state = *matrix.state_;
   detail::fence(exec(), "tenon::MatrixFree::release");
   if (update == Update::overwrite) state.terms.clear();
@@ -190,7 +218,7 @@ void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {
     }
   }
   for (const auto& job : all) {
-    const detail::Scatter& scatter = detail::prepare_vectors(*state_, job);
+    const detail::VectorScatter& scatter = detail::prepare_vectors(*state_, job);
     assemble_vector(exec(), scatter.restriction, scatter.element_vectors, vector,
                     std::exchange(update, Update::add));
   }
@@ -202,10 +230,10 @@ double Assembler::sum(const Jobs& all) {
   for (const auto& job : all) sampler().check(job);
   double total = 0;
   for (const auto& job : all) {
-    const detail::Domain& domain = sampler().domain(job.measure.group);
+    const detail::Domain& domain = sampler().domain(job.measure);
     for (const detail::Piece& piece : domain.pieces) {
-      sampler().run({job, domain, piece, sampler().rule(job.measure, piece.block), 1}, 0,
-                    piece.size, [&](const detail::Samples& samples) {
+      sampler().run({job, domain, piece, sampler().rule(job.measure, piece), 1}, 0, piece.size,
+                    [&](const detail::Samples& samples) {
                       total += job.measure.factor * detail::weighted_sum(exec(), samples);
                     });
     }

@@ -1,4 +1,4 @@
-#include <tenon/element/detail/lattice.hpp>
+#include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
@@ -45,12 +45,6 @@ struct Side {
   unsigned vertices = 0;
 };
 
-bool has_constant_z(const Mesh& mesh) {
-  return std::all_of(mesh.cells().begin(), mesh.cells().end(), [&](const CellBlock& block) {
-    return is_constant_along(bounding_box(mesh.coordinates(), block), 2);
-  });
-}
-
 /// The normal that a facet's vertex order gives: by the right hand for a face, and to the right for
 /// an edge, seen from the side that `up` points to.
 KOKKOS_INLINE_FUNCTION Vec3 file_normal(const Vec3 (&corner)[3], int vertices, const Vec3& up) {
@@ -76,8 +70,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
           corner[v] = position_of(coordinates, nodes(f, v));
         Side side;
         find_holder(map, set, [&](const Holder& holder) {
-          side = {holder.block, holder.element, 0};
-          for (int v = 0; v < vertices; ++v) side.vertices |= 1U << holder.local[v];
+          side = {holder.block, holder.element, holder.bits(set)};
           const BlockShape& shape = map.blocks(holder.block);
           Vec3 inward;
           Vec3 first[3];
@@ -101,10 +94,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
 /// For each of a cell's facets, a bit for each of its vertices.
 std::vector<unsigned> facet_vertices(CellType type) {
   std::vector<unsigned> all;
-  for (const SubCell& facet : facets(type)) {
-    unsigned& bits = all.emplace_back(0);
-    for (const int vertex : nodes_in_cell(type, facet, 1, 1)) bits |= 1U << vertex;
-  }
+  for (const SubCell& facet : facets(type)) all.push_back(vertex_bits(type, facet));
   return all;
 }
 
@@ -129,31 +119,25 @@ std::vector<Piece> facets_of(const Space& space, const Group& group) {
     }
   }
   std::vector<Piece> pieces;
-  for (auto& items : found) {
-    std::sort(items.begin(), items.end());
-    std::vector<int> cells;
-    std::vector<int> variants;
-    for (const auto& [cell, facet] : items) {
-      cells.push_back(cell);
-      variants.push_back(facet);
+  for (int b = 0; b < std::ssize(found); ++b) {
+    std::sort(found[b].begin(), found[b].end());
+    int first = 0;
+    for (const auto& alike : by_type(facets(space.cells()[b].type))) {
+      std::vector<int> cells;
+      std::vector<int> variants;
+      for (const auto& [cell, facet] : found[b]) {
+        if (facet < first || facet >= first + std::ssize(alike)) continue;
+        cells.push_back(cell);
+        variants.push_back(facet - first);
+      }
+      pieces.push_back({b, std::ssize(cells),
+                        to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
+                        to_device<int*>(exec, "tenon::form::facets", variants, variants.size()),
+                        alike.front().type});
+      first += static_cast<int>(alike.size());
     }
-    pieces.push_back({static_cast<int>(pieces.size()), std::ssize(items),
-                      to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
-                      to_device<int*>(exec, "tenon::form::facets", variants, variants.size())});
   }
   return pieces;
-}
-
-Array<int**> nodes_of(const Space& space, const Piece& piece) {
-  const KernelView all = space.numbering().nodes[piece.block];
-  auto array = allocate<int**>(DefaultExec(), "tenon::form::nodes", piece.size, all.extent(1));
-  const KernelView nodes = array;
-  const Items items(piece, 0);
-  launch_for(
-      "tenon::form::select_nodes", range(DefaultExec(), piece.size), KOKKOS_LAMBDA(Index item) {
-        for (int i = 0; i < all.extent(1); ++i) nodes(item, i) = all(items.cell(item), i);
-      });
-  return array;
 }
 
 }  // namespace
@@ -178,14 +162,6 @@ Domain domain_of(const Space& space, const Group& group) {
         cells_of(space, b, b < std::ssize(group.cells) ? group.cells[b] : Indices()));
   }
   return domain;
-}
-
-ElementRestriction<> restriction_to(const Space& space, const Domain& domain) {
-  if (!domain.group) return space.restriction();
-  std::vector<ElementBlock<>> blocks;
-  for (const Piece& piece : domain.pieces) blocks.emplace_back(nodes_of(space, piece));
-  return ElementRestriction<>::from_blocks(DefaultExec(), blocks, space.num_nodes(),
-                                           {space.element().components});
 }
 
 std::vector<Array<int*>> first_groups(const Space& space) {

@@ -68,7 +68,8 @@ void MatrixKernels::sample_cells(Sampler& sampler, const Sampling& sampling, Ind
 void MatrixKernels::start(Sampler& sampler, const Sampling& sampling) {
   found_ = {Variation::by_point, true};
   const CellBlock& block = sampler.space().cells()[sampling.piece.block];
-  if (sampler.machine.lane_loops && (block.order > 1 || block.type == CellType::quadrilateral))
+  if (sampler.machine.lane_loops &&
+      (block.order > 1 || !(is_simplex(block.type) || block.type == CellType::hexahedron)))
     return;
   if (has_inputs(sampling.job) || sampling.domain.on_facets || sampler.space().mesh().dim() < 2)
     return;
@@ -85,7 +86,7 @@ void MatrixKernels::start(Sampler& sampler, const Sampling& sampling) {
 
 bool MatrixKernels::by_waves(Sampler& sampler, const Sampling& sampling, const WaveJob& job) {
   const CellBlock& block = sampler.space().cells()[sampling.piece.block];
-  const Lagrange& element = sampler.space().element();
+  const Element& element = sampler.space().element();
   const int degree = sampler.degree(sampling.job.measure);
   if (has_closed_form(block, element.order, degree) &&
       first_order_waves(sampler.exec(), sampler.machine, job)) {

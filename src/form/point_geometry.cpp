@@ -4,8 +4,10 @@
 namespace tenon::detail {
 namespace {
 
+/// The outside of interior facets only lowers their size.
 void measure_cells(const DefaultExec& exec, const Coordinates& array, const CellBlock& block,
-                   const CellMap& map, const Items& items, const KernelView<ItemGeometry>& shared) {
+                   const CellMap& map, const Items& items, bool is_outside,
+                   const KernelView<ItemGeometry>& shared) {
   const KernelView<const double, 2> coordinates = array;
   const KernelView nodes = block.nodes;
   const int vertices = num_vertices(block.type);
@@ -22,7 +24,11 @@ void measure_cells(const DefaultExec& exec, const Coordinates& array, const Cell
           for (int b = 0; b < a; ++b)
             longest = max(longest, dot(corners[a] - corners[b], corners[a] - corners[b]));
         }
-        shared(item) = {map(cell, map.points() - 1).orientation(), sqrt(longest)};
+        if (is_outside) {
+          shared(item).size = min(shared(item).size, sqrt(longest));
+        } else {
+          shared(item) = {map(cell, map.points() - 1).orientation(), sqrt(longest)};
+        }
       });
 }
 
@@ -40,14 +46,19 @@ PointGeometry::PointGeometry(Sampler& sampler, const Sampling& sampling, Index f
       faults_(sampler.faults(sampling.piece.block)),
       by_points_(sampling.rule.size()),
       use_(sampling.use),
-      nudged_rows_(sampling.rule.nudged_rows) {
+      nudged_rows_(sampling.rule.nudged_rows),
+      is_along_axes_(sampling.is_along_axes || sampling.use != nullptr || sampling.piece.outside) {
   const BlockLabels labels = sampler.labels(sampling);
   if (!labels.group) groups_ = labels.groups;
   group_ = labels.group.value_or(0);
   first_cell_ = labels.first_cell;
   first_datum_ = labels.first_datum;
   measure_cells(sampler.exec(), sampler.space().mesh().coordinates(),
-                sampler.space().cells()[sampling.piece.block], map_, items_, shared);
+                sampler.space().cells()[sampling.piece.block], map_, items_, false, shared);
+  if (const auto& outside = sampling.piece.outside) {
+    measure_cells(sampler.exec(), sampler.space().mesh().coordinates(),
+                  sampler.space().cells()[outside->block], map_, {*outside, first}, true, shared);
+  }
 }
 
 }  // namespace tenon::detail

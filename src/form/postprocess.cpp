@@ -1,5 +1,4 @@
 #include <numeric>
-#include <tenon/element/detail/lattice.hpp>
 #include <tenon/form/detail/sampler.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/mesh/detail/locate.hpp>
@@ -103,9 +102,9 @@ Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& 
 
 void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
                       const std::function<void(const Sampling&, const Samples&)>& use) {
-  const Domain& domain = sampler.domain(std::nullopt);
+  const Domain& domain = sampler.domain();
   for (const Piece& piece : domain.pieces) {
-    const Sampling sampling{job, domain, piece, sampler.rule(job.measure, piece.block),
+    const Sampling sampling{job, domain, piece, sampler.rule(job.measure, piece),
                             static_cast<int>(width)};
     sampler.run(sampling, 0, piece.size, [&](const Samples& samples) { use(sampling, samples); });
   }
@@ -140,10 +139,10 @@ void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& b
   const Space& space = sampler.space();
   const auto& map = space.restriction().data();
   const auto sums = make_sums(sampler.exec(), by_node);
-  const Domain& domain = sampler.domain(std::nullopt);
+  const Domain& domain = sampler.domain();
   for (const Piece& piece : domain.pieces) {
     const CellBlock& block = space.cells()[piece.block];
-    const Rule rule = Rule::at(block, lattice_positions(block.type, space.element().order), 1);
+    const Rule rule = Rule::at(block, space.numbering().layout.positions(block.type), 1);
     sampler.run({job, domain, piece, rule, static_cast<int>(by_node.extent(1))}, 0, piece.size,
                 [&](const Samples& samples) {
                   add_at_nodes(sampler.exec(), samples, RestrictionView(map),
@@ -173,9 +172,8 @@ void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
                       to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
                       to_device<int*>(exec, "tenon::form::variants", variants, variants.size())};
     const Rule rule = Rule::at(space.cells()[b], points, static_cast<int>(points.size()));
-    sampler.run(
-        {job, sampler.domain(std::nullopt), piece, rule, static_cast<int>(result.extent(1))}, 0,
-        piece.size, [&](const Samples& samples) { add_all(exec, samples, sums); });
+    sampler.run({job, sampler.domain(), piece, rule, static_cast<int>(result.extent(1))}, 0,
+                piece.size, [&](const Samples& samples) { add_all(exec, samples, sums); });
     fence(exec, "tenon::form::release_rule");
   }
   if (!found)

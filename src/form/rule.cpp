@@ -1,37 +1,9 @@
-#include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
+#include <tenon/element/detail/vector_basis.hpp>
 #include <tenon/form/detail/rule.hpp>
 #include <tenon/form/point_data.hpp>
 
 namespace tenon::detail {
-namespace {
-
-/// Where a point of a facet's own reference cell lies in the cell's.
-Position in_cell(const SubCell& facet, const Position& point) {
-  Position result{};
-  for (int k = 0; k < 3; ++k) {
-    result[k] = facet.vertices[0][k];
-    // Vertices 1 and 2 end the axes of a triangle and of a square alike.
-    for (int a = 0; a < dimension(facet.type); ++a)
-      result[k] += point[a] * (facet.vertices[1 + a][k] - facet.vertices[0][k]);
-  }
-  return result;
-}
-
-/// For the facets in the order of `facets(type)`.
-Vec3 outward_normal(CellType type, int facet) {
-  Vec3 normal;
-  if (!is_simplex(type)) {
-    normal[facet / 2] = facet % 2 == 0 ? -1 : 1;
-  } else if (facet > 0) {
-    normal[facet - 1] = -1;
-  } else {
-    for (int k = 0; k < dimension(type); ++k) normal[k] = 1;
-  }
-  return normal;
-}
-
-}  // namespace
 
 Rule::Rule(const CellBlock& block, std::vector<Position> points,
            const std::vector<double>& point_weights)
@@ -48,14 +20,17 @@ Rule Rule::on_cells(const CellBlock& block, int degree) {
   return {block, rule.points, rule.weights};
 }
 
-Rule Rule::on_facets(const CellBlock& block, int degree) {
-  const auto all = facets(block.type);
-  const Quadrature own = make_quadrature(all.front().type, degree);
+Rule Rule::on_facets(const CellBlock& block, int degree, CellType facet, bool in_all_orderings) {
+  const Quadrature own = make_quadrature(facet, degree);
   std::vector<Position> points;
   std::vector<Vec3> normals;
-  for (const SubCell& facet : all) {
-    for (const Position& point : own.points) points.push_back(in_cell(facet, point));
-    normals.push_back(outward_normal(block.type, static_cast<int>(normals.size())));
+  for (const SubCell& each : facets(block.type)) {
+    if (each.type != facet) continue;
+    const auto [x, y, z] = outward_normal(block.type, each);
+    for (const SubCell& ordering : in_all_orderings ? orderings(each) : std::vector{each}) {
+      for (const Position& point : own.points) points.push_back(in_cell(ordering, point));
+      normals.push_back({{x, y, z}});
+    }
   }
   Rule rule(block, points, own.weights);
   rule.normals = to_device<Vec3*>(DefaultExec(), "tenon::form::normals", normals, normals.size());
@@ -86,8 +61,26 @@ const Array<double***>& Rule::basis(int order) const {
 
 const BasisByPoint& Rule::basis_by_point(int order) const {
   if (!bases_by_point_.contains(order))
-    bases_by_point_[order] = tabulate_by_point(type_, order, points_);
+    bases_by_point_[order] = by_point(tabulate_lagrange(type_, order, points_), points_.size());
   return bases_by_point_.at(order);
+}
+
+const Array<double***>& Rule::vector_basis(const Space& space, int block) const {
+  Array<double***>& table = vector_bases_[{space.element().family, space.element().order}];
+  if (table.size() == 0) {
+    const VectorBasis& basis = *space.vector_blocks()[block].basis;
+    table =
+        to_device<double***>(DefaultExec(), "tenon::form::vector_basis", basis.tabulate(points_),
+                             points_.size(), vector_terms, basis.columns());
+  }
+  return table;
+}
+
+const BasisByPoint& Rule::bending(const CellBlock& block) const {
+  if (bending_.size() == 0)
+    bending_ =
+        by_point(tabulate_bending(type_, block.order, block.width(), points_), 3 * points_.size());
+  return bending_;
 }
 
 Index count_points(const Space& space, int degree) {

@@ -2,6 +2,8 @@
 #include <tenon/form/detail/point_kernels.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 
+#include "general/along_axes.hpp"
+
 namespace tenon::detail {
 namespace {
 
@@ -42,24 +44,29 @@ Sampler::Sampler(const DefaultExec& exec, const Space& space, int degree)
       degree_(degree),
       groups_(first_groups(space)),
       errors_(exec) {
-  for (int b = 0; b < std::ssize(space.cells()); ++b) rule({}, b).basis(space.element().order);
+  for (const Piece& piece : domain().pieces) rule({}, piece);
 }
 
-const Domain& Sampler::domain(const std::optional<std::string>& group) {
-  if (!domains_.contains(group)) {
-    domains_.emplace(group,
-                     group ? domain_of(space_, space_.mesh().group(*group)) : all_cells(space_));
-  }
-  return domains_.at(group);
+const Domain& Sampler::domain(const Measure& measure) {
+  const auto& group = measure.group;
+  const std::pair key(group, measure.is_interior);
+  if (domains_.contains(key)) return domains_.at(key);
+  if (!measure.is_interior)
+    return domains_[key] =
+               group ? domain_of(space_, space_.mesh().group(*group)) : all_cells(space_);
+  if (group && !domain({group}).on_facets)
+    fail("Assembler: an interior integral is over facets, but '", *group, "' is a group of cells");
+  require_shifts(space_.mesh(), "the two sides of an interior integral");
+  return domains_[key] = interior_facets(space_, group ? &domain({group}) : nullptr);
 }
 
-const Rule& Sampler::rule(const Measure& measure, int block) {
-  const bool on_facets = domain(measure.group).on_facets;
+const Rule& Sampler::rule(const Measure& measure, const Piece& piece) {
   const int degree = this->degree(measure);
-  const std::tuple key(block, degree, on_facets);
+  const CellBlock& block = space_.cells()[piece.block];
+  const std::tuple key(piece.block, degree, piece.facet, piece.is_outside);
   if (!rules_.contains(key)) {
-    rules_.emplace(key,
-                   (on_facets ? Rule::on_facets : Rule::on_cells)(space_.cells()[block], degree));
+    rules_.emplace(key, piece.facet ? Rule::on_facets(block, degree, *piece.facet, piece.is_outside)
+                                    : Rule::on_cells(block, degree));
   }
   return rules_.at(key);
 }
@@ -67,7 +74,7 @@ const Rule& Sampler::rule(const Measure& measure, int block) {
 void Sampler::check(const TermJob& job, bool at_quadrature) {
   if (!std::isfinite(job.measure.factor))
     fail("Assembler: a form's factor is ", job.measure.factor, "; it must be finite");
-  rule(job.measure, 0);
+  rule(job.measure, domain(job.measure).pieces.front());
   const int degree = this->degree(job.measure);
   for (const Input& input : job.inputs) {
     if (const auto* const field = std::get_if<AnyField>(&input);
@@ -78,7 +85,7 @@ void Sampler::check(const TermJob& job, bool at_quadrature) {
     if (data == nullptr) continue;
     const std::string subject = concatenate("Assembler: the point data '", data->label, "' ");
     if (!space_.shares_mesh(data->space)) fail(subject, "is on another mesh");
-    if (!at_quadrature || domain(job.measure.group).on_facets) {
+    if (!at_quadrature || domain(job.measure).on_facets) {
       fail(subject, "has values only at the quadrature points of cells, and not ",
            at_quadrature ? "on facets" : "at probes; take its cell_means");
     }
@@ -96,7 +103,7 @@ BlockLabels Sampler::labels(const Sampling& sampling) {
   BlockLabels result{groups_[sampling.piece.block], sampling.domain.group, 0, 0};
   for (int b = 0; b < sampling.piece.block; ++b) {
     result.first_cell += space_.cells()[b].size();
-    result.first_datum += Index{space_.cells()[b].size()} * rule(sampling.job.measure, b).size();
+    result.first_datum += Index{space_.cells()[b].size()} * rule(sampling.job.measure, {b}).size();
   }
   return result;
 }
@@ -115,6 +122,7 @@ void Sampler::run(const Sampling& sampling, Index first, Index count,
   const TermJob& job = sampling.job;
   const Index points = sampling.rule.size();
   const Index inputs = std::ssize(job.inputs);
+  const int components = space_.element().value_size();
   const Index per_item =
       doubles_in<ItemGeometry> + points * (inputs * input_width + sampling.width + 2);
   const Index most = min(count, max(preferred_workspace / per_item, Index{1}));
@@ -133,14 +141,20 @@ void Sampler::run(const Sampling& sampling, Index first, Index count,
     for (int k = 0; k < inputs; ++k) {
       const StridedView<double, 2> own = given.subview(Kokkos::ALL, k, Kokkos::ALL);
       if (const auto* const field = std::get_if<AnyField>(&job.inputs[k])) {
-        sample_field(exec_, sampling, geometry, *field, own);
+        if (geometry.is_along_axes() || !field->space.element().is_nodal()) {
+          const Piece& piece = sampling.piece.side(field->side);
+          const Rule& own_rule = field->side == 0 ? sampling.rule : rule(job.measure, piece);
+          sample_any_field(exec_, {field->space, piece, own_rule, first}, geometry, *field, own);
+        } else {
+          sample_field(exec_, sampling, geometry, *field, own);
+        }
       } else if (const auto* const host = std::get_if<HostFunction>(&job.inputs[k]);
                  host != nullptr && *host) {
         sample_on_host(*this, *host, geometry, own);
       }
     }
-    job.evaluate(exec_, {geometry, given, out, uses, weights, space_.element().components.count,
-                         job.measure.factor});
+    job.evaluate(exec_, {geometry, given, out, uses, weights, components,
+                         sampling.trial_components.value_or(components), job.measure.factor});
     use({geometry.items(), first, size, split<0>(out, size, points), uses.reshape(size, points),
          weights.reshape(size, points)});
   }

@@ -1,10 +1,11 @@
 // The sections of a Gmsh file, in versions 2.2 and 4.1.
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <tenon/io/detail/gmsh.hpp>
 #include <tenon/io/detail/gmsh_fields.hpp>
 #include <tenon/io/detail/mesh_builder.hpp>
+#include <tenon/io/detail/readers.hpp>
+#include <tenon/io/detail/tag_index.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 class GmshParser {
  public:
   GmshParser(std::string_view bytes, const std::string& source)
-      : in_(bytes, source), mesh_(source) {}
+      : in_(bytes, source), mesh_(source, bytes.size()), tags_(source, "node") {}
 
   MeshData parse() && {
     if (!in_.text.skip_past_line("$MeshFormat")) {
@@ -41,6 +42,8 @@ class GmshParser {
       in_.is_version_4() ? read_nodes_4() : read_nodes_2(!is("Nodes"));
     } else if (is("Elements")) {
       in_.is_version_4() ? read_elements_4() : read_elements_2();
+    } else if (is("Periodic")) {
+      read_links();
     } else {
       if (in_.text.skip_past_line("$End" + name)) return;
       in_.text.fail("the section ", excerpt("$" + name), " has no end; is the file cut short?");
@@ -113,12 +116,9 @@ class GmshParser {
 
   void read_position(std::int64_t tag) {
     Position position{};
-    for (double& coordinate : position) {
-      coordinate = in_.real("a coordinate");
-      if (!std::isfinite(coordinate))
-        in_.text.fail("node ", tag, " has the coordinate ", coordinate);
-    }
-    mesh_.add_node(tag, position);
+    for (double& coordinate : position)
+      coordinate = in_.text.coordinate(in_.real("a coordinate"), tag);
+    tags_.add(tag, mesh_.add_node(position));
   }
 
   void read_nodes_2(bool parametric) {
@@ -166,37 +166,38 @@ class GmshParser {
     });
   }
 
-  const GmshElement& read_element_type() {
+  const NodeOrder& read_element_type() {
     const auto code = in_.integer("an element type");
-    const GmshElement* const element = find_gmsh_element(code);
+    const NodeOrder* const element = find_gmsh_element(code);
     if (element == nullptr) {
       in_.text.fail(
           unsupported_gmsh_element(code),
-          " is not supported; Tenon reads points, lines, "
-          "triangles, quadrilaterals, tetrahedra and hexahedra, complete and of order 1 to 3");
+          " is not supported; Tenon reads the elements of orders 1 and 2, and complete lines, "
+          "triangles, quadrilaterals, tetrahedra and hexahedra of order 3");
     }
     return *element;
   }
 
   /// Reads an element's nodes, which end its record.
-  void read_element(const GmshElement& element, std::int64_t number, std::span<const int> groups) {
-    nodes_.assign(element.lattice_nodes.size(), -1);
-    for (const int place : element.lattice_nodes) {
+  void read_element(const NodeOrder& element, std::int64_t number, std::span<const int> groups) {
+    nodes_.clear();
+    while (nodes_.size() < element.lattice_nodes.size()) {
       const auto tag = in_.size("a node tag");
-      const auto node = mesh_.find_node(tag);
+      const auto node = tags_.find(tag);
       if (!node) in_.text.fail("element ", number, " uses node ", tag, ", which is not defined");
       if (std::find(nodes_.begin(), nodes_.end(), *node) != nodes_.end()) {
         in_.text.fail("element ", number, " uses node ", tag, " twice");
       }
-      nodes_[place] = *node;
+      nodes_.push_back(*node);
     }
     in_.end_record("an element's nodes");
-    mesh_.add_element(element.type, element.order, number, nodes_, groups);
+    const auto added = mesh_.add_element(element, number, nodes_);
+    for (const int group : groups) mesh_.add_to_group(added, group);
     has_elements_ = true;
   }
 
   /// The first of an element's `tags` is its group.
-  void read_tagged_element(const GmshElement& element, std::int64_t number, std::int64_t tags) {
+  void read_tagged_element(const NodeOrder& element, std::int64_t number, std::int64_t tags) {
     const int group = tags > 0 ? group_number(in_.integer("a physical tag")) : 0;
     in_.skip_integers(tags - 1, "an element's tag");
     read_element(element, number, std::span(&group, group == 0 ? 0 : 1));
@@ -207,12 +208,12 @@ class GmshParser {
       if (!in_.is_binary()) {
         in_.begin_record();
         const auto number = in_.integer("an element number");
-        const GmshElement& element = read_element_type();
+        const NodeOrder& element = read_element_type();
         read_tagged_element(element, number, in_.count("tags"));
         --left;
         continue;
       }
-      const GmshElement& element = read_element_type();
+      const NodeOrder& element = read_element_type();
       const auto count = in_.count("elements");
       const auto tags = in_.count("tags");
       if (count > left)
@@ -225,7 +226,7 @@ class GmshParser {
 
   void read_elements_4() {
     read_blocks("elements", [&](int dim, std::int64_t entity) {
-      const GmshElement& element = read_element_type();
+      const NodeOrder& element = read_element_type();
       if (dimension(element.type) != dim) {
         in_.text.fail("a block of dimension ", dim, " holds elements of the type ",
                       name(element.type));
@@ -240,8 +241,35 @@ class GmshParser {
     });
   }
 
+  /// Before version 4 they are text in every file.
+  void read_links() {
+    const bool is_text = !in_.is_version_4();
+    const auto integer = [&](std::string_view what) {
+      return is_text ? in_.text.integer(what) : in_.size(what);
+    };
+    for (auto left = in_.text.plausible(integer("a count"), "periodic links"); left > 0; --left) {
+      for (const char* const what : {"a link's dimension", "an entity tag", "an entity tag"})
+        is_text ? in_.text.integer(what) : in_.integer(what);
+      if (!is_text) {
+        for (auto k = in_.count("values of a map"); k > 0; --k)
+          in_.skip_reals(1, "a value of a map");
+      } else if (in_.text.take("Affine")) {
+        for (int k = 0; k < 16; ++k) in_.text.word("a value of a map");
+      }
+      std::vector<std::pair<int, int>> pairs;
+      for (auto k = in_.text.plausible(integer("a count"), "linked nodes"); k > 0; --k) {
+        // Gmsh also lists the nodes of entities that it has not saved.
+        const auto node = tags_.find(integer("a node tag"));
+        const auto image = tags_.find(integer("a node tag"));
+        if (node && image) pairs.emplace_back(*node, *image);
+      }
+      mesh_.add_link(std::move(pairs));
+    }
+  }
+
   GmshFields in_;
   MeshBuilder mesh_;
+  TagIndex tags_;
   /// By (dimension, tag).
   std::map<std::pair<int, std::int64_t>, std::vector<int>> entity_groups_;
   std::vector<int> nodes_;

@@ -12,8 +12,10 @@ namespace {
 /// each of those the node nearest its first corner comes first, and so on.
 struct GmshShape {
   CellType type;
-  /// The element codes for orders 1 to 3.
-  std::array<int, 3> codes;
+  /// The element codes from order 1 on.
+  std::vector<int> codes;
+  /// That of the serendipity element, or 0.
+  int serendipity_code;
   /// The corners of each entity, as Tenon numbers the vertices.
   std::vector<std::vector<int>> entities;
 };
@@ -21,18 +23,23 @@ struct GmshShape {
 std::vector<GmshShape> gmsh_shapes() {
   // clang-format off
   return {
-      {CellType::line, {1, 8, 26}, {{0}, {1}, {0, 1}}},
-      {CellType::triangle, {2, 9, 21}, {{0}, {1}, {2}, {0, 1}, {1, 2}, {2, 0}, {0, 1, 2}}},
-      {CellType::quadrilateral, {3, 10, 36},
+      {CellType::line, {1, 8, 26}, 0, {{0}, {1}, {0, 1}}},
+      {CellType::triangle, {2, 9, 21}, 0, {{0}, {1}, {2}, {0, 1}, {1, 2}, {2, 0}, {0, 1, 2}}},
+      {CellType::quadrilateral, {3, 10, 36}, 16,
        {{0}, {1}, {3}, {2}, {0, 1}, {1, 3}, {3, 2}, {2, 0}, {0, 1, 3, 2}}},
-      {CellType::tetrahedron, {4, 11, 29},
+      {CellType::tetrahedron, {4, 11, 29}, 0,
        {{0}, {1}, {2}, {3}, {0, 1}, {1, 2}, {2, 0}, {3, 0}, {3, 2}, {3, 1},
         {0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {3, 1, 2}}},
-      {CellType::hexahedron, {5, 12, 92},
+      {CellType::hexahedron, {5, 12, 92}, 17,
        {{0}, {1}, {3}, {2}, {4}, {5}, {7}, {6},
         {0, 1}, {0, 2}, {0, 4}, {1, 3}, {1, 5}, {3, 2}, {3, 7}, {2, 6}, {4, 5}, {4, 6}, {5, 7}, {7, 6},
         {0, 2, 3, 1}, {0, 1, 5, 4}, {0, 4, 6, 2}, {1, 3, 7, 5}, {3, 2, 6, 7}, {4, 5, 7, 6},
         {0, 1, 3, 2, 4, 5, 7, 6}}},
+      {CellType::prism, {6, 13}, 18,
+       {{0}, {1}, {2}, {3}, {4}, {5}, {0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 4}, {2, 5}, {3, 4}, {3, 5}, {4, 5},
+        {0, 1, 4, 3}, {0, 3, 5, 2}, {1, 2, 5, 4}}},
+      {CellType::pyramid, {7, 14}, 19,
+       {{0}, {1}, {3}, {2}, {4}, {0, 1}, {0, 2}, {0, 4}, {1, 3}, {1, 4}, {3, 2}, {3, 4}, {2, 4}, {0, 2, 3, 1}}},
   };
   // clang-format on
 }
@@ -61,15 +68,18 @@ std::vector<int> lattice_nodes(const GmshShape& shape, int order) {
 
 }  // namespace
 
-const GmshElement* find_gmsh_element(std::int64_t code) {
+const NodeOrder* find_gmsh_element(std::int64_t code) {
   static const auto elements = [] {
     constexpr int point_code = 15;
-    std::map<std::int64_t, GmshElement> all{{point_code, {CellType::point, 1, {0}}}};
+    std::map<std::int64_t, NodeOrder> all{{point_code, {CellType::point, 1, {0}}}};
     for (const GmshShape& shape : gmsh_shapes()) {
-      for (int order = 1; order <= 3; ++order) {
+      for (int order = 1; order <= std::ssize(shape.codes); ++order) {
         all.emplace(shape.codes[order - 1],
-                    GmshElement{shape.type, order, lattice_nodes(shape, order)});
+                    NodeOrder{shape.type, order, lattice_nodes(shape, order)});
       }
+      if (shape.serendipity_code == 0) continue;
+      all[shape.serendipity_code] = all[shape.codes[1]];
+      all[shape.serendipity_code].lattice_nodes.resize(serendipity_nodes(shape.type));
     }
     return all;
   }();
@@ -79,9 +89,7 @@ const GmshElement* find_gmsh_element(std::int64_t code) {
 
 std::string unsupported_gmsh_element(std::int64_t code) {
   static const std::map<std::int64_t, std::string_view> names{
-      {6, "6-node prism"},         {7, "5-node pyramid"},         {13, "18-node prism"},
-      {14, "14-node pyramid"},     {16, "8-node quadrilateral"},  {17, "20-node hexahedron"},
-      {18, "15-node prism"},       {19, "13-node pyramid"},       {20, "9-node triangle"},
+      {90, "40-node prism"},       {118, "30-node pyramid"},      {20, "9-node triangle"},
       {23, "15-node triangle"},    {27, "5-node line"},           {28, "6-node line"},
       {30, "35-node tetrahedron"}, {37, "25-node quadrilateral"}, {39, "12-node quadrilateral"},
       {93, "125-node hexahedron"}, {99, "32-node hexahedron"},    {137, "16-node tetrahedron"}};

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <tenon/check/error.hpp>
 #include <tenon/io/detail/mesh_builder.hpp>
 
@@ -32,22 +31,24 @@ std::vector<int> drop_duplicates(ElementList& list) {
   const auto key = [&](int element) {
     return std::span(sorted_nodes).subspan(element * width, width);
   };
-  // Sorting (lowest node, element) pairs seldom has to look at the other nodes.
-  std::vector<std::pair<int, int>> order(size);
+  // Sorting by a hash of the nodes seldom has to look at the nodes themselves.
+  std::vector<std::pair<std::uint64_t, int>> order(size);
   for (int e = 0; e < static_cast<int>(size); ++e) {
     std::sort(key(e).begin(), key(e).end());
-    order[e] = {key(e).front(), e};
+    order[e].second = e;
+    for (const int node : key(e)) order[e].first = (order[e].first + node) * 0x9E3779B97F4A7C15U;
   }
-  std::stable_sort(order.begin(), order.end(), [&](const auto& a, const auto& b) {
+  std::sort(order.begin(), order.end(), [&](const auto& a, const auto& b) {
     if (a.first != b.first) return a.first < b.first;
-    return std::lexicographical_compare(key(a.second).begin(), key(a.second).end(),
-                                        key(b.second).begin(), key(b.second).end());
+    const auto [one, other] =
+        std::mismatch(key(a.second).begin(), key(a.second).end(), key(b.second).begin());
+    return one == key(a.second).end() ? a.second < b.second : *one < *other;
   });
   std::vector<int> target(size);
   for (std::size_t i = 0; i < size; ++i) {
     const int e = order[i].second;
-    const bool again =
-        i > 0 && std::equal(key(e).begin(), key(e).end(), key(order[i - 1].second).begin());
+    const bool again = i > 0 && order[i].first == order[i - 1].first &&
+                       std::equal(key(e).begin(), key(e).end(), key(order[i - 1].second).begin());
     target[e] = again ? target[order[i - 1].second] : e;
   }
   std::vector<int> kept;
@@ -70,66 +71,73 @@ void sort_and_drop_repeats(std::vector<int>& values) {
 
 }  // namespace
 
-void MeshBuilder::add_node(std::int64_t tag, const Position& position) {
-  if (tags_.size() == max_entries) fail(source_, ": there are more than ", max_entries, " nodes");
-  tags_.emplace_back(tag, static_cast<int>(tags_.size()));
+std::span<const int> MeshBuilder::Added::nodes() const { return nodes_of(*list, index); }
+
+MeshBuilder::MeshBuilder(std::string source, std::size_t bytes) : source_(std::move(source)) {
+  allow_for(bytes);
+}
+
+int MeshBuilder::add_node(const Position& position) {
+  const std::size_t index = coordinates_.size() / 3;
+  if (index == max_entries) fail(source_, ": there are more than ", max_entries, " nodes");
   coordinates_.insert(coordinates_.end(), position.begin(), position.end());
+  return static_cast<int>(index);
 }
 
-std::optional<int> MeshBuilder::find_node(std::int64_t tag) {
-  if (sorted_tags_ < tags_.size()) {
-    const auto unsorted = tags_.begin() + static_cast<std::ptrdiff_t>(sorted_tags_);
-    std::sort(unsorted, tags_.end());
-    std::inplace_merge(tags_.begin(), unsorted, tags_.end());
-    sorted_tags_ = tags_.size();
-    const auto twice =
-        std::adjacent_find(tags_.begin(), tags_.end(),
-                           [](const auto& a, const auto& b) { return a.first == b.first; });
-    if (twice != tags_.end()) fail(source_, ": node ", twice->first, " is defined twice");
-  }
-  if (tags_.empty()) return std::nullopt;
-  // Tags without gaps need no search.
-  const auto guess =
-      static_cast<std::uint64_t>(tag) - static_cast<std::uint64_t>(tags_.front().first);
-  if (guess < tags_.size() && tags_[guess].first == tag) return tags_[guess].second;
-  const auto found = std::lower_bound(tags_.begin(), tags_.end(), std::pair(tag, 0));
-  if (found == tags_.end() || found->first != tag) return std::nullopt;
-  return found->second;
-}
-
-void MeshBuilder::add_element(CellType type, int order, std::int64_t number,
-                              std::span<const int> nodes, std::span<const int> groups) {
-  const Kind kind(type, order);
-  ElementList& list = elements_.try_emplace(kind, ElementList{type, order, {}, {}}).first->second;
-  if (list.nodes.size() + nodes.size() > max_entries) {
+MeshBuilder::Added MeshBuilder::add_element(const NodeOrder& order, std::int64_t number,
+                                            std::span<const int> nodes) {
+  ElementList& list = elements_[{order.type, order.order, nodes.size()}];
+  const std::size_t first = list.nodes.size();
+  if (first + nodes.size() > max_entries)
     fail(source_, ": the elements list more than ", max_entries, " nodes");
-  }
-  for (const int group : groups) {
-    groups_[{dimension(type), group}].elements[kind].push_back(
-        static_cast<int>(list.numbers.size()));
-  }
-  list.nodes.insert(list.nodes.end(), nodes.begin(), nodes.end());
+  list.type = order.type;
+  list.order = order.order;
+  list.nodes.resize(first + nodes.size());
+  for (std::size_t n = 0; n < nodes.size(); ++n)
+    list.nodes[first + order.lattice_nodes[n]] = nodes[n];
   list.numbers.push_back(number);
+  return {&list, static_cast<int>(list.numbers.size()) - 1};
 }
 
-void MeshBuilder::name_group(int dim, int number, std::string name) {
-  groups_[{dim, number}].name = std::move(name);
+MeshBuilder::Members& MeshBuilder::group(int dim, int number) {
+  Members& members = groups_[{dim, number}];
+  if (groups_.size() > max_groups) fail(source_, ": there are more than ", max_groups, " groups");
+  return members;
+}
+
+void MeshBuilder::add_to_group(const Added& element, int number) {
+  const int dim = dimension(element.list->type);
+  // A facet is copied into each of its groups.
+  count_members(dim < 3 ? 1 + element.nodes().size() / 4 : 1);
+  group(dim, number).elements[element.list].push_back(element.index);
+}
+
+void MeshBuilder::name_group(int dim, int number, std::string name, bool is_node_set) {
+  group(dim, number).name = std::move(name);
+  group(dim, number).is_node_set = is_node_set;
+}
+
+void MeshBuilder::count_members(std::size_t more) {
+  members_ += more;
+  if (members_ > most_members_)
+    fail(source_, ": the groups list more than ", most_members_,
+         " members, which is the limit for a file of this size");
 }
 
 MeshData MeshBuilder::finish() && {
   int dim = 0;
-  std::map<Kind, std::vector<int>> targets;
+  std::map<const ElementList*, std::vector<int>> targets;
   for (auto& [kind, list] : elements_) {
     dim = std::max(dim, dimension(list.type));
-    targets[kind] = drop_duplicates(list);
+    targets[&list] = drop_duplicates(list);
   }
   MeshData data{std::move(source_), std::move(coordinates_), {}, {}};
   for (auto& [key, members] : groups_) {
-    GroupData group{std::move(members.name), key.second, key.first, {}, {}};
+    GroupData group{std::move(members.name), key.second, key.first, {}, {}, members.is_node_set};
     for (const auto& [kind, list] : elements_) {
       if (dimension(list.type) != group.dim) continue;
-      std::vector<int>& own = members.elements[kind];
-      const std::vector<int>& target = targets[kind];
+      std::vector<int>& own = members.elements[&list];
+      const std::vector<int>& target = targets[&list];
       for (int& element : own) element = target[element];
       sort_and_drop_repeats(own);
       if (group.dim == dim) {
@@ -143,6 +151,7 @@ MeshData MeshBuilder::finish() && {
   for (auto& [kind, list] : elements_) {
     if (dimension(list.type) == dim) data.cells.push_back(std::move(list));
   }
+  if (dim > 0 && !links_.empty()) data.links = seams_of(data.cells, links_);
   return data;
 }
 

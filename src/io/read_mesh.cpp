@@ -2,7 +2,7 @@
 #include <fstream>
 #include <system_error>
 #include <tenon/check/error.hpp>
-#include <tenon/io/detail/gmsh.hpp>
+#include <tenon/io/detail/readers.hpp>
 #include <tenon/io/read_mesh.hpp>
 
 namespace tenon {
@@ -15,7 +15,7 @@ Mesh read_mesh(const std::filesystem::path& path) {
     detail::fail(path.string(), ": this is a folder, not a mesh file");
   std::ostringstream bytes;
   bytes << file.rdbuf();
-  return Mesh(detail::parse_gmsh(bytes.view(), path.string()));
+  return Mesh(detail::parse_mesh(bytes.view(), path.string()));
 }
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <tenon/io/detail/scanner.hpp>
 
 namespace tenon::detail {
@@ -11,6 +12,12 @@ bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_space(char c) { return is_blank(c) || is_line_end(c); }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
 
 bool same_ignoring_case(std::string_view a, std::string_view b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](unsigned char x, unsigned char y) {
@@ -33,8 +40,11 @@ Scanner::Scanner(std::string_view bytes, std::string source)
 }
 
 bool Scanner::at_end() {
-  while (next_ < bytes_.size() && (in_line_ ? is_blank(bytes_[next_]) : is_space(bytes_[next_])))
-    ++next_;
+  for (bool in_comment = false; next_ < bytes_.size(); ++next_) {
+    const char c = bytes_[next_];
+    in_comment = has_comments_ && (c == '#' || (in_comment && !is_line_end(c)));
+    if (!in_comment && !(in_line_ ? is_blank(c) : is_space(c))) break;
+  }
   return next_ == bytes_.size();
 }
 
@@ -46,30 +56,68 @@ std::string_view Scanner::word(std::string_view what) {
   return bytes_.substr(mark_, next_ - mark_);
 }
 
+bool Scanner::take(std::string_view keyword) {
+  const std::size_t before = next_;
+  if (!at_end() && same_ignoring_case(word(keyword), keyword)) return true;
+  next_ = before;
+  return false;
+}
+
 template <class Number>
-Number Scanner::number(std::string_view what) {
-  const std::string_view text = word(what);
+Number Scanner::number(std::string_view text, std::string_view what) const {
   const char* const end = text.data() + text.size();
   Number value{};
-  const auto result = std::from_chars(text.data() + (text.front() == '+' ? 1 : 0), end, value);
+  const auto result = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
   if (result.ec != std::errc() || result.ptr != end)
     fail("expected ", what, ", but found ", excerpt(text));
   return value;
 }
 
-std::int64_t Scanner::integer(std::string_view what) { return number<std::int64_t>(what); }
+std::int64_t Scanner::integer(std::string_view what) { return integer(word(what), what); }
 
-double Scanner::real(std::string_view what) { return number<double>(what); }
+double Scanner::real(std::string_view what) { return real(word(what), what); }
+
+std::int64_t Scanner::integer(std::string_view text, std::string_view what) const {
+  return number<std::int64_t>(text, what);
+}
+
+double Scanner::real(std::string_view text, std::string_view what) const {
+  return number<double>(text, what);
+}
+
+double Scanner::coordinate(double value, std::int64_t node) const {
+  if (!std::isfinite(value)) fail("node ", node, " has the coordinate ", value);
+  return value;
+}
+
+std::int64_t Scanner::plausible(std::int64_t claimed, std::string_view items) const {
+  if (claimed < 0 || static_cast<std::size_t>(claimed) > bytes_left()) {
+    fail("the file claims ", claimed, " ", items, ", but has only ", bytes_left(),
+         " bytes left; is it cut short?");
+  }
+  return claimed;
+}
+
+std::string_view Scanner::raw_bytes(std::size_t count, std::string_view what) {
+  mark_ = next_;
+  if (bytes_left() < count) fail_at_end(what);
+  next_ += count;
+  return bytes_.substr(mark_, count);
+}
+
+std::string_view Scanner::line(std::string_view what) {
+  if (at_end()) fail_at_end(what);
+  mark_ = next_;
+  return rest_of_line();
+}
 
 std::string_view Scanner::rest_of_line() {
   const std::size_t begin = next_;
   while (next_ < bytes_.size() && !is_line_end(bytes_[next_])) ++next_;
-  std::string_view line = bytes_.substr(begin, next_ - begin);
+  const std::string_view text = bytes_.substr(begin, next_ - begin);
   if (bytes_.substr(next_).starts_with("\r\n")) ++next_;
   if (next_ < bytes_.size()) ++next_;
-  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
-  while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
-  return line;
+  return trimmed(text);
 }
 
 bool Scanner::skip_past_line(std::string_view text) {

@@ -1,91 +1,81 @@
-#include <tenon/element/detail/lattice.hpp>
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tenon/check/error.hpp>
 #include <tenon/io/detail/vtk_cells.hpp>
 
 namespace tenon::detail {
-namespace {
-
-using Points = std::vector<LatticePoint>;
-
-/// `from`, moved by `steps` of the `order` steps that lead to `to`.
-LatticePoint towards(const LatticePoint& from, const LatticePoint& to, int steps, int order) {
-  LatticePoint point{};
-  for (int k = 0; k < 3; ++k) point[k] = from[k] + (to[k] - from[k]) / order * steps;
-  return point;
-}
-
-void add_edge(Points& out, const LatticePoint& from, const LatticePoint& to, int order) {
-  for (int step = 1; step < order; ++step) out.push_back(towards(from, to, step, order));
-}
-
-/// The corners of the simplex that lies one step inside another.
-Points inset(const Points& corners, int order) {
-  Points inner = corners;
-  for (std::size_t v = 0; v < corners.size(); ++v) {
-    for (const LatticePoint& other : corners) {
-      for (int k = 0; k < 3; ++k) inner[v][k] += (other[k] - corners[v][k]) / order;
-    }
-  }
-  return inner;
-}
-
-/// Corners, edges, faces, and then the inside as a smaller simplex.
-void add_simplex(Points& out, const Points& corners, int order) {
-  constexpr int edges[6][2] = {{0, 1}, {1, 2}, {2, 0}, {0, 3}, {1, 3}, {2, 3}};
-  constexpr int faces[4][3] = {{0, 1, 3}, {2, 3, 1}, {0, 3, 2}, {0, 2, 1}};
-  const int count = static_cast<int>(corners.size());
-  if (order < 0) return;
-  out.insert(out.end(), corners.begin(), order == 0 ? corners.begin() + 1 : corners.end());
-  if (order == 0) return;
-  for (int e = 0; e < count * (count - 1) / 2; ++e)
-    add_edge(out, corners[edges[e][0]], corners[edges[e][1]], order);
-  for (int f = 0; f < (count == 4 ? 4 : 0); ++f) {
-    add_simplex(out,
-                inset({corners[faces[f][0]], corners[faces[f][1]], corners[faces[f][2]]}, order),
-                order - 3);
-  }
-  if (count > 2) add_simplex(out, inset(corners, order), order - count);
-}
-
-/// Each part gives, for x, y and z, whether it is at the low end, the high end, or between.
-Points cube_points(int dim, int order) {
-  const std::vector<std::string_view> square{"000", "100", "110", "010", "-00",
-                                             "1-0", "-10", "0-0", "--0"};
-  const std::vector<std::string_view> cube{"000", "100", "110", "010", "001", "101", "111",
-                                           "011", "-00", "1-0", "-10", "0-0", "-01", "1-1",
-                                           "-11", "0-1", "00-", "10-", "11-", "01-", "0--",
-                                           "1--", "-0-", "-1-", "--0", "--1", "---"};
-  Points out;
-  for (const std::string_view part : dim == 2 ? square : cube) {
-    const auto first = [&](int k) { return part[k] == '-' ? 1 : part[k] == '1' ? order : 0; };
-    const auto last = [&](int k) { return part[k] == '-' ? order - 1 : first(k); };
-    for (int z = first(2); z <= last(2); ++z) {
-      for (int y = first(1); y <= last(1); ++y) {
-        for (int x = first(0); x <= last(0); ++x) out.push_back({x, y, z});
-      }
-    }
-  }
-  return out;
-}
-
-}  // namespace
 
 std::uint8_t vtk_type(CellType type, int order) {
-  constexpr std::array<std::uint8_t, 6> linear{1, 3, 5, 9, 10, 12};
-  constexpr std::array<std::uint8_t, 6> lagrange{1, 68, 69, 70, 71, 72};
-  return (order == 1 ? linear : lagrange).at(static_cast<std::size_t>(type));
+  constexpr std::array<std::uint8_t, 8> linear{1, 3, 5, 9, 10, 12, 13, 14};
+  constexpr std::array<std::uint8_t, 8> curved{1, 68, 69, 70, 71, 72, 73, 27};
+  return (order == 1 ? linear : curved).at(static_cast<std::size_t>(type));
 }
 
-std::vector<int> vtk_nodes(CellType type, int order) {
-  const Points own = lattice(type, order);
-  Points points;
-  if (is_simplex(type)) {
-    add_simplex(points, {own.begin(), own.begin() + num_vertices(type)}, order);
-  } else {
-    points = cube_points(dimension(type), order);
+std::optional<NodeOrder> find_vtk_cell(std::int64_t code, std::int64_t count, bool old) {
+  using enum CellType;
+  constexpr int pixel = 8;
+  constexpr int voxel = 11;
+  constexpr int lagrange_hexahedron = 72;
+  // A Lagrange cell has any number of nodes.
+  static const std::map<std::int64_t, std::pair<CellType, int>> known{
+      {1, {point, 1}},
+      {3, {line, 2}},
+      {5, {triangle, 3}},
+      {pixel, {quadrilateral, 4}},
+      {9, {quadrilateral, 4}},
+      {10, {tetrahedron, 4}},
+      {voxel, {hexahedron, 8}},
+      {12, {hexahedron, 8}},
+      {13, {prism, 6}},
+      {14, {pyramid, 5}},
+      {21, {line, 3}},
+      {22, {triangle, 6}},
+      {23, {quadrilateral, 8}},
+      {24, {tetrahedron, 10}},
+      {25, {hexahedron, 20}},
+      {26, {prism, 15}},
+      {27, {pyramid, 13}},
+      {28, {quadrilateral, 9}},
+      {29, {hexahedron, 27}},
+      {32, {prism, 18}},
+      {68, {line, 0}},
+      {69, {triangle, 0}},
+      {70, {quadrilateral, 0}},
+      {71, {tetrahedron, 0}},
+      {lagrange_hexahedron, {hexahedron, 0}},
+      {73, {prism, 0}}};
+  const auto found = known.find(code);
+  if (found == known.end() || (found->second.second != 0 && found->second.second != count))
+    return std::nullopt;
+  auto order = vtk_order(found->second.first, count);
+  // A Lagrange cell with a serendipity cell's count has different orders along its axes.
+  if (!order ||
+      (found->second.second == 0 && count != std::ssize(vtk_nodes(order->type, order->order))))
+    return std::nullopt;
+  std::vector<int>& nodes = order->lattice_nodes;
+  if (code == pixel || code == voxel) std::iota(nodes.begin(), nodes.end(), 0);
+  if (code == lagrange_hexahedron && old) {
+    const std::ptrdiff_t each = order->order - 1;
+    const auto edge = nodes.begin() + 8 + 10 * each;
+    std::swap_ranges(edge, edge + each, edge + each);
   }
-  std::vector<int> nodes;
-  for (const LatticePoint& point : points) nodes.push_back(lattice_index(own, point));
-  return nodes;
+  return order;
+}
+
+std::string describe_vtk_cell(std::int64_t code) {
+  static const std::map<std::int64_t, std::string_view> names{
+      {2, "poly-vertex"},         {4, "poly-line"},
+      {6, "triangle strip"},      {7, "polygon"},
+      {15, "pentagonal prism"},   {16, "hexagonal prism"},
+      {34, "7-node triangle"},    {37, "19-node pyramid"},
+      {42, "polyhedron"},         {75, "Bézier line"},
+      {76, "Bézier triangle"},    {77, "Bézier quadrilateral"},
+      {78, "Bézier tetrahedron"}, {79, "Bézier hexahedron"},
+      {80, "Bézier wedge"}};
+  const auto found = names.find(code);
+  return concatenate("type ", code,
+                     found == names.end() ? "" : concatenate(", the ", found->second, ","));
 }
 
 }  // namespace tenon::detail

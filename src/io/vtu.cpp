@@ -1,5 +1,6 @@
 #include <bit>
 #include <set>
+#include <tenon/form/postprocess.hpp>
 #include <tenon/io/detail/shortest.hpp>
 #include <tenon/io/detail/vtk_cells.hpp>
 #include <tenon/io/detail/whole_file.hpp>
@@ -91,6 +92,7 @@ std::vector<int> cell_groups(const Mesh& mesh) {
 /// By node, the same for the groups of facets.
 std::vector<int> facet_groups(const Space& space) {
   std::vector<int> numbers(space.num_nodes());
+  if (space.element().family == Family::discontinuous) return numbers;
   const auto& groups = space.mesh().groups();
   // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
   for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
@@ -112,21 +114,57 @@ void add_cells(AppendedXml& file, const Space& space) {
   std::vector<std::uint8_t> types;
   for (std::size_t b = 0; b < space.cells().size(); ++b) {
     const CellType type = space.cells()[b].type;
-    const std::vector<int> own = vtk_nodes(type, space.element().order);
+    const int degree = space.element().order;
+    std::vector<int> own = vtk_nodes(type, degree);
+    const std::size_t width = own.size();
+    if (type == CellType::pyramid && degree == 2) own.pop_back();  // VTK has none of 14 nodes.
     const auto nodes = to_host(DefaultExec(), space.numbering().nodes[b]);
     const auto order = to_host(DefaultExec(), space.cell_order()[b]);
     const std::size_t first = connectivity.size();
-    connectivity.resize(first + nodes.size());
+    connectivity.resize(first + order.size() * own.size());
     for (std::size_t cell = 0; cell < order.size(); ++cell) {
       for (std::size_t n = 0; n < own.size(); ++n)
-        connectivity[first + order[cell] * own.size() + n] = nodes[cell * own.size() + own[n]];
+        connectivity[first + order[cell] * own.size() + n] = nodes[cell * width + own[n]];
       ends.push_back(static_cast<std::int64_t>(first + (cell + 1) * own.size()));
-      types.push_back(vtk_type(type, space.element().order));
+      types.push_back(vtk_type(type, degree));
     }
   }
   file.array("Int32", "connectivity", 1, connectivity);
   file.array("Int64", "offsets", 1, ends);
   file.array("UInt8", "types", 1, types);
+}
+
+/// The space whose nodes a file has: one that is nodal, and not periodic.
+Space drawn_space(const Space& space) {
+  const Element& element = space.element();
+  const Mesh open = space.mesh().with_seams({}, {});
+  if (!element.is_nodal() || element.order == 0)
+    return {open, Discontinuous{std::max(element.order, 1)}};
+  const bool is_joined = element.family == Family::lagrange && !space.mesh().seams().empty();
+  return is_joined ? Space(open, Lagrange{element.order}) : space;
+}
+
+/// From values at the nodes of `space` to those at the nodes of `drawn`. Others stay as they are.
+std::vector<NamedValues> spread(std::vector<NamedValues> all, const Space& space,
+                                const Space& drawn) {
+  if (!space.element().is_nodal() || space.num_nodes() == drawn.num_nodes()) return all;
+  std::vector<Index> sources(drawn.num_nodes());
+  for (std::size_t b = 0; b < space.cells().size(); ++b) {
+    const auto from = to_host(DefaultExec(), space.numbering().nodes[b]);
+    const auto to = to_host(DefaultExec(), drawn.numbering().nodes[b]);
+    for (std::size_t k = 0; k < to.size(); ++k)
+      sources[to[k]] = from[k / (to.size() / from.size())];
+  }
+  for (NamedValues& each : all) {
+    if (std::ssize(each.values) != Index{space.num_nodes()} * each.components) continue;
+    std::vector<double> values;
+    for (const Index node : sources) {
+      const auto first = each.values.begin() + node * each.components;
+      values.insert(values.end(), first, first + each.components);
+    }
+    each.values = values;
+  }
+  return all;
 }
 
 void add_values(AppendedXml& file, const std::vector<NamedValues>& all, const char* noun,
@@ -151,20 +189,28 @@ NamedValues::NamedValues(std::string label, const detail::AnyField& field)
     : name(std::move(label)),
       components(field.is_scalar ? 1 : 3),
       values(Index{field.space.num_nodes()} * components) {
+  if (!field.space.element().is_nodal()) {
+    Assembler assembler(DefaultExec(), detail::drawn_space(field.space));
+    *this = {name,
+             recover(assembler, detail::OwnValue<Vec3>(), Field<Vec3>(field.space, field.values))};
+    return;
+  }
   const detail::DofLayout dofs = field.space.restriction().data().dofs;
   const auto given = detail::to_host(DefaultExec(), field.values);
   for (int dof = 0; dof < dofs.size(); ++dof)
     values[Index{dofs.node(dof)} * components + dofs.component(dof)] = given[dof];
 }
 
-void write_vtu(const std::filesystem::path& path, const Space& space,
+void write_vtu(const std::filesystem::path& path, const Space& given,
                const std::vector<NamedValues>& by_node, const std::vector<NamedValues>& by_cell) {
   const detail::ProfilingRegion region("tenon::write_vtu");
+  const Space space = detail::drawn_space(given);
   detail::AppendedXml file;
   detail::list_groups(file.xml, space.mesh().groups());
   file.xml << "<Piece NumberOfPoints=\"" << space.num_nodes() << "\" NumberOfCells=\""
            << space.mesh().num_cells() << "\">\n<PointData>\n";
-  detail::add_values(file, by_node, "nodes", "facet_group", detail::facet_groups(space));
+  detail::add_values(file, detail::spread(by_node, given, space), "nodes", "facet_group",
+                     detail::facet_groups(space));
   file.xml << "</PointData>\n<CellData>\n";
   detail::add_values(file, by_cell, "cells", "group", detail::cell_groups(space.mesh()));
   file.xml << "</CellData>\n<Points>\n";

@@ -1,70 +1,78 @@
-#include <tenon/element/detail/lattice.hpp>
+#include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/mesh/detail/topology.hpp>
+#include <tenon/mesh/detail/neighbours.hpp>
 
 namespace tenon::detail {
 namespace {
 
-CellBlock unshared_facets(const Topology& topology, int b) {
+/// `alike` are the element's facets from `first` on.
+CellBlock list_alike(const CellBlock& block, const std::vector<SubCell>& alike, int first,
+                     const KernelView<const std::uint8_t, 2>& chosen) {
   const DefaultExec exec;
-  const CellBlock& block = topology.blocks[b];
-  const auto all = facets(block.type);
   std::vector<int> table;
-  for (const SubCell& facet : all) {
-    const auto nodes = nodes_in_cell(block.type, facet, 1, block.order);
-    table.insert(table.end(), nodes.begin(), nodes.end());
+  for (const SubCell& facet : alike) {
+    const auto own = facet_nodes(block.type, facet, block.order, block.width());
+    table.insert(table.end(), own.begin(), own.end());
   }
-  const int per_cell = static_cast<int>(all.size());
-  const int width = static_cast<int>(table.size()) / per_cell;
-  const int vertices = num_vertices(all.front().type);
-  const Index count = Index{block.size()} * per_cell;
-  const auto table_array =
-      to_device<int**>(exec, "tenon::mesh::facet_nodes", table, per_cell, width);
-  const auto alone_array = allocate<std::uint8_t*>(exec, "tenon::mesh::facet_alone", count);
-  const KernelView facet_nodes = table_array;
-  const KernelView alone = alone_array;
-  const KernelView nodes = block.nodes;
-  const KernelView numbers = block.numbers;
-  const RestrictionView map(topology.vertices.data());
-
-  const Index size = total(
-      "tenon::mesh::find_boundary", exec, count, KOKKOS_LAMBDA(Index i) {
-        const Index cell = i / per_cell;
-        VertexSet set{vertices};
-        for (int v = 0; v < vertices; ++v) set.nodes[v] = nodes(cell, facet_nodes(i % per_cell, v));
-        bool shared = false;
-        find_holder(map, set, [&](const Holder& holder) {
-          shared = holder.block != b || holder.element != cell;
-          return shared;
-        });
-        alone(i) = shared ? 0 : 1;
-        return alone(i);
-      });
-
-  CellBlock result{all.front().type, block.order,
+  const int each = static_cast<int>(alike.size());
+  const int width = static_cast<int>(table.size()) / each;
+  const Index count = Index{block.size()} * each;
+  const auto is_chosen = KOKKOS_LAMBDA(Index i) {
+    return chosen.empty() ? 1 : int{chosen(i / each, first + i % each)};
+  };
+  const Index size = total("tenon::mesh::count_facets", exec, count, is_chosen);
+  const auto table_array = to_device<int**>(exec, "tenon::mesh::facet_nodes", table, each, width);
+  CellBlock result{alike.front().type, block.order,
                    allocate<int**>(exec, "tenon::mesh::nodes", size, width),
                    allocate<std::int64_t*>(exec, "tenon::mesh::numbers", size)};
+  const KernelView local = table_array;
+  const KernelView nodes = block.nodes;
+  const KernelView numbers = block.numbers;
   const KernelView new_nodes = result.nodes;
   const KernelView new_numbers = result.numbers;
   lay_out(
-      "tenon::mesh::list_boundary", exec, count, KOKKOS_LAMBDA(Index i) { return alone(i); },
+      "tenon::mesh::list_facets", exec, count, is_chosen,
       KOKKOS_LAMBDA(Index i, Index facet, Index listed) {
         if (listed == 0) return;
-        new_numbers(facet) = numbers(i / per_cell);
-        for (int j = 0; j < width; ++j)
-          new_nodes(facet, j) = nodes(i / per_cell, facet_nodes(i % per_cell, j));
+        new_numbers(facet) = numbers(i / each);
+        for (int j = 0; j < width; ++j) new_nodes(facet, j) = nodes(i / each, local(i % each, j));
       });
   return result;
 }
 
 }  // namespace
 
-std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
-  const Topology topology(mesh.cells(), mesh.coordinates());
+std::vector<CellBlock> list_facets(const CellBlock& block,
+                                   const KernelView<const std::uint8_t, 2>& chosen) {
   std::vector<CellBlock> blocks;
-  blocks.reserve(mesh.cells().size());
-  for (int b = 0; b < static_cast<int>(mesh.cells().size()); ++b) {
-    blocks.push_back(unshared_facets(topology, b));
+  int first = 0;
+  for (const auto& alike : by_type(facets(block.type))) {
+    blocks.push_back(list_alike(block, alike, first, chosen));
+    first += static_cast<int>(alike.size());
+  }
+  return blocks;
+}
+
+std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
+  const DefaultExec exec;
+  const auto neighbour_array =
+      find_neighbours({mesh.cells(), mesh.coordinates()}, mesh.seams(), mesh.source());
+  const Index width = static_cast<Index>(neighbour_array.extent(1));
+  const auto alone_array =
+      allocate<std::uint8_t**>(exec, "tenon::mesh::facet_alone", mesh.num_cells(), width);
+  const KernelView neighbours = neighbour_array;
+  const KernelView alone = alone_array;
+  launch_for(
+      "tenon::mesh::find_boundary", range(exec, alone.size()), KOKKOS_LAMBDA(Index i) {
+        alone(i / width, i % width) = neighbours(i / width, i % width).block < 0 ? 1 : 0;
+      });
+  std::vector<CellBlock> blocks;
+  Index first = 0;
+  for (const CellBlock& cells : mesh.cells()) {
+    const auto own =
+        list_facets(cells, alone.subview(std::pair(first, first + cells.size()), Kokkos::ALL));
+    blocks.insert(blocks.end(), own.begin(), own.end());
+    first += cells.size();
   }
   return blocks;
 }

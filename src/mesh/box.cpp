@@ -2,7 +2,7 @@
 #include <limits>
 #include <numeric>
 #include <tenon/check/error.hpp>
-#include <tenon/element/detail/lattice.hpp>
+#include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
 
 namespace tenon::detail {
@@ -13,7 +13,14 @@ using Corners = std::vector<LatticePoint>;
 /// The cells of one square or cube. Simplices follow the paths along its edges from the lowest
 /// corner to the highest, so neighbouring cubes match.
 std::vector<Corners> cells_of_cube(CellType type) {
-  if (!is_simplex(type)) return {lattice(type, 1)};
+  if (is_cube(type)) return {lattice(type, 1)};
+  if (type == CellType::prism) {
+    std::vector<Corners> prisms = cells_of_cube(CellType::triangle);
+    for (Corners& prism : prisms) {
+      for (int v = 0; v < 3; ++v) prism.push_back({prism[v][0], prism[v][1], 1});
+    }
+    return prisms;
+  }
   std::vector<int> axes(dimension(type));
   std::iota(axes.begin(), axes.end(), 0);
   std::vector<Corners> cells;
@@ -29,11 +36,15 @@ std::vector<Corners> cells_of_cube(CellType type) {
 }
 
 /// The facets of those cells that lie on one side of the cube.
-std::vector<Corners> facets_on_side(CellType type, int side) {
-  std::vector<Corners> result;
+std::pair<CellType, std::vector<Corners>> facets_on_side(CellType type, int side) {
+  std::pair<CellType, std::vector<Corners>> result;
   for (Corners cell : cells_of_cube(type)) {
     std::erase_if(cell, [&](const auto& corner) { return corner[side / 2] != side % 2; });
-    if (cell.size() == facets(type).front().vertices.size()) result.push_back(cell);
+    for (const auto& alike : by_type(facets(type))) {
+      if (cell.size() != alike.front().vertices.size()) continue;
+      result.first = alike.front().type;
+      result.second.push_back(cell);
+    }
   }
   return result;
 }
@@ -67,12 +78,13 @@ ElementList tile(CellType type, const std::vector<Corners>& pattern, int n,
 
 MeshData box_data(CellType type, int n) {
   const int dim = dimension(type);
-  if (dim < 2) fail("a box is made of triangles, quadrilaterals, tetrahedra or hexahedra");
+  if (dim == 0 || type == CellType::pyramid) fail("a box cannot be made of ", name(type), "s");
   if (n < 1) fail("a box needs at least 1 cell a side, not ", n);
   const auto pattern = cells_of_cube(type);
-  const LatticePoint cubes{n, n, dim == 3 ? n : 1};
+  const LatticePoint cubes{n, dim > 1 ? n : 1, dim == 3 ? n : 1};
   constexpr int limit = std::numeric_limits<int>::max() - 1;
-  if (1.0 * n * n * cubes[2] * static_cast<double>(pattern.size()) * num_vertices(type) > limit) {
+  if (1.0 * n * cubes[1] * cubes[2] * static_cast<double>(pattern.size()) * num_vertices(type) >
+      limit) {
     fail("a box with ", n, " cells a side is too large: its cells would list more than ", limit,
          " nodes");
   }
@@ -80,7 +92,7 @@ MeshData box_data(CellType type, int n) {
   MeshData data;
   data.source = "box";
   const double steps = n;
-  for_each_point({}, {n + 1, n + 1, dim == 3 ? n + 1 : 1}, [&](int x, int y, int z) {
+  for_each_point({}, {n + 1, dim > 1 ? n + 1 : 1, dim == 3 ? n + 1 : 1}, [&](int x, int y, int z) {
     data.coordinates.insert(data.coordinates.end(), {x / steps, y / steps, z / steps});
   });
   data.cells.push_back(tile(type, pattern, n, {}, cubes));
@@ -89,12 +101,12 @@ MeshData box_data(CellType type, int n) {
     LatticePoint end = cubes;
     begin[side / 2] = side % 2 == 0 ? 0 : n - 1;
     end[side / 2] = begin[side / 2] + 1;
-    data.groups.push_back(
-        {concatenate("xyz"[side / 2], side % 2 == 0 ? "min" : "max"),
-         side + 1,
-         dim - 1,
-         {},
-         {tile(facets(type).front().type, facets_on_side(type, side), n, begin, end)}});
+    const auto [facet_type, on_side] = facets_on_side(type, side);
+    data.groups.push_back({concatenate("xyz"[side / 2], side % 2 == 0 ? "min" : "max"),
+                           side + 1,
+                           dim - 1,
+                           {},
+                           {tile(facet_type, on_side, n, begin, end)}});
   }
   return data;
 }

@@ -18,7 +18,7 @@ std::vector<Position> sample_points(const CellBlock& block) {
   return points;
 }
 
-void check_block(const Coordinates& coordinates, const CellBlock& block,
+void check_block(const Coordinates& coordinates, const Coordinates& before, const CellBlock& block,
                  const CellReporter& faults) {
   // A Jacobian of 0 on the boundary is legal, as at a straight corner or a crack tip, and rounding
   // in the file may push it just below.
@@ -27,6 +27,8 @@ void check_block(const Coordinates& coordinates, const CellBlock& block,
   const DefaultExec exec;
   const auto basis = tabulate_geometry(block, sample_points(block));
   const CellMap map(coordinates, block, basis);
+  const CellMap earlier(before, block, basis);
+  const bool has_moved = before.data() != coordinates.data();
   launch_for(
       "tenon::mesh::check_cells", range(exec, block.size()), KOKKOS_LAMBDA(Index cell) {
         const Frame centre = map(cell, 0);
@@ -35,6 +37,10 @@ void check_block(const Coordinates& coordinates, const CellBlock& block,
         for (int a = 0; a < centre.dim; ++a) size_if_square *= norm(centre.tangent[a]);
         if (!(norm(orientation) > flatness_tolerance * size_if_square))
           faults.report(cell, CellFault::flat);
+        // A line or a surface may also turn in space, which leaves its orientations at an angle.
+        const Vec3 was = has_moved ? earlier(cell, 0).orientation() : orientation;
+        if (norm(cross(was, orientation)) < -corner_tolerance * dot(was, orientation))
+          faults.report(cell, CellFault::tangled);
         for (int q = 1; q < map.points(); ++q) {
           if (dot(map(cell, q).orientation(), orientation) <
               -corner_tolerance * dot(orientation, orientation)) {
@@ -74,11 +80,13 @@ void throw_cell_fault(const DefaultExec& exec, const ErrorRecord<>& record, cons
        "; check the order and the positions of its nodes");
 }
 
-void check_cells(const Mesh& mesh) {
+void check_cells(const Mesh& mesh) { check_cells(mesh, mesh.coordinates()); }
+
+void check_cells(const Mesh& mesh, const Coordinates& before) {
   const DefaultExec exec;
   const ErrorRecord record(exec);
   for (std::size_t b = 0; b < mesh.cells().size(); ++b) {
-    check_block(mesh.coordinates(), mesh.cells()[b], CellReporter(record, mesh.cells(), b));
+    check_block(mesh.coordinates(), before, mesh.cells()[b], CellReporter(record, mesh.cells(), b));
   }
   throw_cell_fault(exec, record, mesh, mesh.cells());
 }

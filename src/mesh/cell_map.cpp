@@ -2,11 +2,10 @@
 
 namespace tenon::detail {
 
-BasisByPoint tabulate_by_point(CellType type, int order, const std::vector<Position>& points) {
-  const auto table = tabulate_lagrange(type, order, points);
-  const std::size_t functions = table.size() / points.size() / basis_terms;
+BasisByPoint by_point(const std::vector<double>& table, std::size_t rows) {
+  const std::size_t functions = table.size() / rows / basis_terms;
   const auto host = Kokkos::View<double***, Kokkos::LayoutLeft, Kokkos::HostSpace>(
-      "tenon::basis", points.size(), basis_terms, functions);
+      "tenon::basis", rows, basis_terms, functions);
   for (std::size_t k = 0; k < table.size(); ++k)
     host(k / functions / basis_terms, k / functions % basis_terms, k % functions) = table[k];
   return Kokkos::create_mirror_view_and_copy(DefaultMemory(), host);

@@ -47,9 +47,12 @@ std::vector<Vec3> offsets_from(const KernelView<const double, 2>& coordinates,
 }
 
 bool is_inside(CellType type, const Position& point) {
-  const auto [low, high] = std::minmax_element(point.begin(), point.end());
-  const double farthest = is_simplex(type) ? point[0] + point[1] + point[2] : *high;
-  return *low >= -tolerance && farthest <= 1 + tolerance;
+  const auto [x, y, z] = point;
+  const double farthest = is_simplex(type)          ? x + y + z
+                          : is_cube(type)           ? std::max({x, y, z})
+                          : type == CellType::prism ? std::max(x + y, z)
+                                                    : std::max(x, y) + z;
+  return std::min({x, y, z}) >= -tolerance && farthest <= 1 + tolerance;
 }
 
 /// The reference point that maps to the origin, by Newton's method from the centre.
@@ -60,7 +63,7 @@ std::optional<Position> preimage(const CellBlock& block, const Vec3* nodes) {
   const double size = norm(nodes[1] - nodes[0]);
   Position point = make_quadrature(block.type, 0).points.front();
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    const auto basis = tabulate_lagrange(block.type, block.order, {point});
+    const auto basis = tabulate_shape(block.type, block.order, block.width(), {point});
     Frame frame;
     frame.dim = dimension(block.type);
     for (std::size_t n = 0; n < width; ++n) {

@@ -89,6 +89,12 @@ std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellB
   return box;
 }
 
+bool has_constant_z(const Mesh& mesh) {
+  return std::all_of(mesh.cells().begin(), mesh.cells().end(), [&](const CellBlock& block) {
+    return is_constant_along(bounding_box(mesh.coordinates(), block), 2);
+  });
+}
+
 }  // namespace detail
 
 double measure(const Mesh& mesh) { return detail::total_measure(mesh.coordinates(), mesh.cells()); }

@@ -7,7 +7,6 @@
 
 namespace tenon {
 namespace detail {
-namespace {
 
 std::vector<CellBlock> upload(const std::vector<ElementList>& lists) {
   const DefaultExec exec;
@@ -16,16 +15,20 @@ std::vector<CellBlock> upload(const std::vector<ElementList>& lists) {
     const std::size_t size = list.numbers.size();
     blocks.push_back({list.type, list.order,
                       to_device<int**>(exec, "tenon::mesh::nodes", list.nodes, size,
-                                       lattice(list.type, list.order).size()),
+                                       size > 0 ? list.nodes.size() / size
+                                                : lattice(list.type, list.order).size()),
                       to_device<std::int64_t*>(exec, "tenon::mesh::numbers", list.numbers, size)});
   }
   return blocks;
 }
 
-std::vector<Group> upload(const std::vector<GroupData>& lists) {
+namespace {
+
+std::vector<Group> upload_groups(const std::vector<GroupData>& lists) {
   std::vector<Group> groups;
   for (const GroupData& data : lists) {
-    groups.push_back({data.name, data.number, data.dim, {}, upload(data.elements)});
+    groups.push_back(
+        {data.name, data.number, data.dim, {}, upload(data.elements), data.is_node_set});
     for (const auto& members : data.cells) {
       groups.back().cells.emplace_back(
           to_device<int*>(DefaultExec(), "tenon::mesh::group", members, members.size()));
@@ -46,12 +49,23 @@ std::string list(const std::vector<Group>& groups) {
   return text;
 }
 
-bool fits(const Group& group, std::string_view selector) {
-  const std::string suffix = concatenate('@', group.dim);
-  for (const std::string& key : {group.name, std::to_string(group.number)}) {
-    if (!key.empty() && (selector == key || selector == key + suffix)) return true;
+std::vector<Group> fitting(const std::vector<Group>& groups, std::string_view selector,
+                           bool in_any_case) {
+  const auto same = [&](unsigned char a, unsigned char b) {
+    return in_any_case ? std::tolower(a) == std::tolower(b) : a == b;
+  };
+  const auto is = [&](const std::string& key) {
+    return std::equal(key.begin(), key.end(), selector.begin(), selector.end(), same);
+  };
+  std::vector<Group> matches;
+  for (const Group& group : groups) {
+    const std::string suffix = '@' + std::to_string(group.dim);
+    const auto fits = [&](const std::string& key) {
+      return !key.empty() && (is(key) || is(key + suffix));
+    };
+    if (fits(group.name) || fits(std::to_string(group.number))) matches.push_back(group);
   }
-  return false;
+  return matches;
 }
 
 }  // namespace
@@ -106,7 +120,12 @@ Mesh::Mesh(const detail::MeshData& data)
     : Mesh(data.source,
            detail::to_device<double**>(DefaultExec(), "tenon::mesh::coordinates", data.coordinates,
                                        data.coordinates.size() / 3, 3),
-           detail::upload(data.cells), detail::upload(data.groups)) {}
+           detail::upload(data.cells), detail::upload_groups(data.groups)) {
+  for (const detail::SeamData& link : data.links) {
+    const auto both = detail::upload({link.facets, link.images});
+    links_.push_back({both[0], both[1]});
+  }
+}
 
 Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
            std::vector<Group> groups)
@@ -126,9 +145,8 @@ Group Mesh::group(std::string_view selector) const {
   if (selector == "@boundary") {
     return {"@boundary", 0, dim() - 1, {}, detail::boundary_facets(*this)};
   }
-  std::vector<Group> matches;
-  std::copy_if(groups_.begin(), groups_.end(), std::back_inserter(matches),
-               [&](const Group& group) { return detail::fits(group, selector); });
+  std::vector<Group> matches = detail::fitting(groups_, selector, false);
+  if (matches.empty()) matches = detail::fitting(groups_, selector, true);
   if (matches.empty()) {
     detail::fail(source_, ": there is no group '", selector, "'; the groups are ",
                  detail::list(groups_), groups_.empty() ? "" : ", ", "@boundary");
@@ -138,6 +156,14 @@ Group Mesh::group(std::string_view selector) const {
                  "; pick one as NUMBER@DIM");
   }
   return matches.front();
+}
+
+Mesh Mesh::with_seams(std::vector<detail::Seam> own_links,
+                      std::vector<detail::Seam> own_seams) const {
+  Mesh copy = *this;
+  copy.links_ = std::move(own_links);
+  copy.seams_ = std::move(own_seams);
+  return copy;
 }
 
 Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }

@@ -1,4 +1,4 @@
-#include <tenon/element/detail/lattice.hpp>
+#include <numeric>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 
@@ -15,110 +15,26 @@ ElementRestriction<> vertex_restriction(const std::vector<CellBlock>& blocks, In
   return ElementRestriction<>::from_blocks(DefaultExec(), vertices, num_nodes);
 }
 
-/// Where one block's lattice nodes stand among those of all blocks.
-struct BlockPlaces {
-  int first = 0;
-  int nodes_per_element = 0;
-  int end = 0;
-  /// The lattice of order 1.
-  int vertices[max_vertices][3] = {};
-};
-
-std::vector<BlockPlaces> block_places(const Topology& topology, int order) {
+std::vector<BlockPlaces> block_places(const Topology& topology, const NodeLayout& layout) {
   std::vector<BlockPlaces> all;
   Index first = 0;
   for (const CellBlock& block : topology.blocks) {
-    const Index width = static_cast<Index>(lattice(block.type, order).size());
+    const Index width = std::ssize(layout.positions(block.type));
     const Index end = first + block.size() * width;
     if (end > max_dofs) {
-      fail("overflow: at order ", order, " the cells would list more than ", max_dofs, " nodes");
+      fail("overflow: with ", width, " to a ", name(block.type),
+           ", the cells would list more than ", max_dofs, " nodes");
     }
     all.push_back({static_cast<int>(first), static_cast<int>(width), static_cast<int>(end)});
-    const auto vertices = lattice(block.type, 1);
-    for (std::size_t v = 0; v < vertices.size(); ++v) {
-      std::copy(vertices[v].begin(), vertices[v].end(), all.back().vertices[v]);
-    }
     first = end;
   }
   return all;
 }
 
-/// A lattice node, found from its coordinates.
-struct LatticeEntry {
-  int node = 0;
-  /// The vertices that it is a mean of; 0 outside the cell.
-  int vertices = 0;
-};
+KernelView<int> flat(const Array<int**>& array) { return KernelView(array).reshape(array.size()); }
 
-/// (block, z, y, x).
-Array<LatticeEntry****> lattice_entries(const Topology& topology, int order) {
-  const std::size_t side = order + 1;
-  std::vector<LatticeEntry> entries(topology.blocks.size() * side * side * side);
-  for (std::size_t b = 0; b < topology.blocks.size(); ++b) {
-    int node = 0;
-    for (const LatticePoint& point : lattice(topology.blocks[b].type, order)) {
-      const auto weights = vertex_weights(topology.blocks[b].type, order, point);
-      entries[((b * side + point[2]) * side + point[1]) * side + point[0]] = {
-          node++, max_vertices - static_cast<int>(std::count(weights.begin(), weights.end(), 0))};
-    }
-  }
-  return to_device<LatticeEntry****>(DefaultExec(), "tenon::mesh::lattice", entries,
-                                     topology.blocks.size(), side, side, side);
-}
+}  // namespace
 
-/// (lattice node, vertex).
-Array<int**> weight_table(CellType type, int order) {
-  std::vector<int> table;
-  for (const LatticePoint& point : lattice(type, order)) {
-    const auto weights = vertex_weights(type, order, point);
-    table.insert(table.end(), weights.begin(), weights.end());
-  }
-  return to_device<int**>(DefaultExec(), "tenon::mesh::vertex_weights", table,
-                          table.size() / max_vertices, max_vertices);
-}
-
-/// For each lattice node of `block`: its place in its owner, or -1 if nothing holds it.
-void find_owners(const Topology& topology, int order, const CellBlock& block,
-                 const KernelView<int>& owners) {
-  const DefaultExec exec;
-  const auto place_array = to_device<BlockPlaces*>(
-      exec, "tenon::mesh::block_places", block_places(topology, order), topology.blocks.size());
-  const auto entry_array = lattice_entries(topology, order);
-  const auto weight_array = weight_table(block.type, order);
-  const KernelView places = place_array;
-  const KernelView entries = entry_array;
-  const KernelView weights = weight_array;
-  const KernelView nodes = block.nodes;
-  const RestrictionView map(topology.vertices.data());
-  launch_for(
-      "tenon::mesh::find_owners", range(exec, owners.extent(0)), KOKKOS_LAMBDA(Index i) {
-        VertexSet set;
-        int weight[max_vertices];
-        for (int v = 0; v < max_vertices; ++v) {
-          const int w = weights(i % weights.extent(0), v);
-          if (w == 0) continue;
-          weight[set.size] = w;
-          set.nodes[set.size++] = nodes(i / weights.extent(0), v);
-        }
-        owners(i) = -1;
-        find_holder(map, set, [&](const Holder& holder) {
-          const BlockPlaces& there = places(holder.block);
-          int point[3] = {};
-          for (int k = 0; k < 3; ++k) {
-            for (int v = 0; v < set.size; ++v)
-              point[k] += weight[v] * there.vertices[holder.local[v]][k];
-            point[k] /= order * order;
-          }
-          const LatticeEntry entry = entries(holder.block, point[2], point[1], point[0]);
-          if (entry.vertices != set.size) return false;  // A diagonal of the holder, not an edge.
-          owners(i) = there.first + holder.element * there.nodes_per_element + entry.node;
-          return true;
-        });
-      });
-  fence(exec, "tenon::mesh::find_owners");
-}
-
-/// An edge of a collapsed element has no length, so its nodes cannot be told apart by vertices.
 void refuse_collapsed(const Topology& topology, const std::string& source) {
   const auto repeats = to_host(DefaultExec(), topology.vertices.data().repeats);
   if (repeats.empty()) return;
@@ -130,33 +46,34 @@ void refuse_collapsed(const Topology& topology, const std::string& source) {
     }
   }
   fail(source, ": element ", lowest,
-       " lists a vertex twice. A collapsed element cannot be refined or have an order above 1; "
+       " lists a vertex twice. A collapsed element cannot be refined, or have dofs beyond its "
+       "vertices; "
        "make it a triangle or tetrahedra");
 }
-
-KernelView<int> flat(const Array<int**>& array) { return KernelView(array).reshape(array.size()); }
-
-}  // namespace
 
 Topology::Topology(std::vector<CellBlock> elements, const Coordinates& coordinates)
     : blocks(std::move(elements)),
       vertices(vertex_restriction(blocks, static_cast<Index>(coordinates.extent(0)))) {}
 
-NodeNumbers number_nodes(const Topology& topology, int order, const std::string& source) {
-  if (order > 1) refuse_collapsed(topology, source);
+NodeNumbers number_nodes(const Topology& topology, const NodeLayout& layout) {
   const DefaultExec exec;
-  const auto places = block_places(topology, order);
+  const auto places = block_places(topology, layout);
   const int count = places.back().end;
   const auto owner_array = allocate<int*>(exec, "tenon::mesh::owner_places", count);
   const auto number_array = allocate<int*>(exec, "tenon::mesh::owner_numbers", count);
   const KernelView owners = owner_array;
   const KernelView numbers = number_array;
-  for (std::size_t b = 0; b < places.size(); ++b) {
-    find_owners(topology, order, topology.blocks[b],
-                owners.part(places[b].first, places[b].end - places[b].first));
+  if (!layout.find_owners) {
+    launch_for(
+        "tenon::mesh::own_all_nodes", range(exec, count),
+        KOKKOS_LAMBDA(Index i) { owners(i) = static_cast<int>(i); });
+  }
+  for (std::size_t b = 0; b < places.size() && layout.find_owners; ++b) {
+    layout.find_owners(topology, places, topology.blocks[b],
+                       owners.part(places[b].first, places[b].end - places[b].first));
   }
 
-  NodeNumbers numbering{order, 0, {}, {}};
+  NodeNumbers numbering{layout, places};
   numbering.size = static_cast<int>(lay_out(
       "tenon::mesh::number_owners", exec, count, KOKKOS_LAMBDA(Index i) { return owners(i) == i; },
       KOKKOS_LAMBDA(Index i, Index before, Index) { numbers(i) = static_cast<int>(before); }));
@@ -183,17 +100,73 @@ Array<int**> look_up_nodes(const Topology& topology, const NodeNumbers& numberin
                            const CellBlock& block) {
   const DefaultExec exec;
   auto array = allocate<int**>(exec, "tenon::mesh::numbered_nodes", block.size(),
-                               lattice(block.type, numbering.order).size());
+                               numbering.layout.positions(block.type).size());
+  const auto owner_array = allocate<int*>(exec, "tenon::mesh::owner_places", array.size());
   const KernelView nodes = flat(array);
-  const KernelView owners = numbering.owners;
-  const int size = numbering.size;
-  find_owners(topology, numbering.order, block, nodes);
-  launch_for(
-      "tenon::mesh::look_up_nodes", range(exec, nodes.extent(0)), KOKKOS_LAMBDA(Index i) {
-        if (nodes(i) >= 0) nodes(i) = first_at_least(owners, 0, size, nodes(i));
-      });
+  const KernelView owners = owner_array;
+  numbering.layout.find_owners(topology, numbering.places, block, owners);
+  for (std::size_t b = 0; b < numbering.places.size(); ++b) {
+    const BlockPlaces places = numbering.places[b];
+    const KernelView numbered = flat(numbering.nodes[b]);
+    launch_for(
+        "tenon::mesh::look_up_nodes", range(exec, nodes.extent(0)), KOKKOS_LAMBDA(Index i) {
+          if (owners(i) < 0) nodes(i) = -1;
+          if (owners(i) >= places.first && owners(i) < places.end)
+            nodes(i) = numbered(owners(i) - places.first);
+        });
+  }
   fence(exec, "tenon::mesh::look_up_nodes");
   return array;
+}
+
+std::vector<int> lowest_joined(int size, const std::vector<int>& ones,
+                               const std::vector<int>& others) {
+  std::vector<int> lowest(size);
+  std::iota(lowest.begin(), lowest.end(), 0);
+  const auto root = [&](int i) {
+    while (lowest[i] != i) i = lowest[i] = lowest[lowest[i]];
+    return i;
+  };
+  for (std::size_t k = 0; k < ones.size(); ++k) {
+    const int a = root(ones[k]);
+    const int b = root(others[k]);
+    lowest[std::max(a, b)] = std::min(a, b);
+  }
+  for (int& own : lowest) own = lowest[own];
+  return lowest;
+}
+
+void join_seams(const Topology& topology, const std::vector<Seam>& seams, NodeNumbers& numbering) {
+  if (seams.empty()) return;
+  const DefaultExec exec;
+  std::vector<int> ones;
+  std::vector<int> others;
+  const auto append = [&](std::vector<int>& all, const CellBlock& block) {
+    const auto nodes = to_host(exec, look_up_nodes(topology, numbering, block));
+    all.insert(all.end(), nodes.begin(), nodes.end());
+  };
+  for (const Seam& seam : seams) {
+    append(ones, seam.facets);
+    append(others, seam.images);
+  }
+  std::vector<int> joined = lowest_joined(numbering.size, ones, others);
+  std::vector<int> owners = to_host(exec, numbering.owners);
+  int size = 0;
+  for (int node = 0; node < numbering.size; ++node) {
+    if (joined[node] == node) owners[size] = owners[node];
+    joined[node] = joined[node] == node ? size++ : joined[joined[node]];
+  }
+  numbering.size = size;
+  numbering.owners = to_device<int*>(exec, "tenon::mesh::owners", owners, size);
+  const auto array = to_device<int*>(exec, "tenon::mesh::joined_nodes", joined, joined.size());
+  const KernelView numbers = array;
+  for (const Array<int**>& block : numbering.nodes) {
+    const KernelView nodes = flat(block);
+    launch_for(
+        "tenon::mesh::join_seams", range(exec, nodes.size()),
+        KOKKOS_LAMBDA(Index i) { nodes(i) = numbers(nodes(i)); });
+  }
+  fence(exec, "tenon::mesh::join_seams");
 }
 
 Coordinates node_positions(const Topology& topology, const NodeNumbers& numbering,
@@ -202,10 +175,10 @@ Coordinates node_positions(const Topology& topology, const NodeNumbers& numberin
   auto array = allocate<double**>(exec, "tenon::mesh::coordinates", numbering.size, 3);
   const KernelView positions = array;
   const KernelView owners = numbering.owners;
-  const auto all_places = block_places(topology, numbering.order);
+  const auto& all_places = numbering.places;
   for (std::size_t b = 0; b < all_places.size(); ++b) {
     const CellBlock& block = topology.blocks[b];
-    const auto basis = tabulate_geometry(block, lattice_positions(block.type, numbering.order));
+    const auto basis = tabulate_geometry(block, numbering.layout.positions(block.type));
     const CellMap map(coordinates, block, basis);
     const int first = all_places[b].first;
     const int end = all_places[b].end;

@@ -1,6 +1,7 @@
 // The nodes of a refined mesh are those of twice the geometry's order on the coarse one.
 #include <cmath>
-#include <tenon/element/detail/lattice.hpp>
+#include <tenon/element/detail/sub_cells.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 
 namespace tenon {
@@ -8,10 +9,10 @@ namespace detail {
 namespace {
 
 /// Child c of element e is element e × children + c.
-CellBlock split(const CellBlock& block, const Array<int**>& fine_nodes, int order) {
+CellBlock split(const CellBlock& block, const std::vector<SubCell>& parts,
+                const Array<int**>& fine_nodes, int order) {
   const DefaultExec exec;
   std::vector<int> table;
-  const auto parts = children(block.type);
   for (const SubCell& child : parts) {
     const auto nodes = nodes_in_cell(block.type, child, 2, order);
     table.insert(table.end(), nodes.begin(), nodes.end());
@@ -20,7 +21,8 @@ CellBlock split(const CellBlock& block, const Array<int**>& fine_nodes, int orde
   const int width = static_cast<int>(table.size()) / count;
   const Index size = Index{block.size()} * count;
   const auto table_array = to_device<int**>(exec, "tenon::mesh::child_nodes", table, count, width);
-  CellBlock result{block.type, order, allocate<int**>(exec, "tenon::mesh::nodes", size, width),
+  CellBlock result{parts.front().type, order,
+                   allocate<int**>(exec, "tenon::mesh::nodes", size, width),
                    allocate<std::int64_t*>(exec, "tenon::mesh::numbers", size)};
   const KernelView child_nodes = table_array;
   const KernelView fine = fine_nodes;
@@ -49,26 +51,55 @@ Indices children_of(const Indices& parents, int count) {
 }
 
 Mesh refine_once(const Mesh& mesh) {
-  // The groups' elements are numbered too, after the cells: some may lie on no cell.
-  std::vector<CellBlock> blocks = mesh.cells();
-  for (const Group& group : mesh.groups()) {
-    blocks.insert(blocks.end(), group.elements.begin(), group.elements.end());
+  std::vector<CellBlock> cells = mesh.cells();
+  std::vector<Group> groups = mesh.groups();
+  std::array seams{mesh.links(), mesh.seams()};
+  std::vector<CellBlock*> others;
+  for (Group& group : groups) {
+    if (group.is_node_set) group.spanned = spanned_by(mesh, group);
+    for (CellBlock& block : group.elements) others.push_back(&block);
   }
+  for (std::vector<Seam>& each : seams) {
+    for (Seam& seam : each) others.insert(others.end(), {&seam.facets, &seam.images});
+  }
+  // The others are numbered too, after the cells: some may lie on no cell.
+  std::vector<CellBlock> blocks = cells;
+  for (const CellBlock* block : others) blocks.push_back(*block);
   int order = 1;
   for (const CellBlock& block : blocks) order = std::max(order, block.order);
   const Topology topology(blocks, mesh.coordinates());
-  const NodeNumbers numbering = number_nodes(topology, 2 * order, mesh.source());
+  refuse_collapsed(topology, mesh.source());
+  const NodeNumbers numbering = number_nodes(topology, shared_lattice(2 * order));
 
-  std::vector<CellBlock> cells = mesh.cells();
-  std::vector<Group> groups = mesh.groups();
-  auto fine_nodes = numbering.nodes.begin();
-  for (CellBlock& block : cells) block = split(block, *fine_nodes++, order);
-  for (Group& group : groups) {
-    for (CellBlock& block : group.elements) block = split(block, *fine_nodes++, order);
-    for (Indices& members : group.cells) members = children_of(members, 1 << mesh.dim());
+  // A pyramid's children are pyramids and tetrahedra, so a block may become two.
+  const auto split_all = [&](const std::vector<CellBlock>& coarse, const auto& fine_nodes) {
+    std::vector<CellBlock> fine;
+    for (std::size_t b = 0; b < coarse.size(); ++b) {
+      for (const auto& parts : by_type(children(coarse[b].type)))
+        fine.push_back(split(coarse[b], parts, fine_nodes(b), order));
+    }
+    return fine;
+  };
+  for (std::size_t k = 0; k < others.size(); ++k) {
+    *others[k] =
+        split(*others[k], children(others[k]->type), numbering.nodes[cells.size() + k], order);
   }
-  return {mesh.source(), node_positions(topology, numbering, mesh.coordinates()), std::move(cells),
-          std::move(groups)};
+  for (Group& group : groups) {
+    group.spanned = split_all(group.spanned, [&](std::size_t b) {
+      return look_up_nodes(topology, numbering, group.spanned[b]);
+    });
+    std::vector<Indices> members;
+    for (std::size_t b = 0; b < group.cells.size(); ++b) {
+      for (const auto& parts : by_type(children(cells[b].type)))
+        members.push_back(children_of(group.cells[b], static_cast<int>(parts.size())));
+    }
+    fence(DefaultExec(), "tenon::mesh::split_group");
+    group.cells = members;
+  }
+  return Mesh(mesh.source(), node_positions(topology, numbering, mesh.coordinates()),
+              split_all(cells, [&](std::size_t b) { return numbering.nodes[b]; }),
+              std::move(groups))
+      .with_seams(seams[0], seams[1]);
 }
 
 }  // namespace

@@ -94,6 +94,54 @@ SolveResult conjugate_gradient(const System& system, const Precondition& precond
   return result;
 }
 
+// Lanczos' vectors are `v`, and `z` with the preconditioner, in whose norm the residual is.
+SolveResult minres(const System& system, const Precondition& precondition, const Vector& b,
+                   const Vector& x, const SolveOptions& options) {
+  Vector v = system.make("lanczos");
+  Vector last_v = system.make("lanczos");
+  Vector p = system.make("direction");
+  Vector last_p = system.make("direction");
+  const Vector z = system.make("preconditioned");
+  const Vector product = system.make("product");
+  const auto normalise = [&] {
+    precondition(v, z);
+    const double square = system.dot(v, z);
+    if (!(square >= 0))
+      throw NotConverged("MINRES: the preconditioner is not positive definite; use Jacobi's");
+    const double length = std::sqrt(square);
+    for (const Vector& each : {v, z}) system.combine(0, product, length > 0 ? 1 / length : 0, each);
+    return length;
+  };
+  system.combine(1, b, 0, v);
+  const double first = normalise();
+  // The last two Givens rotations, and the tridiagonal matrix's entry beside its diagonal.
+  std::pair<double, double> rotation{1, 0};
+  std::pair<double, double> earlier{1, 0};
+  double beside = 0;
+  double rest = first;
+  SolveResult result{0, 1};
+  while (needs_more("MINRES", result, options)) {
+    system.apply(z, product);
+    const double diagonal = system.dot(z, product);
+    const auto [c, s] = rotation;
+    system.combine(1, z, -earlier.second * beside, last_p);
+    system.combine(-(s * diagonal + earlier.first * c * beside), p, 1, last_p);
+    const double upper = c * diagonal - earlier.first * s * beside;
+    system.combine(1, product, -beside, last_v);
+    system.combine(-diagonal, v, 1, last_v);
+    std::swap(v, last_v);
+    std::swap(p, last_p);
+    beside = normalise();
+    const double pivot = std::hypot(upper, beside);
+    earlier = std::exchange(rotation, {upper / pivot, beside / pivot});
+    system.combine(0, product, 1 / pivot, p);
+    system.combine(rotation.first * rest, p, 1, x);
+    rest *= -rotation.second;
+    count(result, std::abs(rest) / first, options);
+  }
+  return result;
+}
+
 // The preconditioner is on the right, so the residual is that of the system itself.
 SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
                   const Vector& x, const SolveOptions& options) {

@@ -32,10 +32,16 @@ bool is_symmetric(const System& system) {
 
 SolveResult iterate(const System& system, const Vector& b, const Vector& x,
                     const SolveOptions& options) {
-  const Precondition precondition = make_preconditioner(system, options.preconditioner);
+  const bool is_saddle = options.preconditioner == Preconditioner::jacobi &&
+                         (has_zero_diagonal(system) || (options.method == Method::minres &&
+                                                        std::holds_alternative<Matrix>(system.A)));
+  const Precondition precondition = is_saddle ? saddle_preconditioner(system)
+                                              : make_preconditioner(system, options.preconditioner);
+  if (options.method == Method::minres) return minres(system, precondition, b, x, options);
   if (options.method == Method::conjugate_gradient)
     return conjugate_gradient(system, precondition, b, x, options);
   if (options.method == Method::automatic && is_symmetric(system)) {
+    if (is_saddle) return minres(system, precondition, b, x, options);
     try {
       return conjugate_gradient(system, precondition, b, x, options);
     } catch (const Indefinite&) {
@@ -82,6 +88,16 @@ SolveResult solve_copy(const Operator& A, const Vector& b, const Vector& u,
   return result;
 }
 
+Vector at_dofs(const DefaultExec& exec, const KernelView<const double>& all,
+               const KernelView<const int>& dofs) {
+  Vector array = allocate<double*>(exec, "tenon::solve::reduced", dofs.size());
+  const KernelView values = array;
+  launch_for(
+      "tenon::solve::reduce_start", range(exec, dofs.size()),
+      KOKKOS_LAMBDA(Index i) { values(i) = all(dofs(i)); });
+  return array;
+}
+
 }  // namespace
 
 SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
@@ -119,6 +135,19 @@ SolveResult solve(const Operator& A, const Vector& b, const Vector& u,
 SolveResult solve(const Operator& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
                   const SolveOptions& options) {
   return detail::solve_copy(A, b, u, constraints, &constraints, options);
+}
+
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
+                  const LinearConstraints& ties, const SolveOptions& options) {
+  detail::check_system("solve", ties.num_dofs(), A, {b, u});
+  const ReductionPlan plan(ties, A);
+  const Matrix reduced = plan.make_matrix();
+  plan.fill(A, reduced);
+  const Vector free = detail::at_dofs(ties.exec(), u, ties.free_dofs());
+  const SolveResult result =
+      solve(reduced, ties.reduce(A, b), free, ties.reduce(constraints), options);
+  ties.expand(free, u);
+  return result;
 }
 
 Vector residual(const DefaultExec& exec, const Operator& A, const Vector& u, const Vector& b) {

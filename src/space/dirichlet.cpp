@@ -55,9 +55,7 @@ double sum_fixed(const Constraints& constraints, const KernelView<const int>& no
 }  // namespace detail
 
 Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
-    : Constraints(exec, space.num_dofs(), space.element().components),
-      space_(space),
-      positions_(space.node_coordinates()) {}
+    : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {}
 
 Indices Dirichlet::nodes_of(std::string_view group) const {
   Indices nodes = space_.nodes(space_.mesh().group(group));
@@ -68,6 +66,8 @@ Indices Dirichlet::nodes_of(std::string_view group) const {
 
 void Dirichlet::fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& values,
                           std::string_view axes) {
+  if (!axes.empty() && !space_.element().is_nodal())
+    detail::fail("Dirichlet: the axes are '", axes, "', but this space's dofs lie along no axis");
   const auto components = detail::components_of(axes, layout().components.count);
   const auto each = static_cast<Index>(nodes.size());
   const auto dofs =
@@ -78,7 +78,7 @@ void Dirichlet::fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& valu
                                                  KernelView(dofs).part(k * each, each),
                                                  KernelView(flat).part(k * each, each))) {
       detail::fail("Dirichlet: the value is not finite at ",
-                   detail::describe_position(positions_, *node));
+                   detail::describe_position(positions(), *node));
     }
   }
   fix_dofs(dofs, flat);

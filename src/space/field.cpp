@@ -4,7 +4,7 @@ namespace tenon::detail {
 
 AnyField::AnyField(const Space& on, const Vector& dofs, bool scalar)
     : space(on), values(dofs), is_scalar(scalar) {
-  const int count = space.element().components.count;
+  const int count = space.element().value_size();
   if (is_scalar && count != 1) {
     fail("Field: the space has ", count, " components, so it needs a Field<Vec3>");
   }

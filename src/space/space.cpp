@@ -1,14 +1,31 @@
+#include <tenon/element/detail/vector_basis.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/space/space.hpp>
+
+#include "vector_dofs.hpp"
 
 namespace tenon {
 namespace detail {
 namespace {
 
-const Lagrange& checked(const Lagrange& element) {
-  if (element.order < 1 || element.order > max_order) {
-    fail("Space: the order is ", element.order, "; it must be from 1 to ", max_order);
+const Element& checked(const Element& element, const Mesh& mesh) {
+  const int least = element.family == Family::discontinuous ? 0 : 1;
+  const int most = element.is_nodal() ? max_order : max_vector_order;
+  if (element.order < least || element.order > most)
+    fail("Space: the order is ", element.order, "; it must be from ", least, " to ", most);
+  for (const CellBlock& block : mesh.cells()) {
+    if (block.type == CellType::pyramid && element.order > max_pyramid_order) {
+      fail(mesh.source(), ": the order is ", element.order, ", but on pyramids it is at most ",
+           max_pyramid_order);
+    }
+    if (!element.is_nodal() &&
+        (mesh.dim() < 2 || !(is_simplex(block.type) || is_cube(block.type)))) {
+      fail(mesh.source(), ": there is no Nédélec or Raviart-Thomas element on a ", name(block.type),
+           "; they need triangles, quadrilaterals, tetrahedra or hexahedra");
+    }
   }
+  if (element.family == Family::lagrange && element.components.count > 1)
+    require_shifts(mesh, "the components of a vector");
   if (element.components.count > 3) {
     fail("Space: there are ", element.components.count, " components; there may be at most 3");
   }
@@ -27,6 +44,30 @@ std::vector<CellBlock> reordered(const Mesh& mesh, const std::vector<Indices>& o
   for (const CellBlock& block : mesh.cells())
     blocks.push_back(select(block, orders[blocks.size()]));
   return blocks;
+}
+
+NodeNumbers number_space(const Topology& topology, const Element& element, const Mesh& mesh) {
+  NodeLayout layout =
+      element.is_nodal() ? shared_lattice(element.order) : shared_entities(element, mesh.dim());
+  if (element.family == Family::discontinuous) return number_nodes(topology, {layout.positions});
+  if (element.order > 1 || !element.is_nodal()) refuse_collapsed(topology, mesh.source());
+  NodeNumbers numbering = number_nodes(topology, layout);
+  join_seams(topology, mesh.seams(), numbering);
+  return numbering;
+}
+
+/// Marks the nodes of some cells of one block, which are listed in the mesh's order.
+void mark_cells(const Space& space, std::size_t b, const KernelView<const int>& members,
+                const KernelView<int>& marks) {
+  const KernelView order = space.cell_order()[b];
+  const KernelView nodes = space.numbering().nodes[b];
+  const int size = static_cast<int>(members.size());
+  launch_for(
+      "tenon::space::mark_cells", range(DefaultExec(), order.size()), KOKKOS_LAMBDA(Index cell) {
+        const int k = first_at_least(members, 0, size, order(cell));
+        if (k == size || members(k) != order(cell)) return;
+        for (int n = 0; n < nodes.extent(1); ++n) marks(nodes(cell, n)) = 1;
+      });
 }
 
 /// Marks the numbered `nodes`. Returns the first element that has a node of -1.
@@ -52,7 +93,15 @@ std::optional<Index> mark_nodes(const Array<int**>& node_array, const Array<int*
 Indices marked_dofs(const Space& space, const Group& group, const DofLayout& layout) {
   const DefaultExec exec;
   const auto mark_array = zeros<int*>(exec, "tenon::space::marks", space.num_nodes());
-  for (const CellBlock& block : elements_of(space.mesh(), group)) {
+  const bool is_shared = space.element().family != Family::discontinuous;
+  if (!is_shared && group.dim != space.mesh().dim()) {
+    fail(space.mesh().source(), ": a discontinuous space has no dofs on the group ",
+         describe(group), "; give its values by an integral over it");
+  }
+  for (std::size_t b = 0; b < group.cells.size() && !is_shared; ++b)
+    mark_cells(space, b, group.cells[b], mark_array);
+  for (const CellBlock& block :
+       is_shared ? spanned_by(space.mesh(), group) : std::vector<CellBlock>()) {
     if (const auto loose =
             mark_nodes(look_up_nodes(space.topology(), space.numbering(), block), mark_array)) {
       fail(space.mesh().source(), ": element ", entry_on_host(exec, block.numbers, *loose),
@@ -69,15 +118,17 @@ Indices marked_dofs(const Space& space, const Group& group, const DofLayout& lay
 }  // namespace
 }  // namespace detail
 
-Space::Space(const Mesh& mesh, const Lagrange& element)
+Space::Space(const Mesh& mesh, const Element& element)
     : mesh_(mesh),
-      element_(detail::checked(element)),
+      element_(detail::checked(element, mesh)),
       cell_order_(detail::curve_orders(mesh)),
       topology_(detail::reordered(mesh, cell_order_), mesh.coordinates()),
-      numbering_(detail::number_nodes(topology_, element.order, mesh.source())),
+      numbering_(detail::number_space(topology_, element, mesh)),
       restriction_(ElementRestriction<>::from_blocks(
           DefaultExec(), {numbering_.nodes.begin(), numbering_.nodes.end()}, numbering_.size,
-          {element.components})) {}
+          {element.components})) {
+  if (!element.is_nodal()) vector_blocks_ = detail::orient_cells(*this);
+}
 
 Coordinates Space::node_coordinates() const {
   return detail::node_positions(topology_, numbering_, mesh_.coordinates());

@@ -60,6 +60,27 @@ TEST(Command, AssembleCountsDofsAndNonzeros) {
   EXPECT_EQ(report({"assemble", "box:tri:1", "--form", "elasticity"})["nnz"], 4 * 14);
 }
 
+TEST(Command, JoinsPeriodicSidesOnlyWhenAsked) {
+  const std::string sector = TENON_TEST_MESHES "/periodic_sector.msh";
+  EXPECT_EQ(report({"assemble", sector})["dofs"].get<int>() -
+                report({"assemble", sector, "--periodic"})["dofs"].get<int>(),
+            4);
+  // With the cuts joined, the boundary is the two arcs, and u = ln r.
+  const json solved = report({"solve", "poisson", sector, "--periodic", "--order", "3", "--refine",
+                              "1", "--fix", "@boundary=ln(x^2+y^2)/2", "--probe", "1.5,0"});
+  EXPECT_NEAR(solved["probes"][0]["value"][0], std::log(1.5), 1e-5);
+  EXPECT_THAT(failure(1, {"assemble", block, "--periodic"}), mentions("no periodic links"));
+  EXPECT_THAT(failure(1, {"solve", "elasticity", sector, "--periodic"}), mentions("turns"));
+}
+
+TEST(Command, SolvesOnAnAbaqusFileAsOnGmshs) {
+  const auto energy = [](const std::string& mesh) -> double {
+    return report({"solve", "elasticity", mesh, "--order", "2", "--fix", "left", "--pressure",
+                   "right=1"})["energy"];
+  };
+  EXPECT_NEAR(energy(TENON_TEST_MESHES "/block.inp") / energy(block), 1, 1e-9);
+}
+
 TEST(Command, SolvesOnARealPart) {
   const json result = report(
       {"solve", "poisson", TENON_BRACKET, "--order", "2", "--source", "1", "--fix", "@boundary"});
@@ -202,7 +223,7 @@ TEST(Command, BadPhysicsIsNamed) {
 
 TEST(Command, BadInputIsOneMessageAndStatus1) {
   EXPECT_THAT(failure(1, {"info", "absent.msh"}), mentions("absent.msh", "No such file"));
-  EXPECT_THAT(failure(1, {"info", "box:prism:2"}), mentions("box:prism:2"));
+  EXPECT_THAT(failure(1, {"info", "box:wedge:2"}), mentions("box:wedge:2"));
   EXPECT_THAT(failure(1, {"solve", "poisson", block, "--fix", "top"}), mentions("'top'", "'hole'"));
   EXPECT_THAT(failure(1, {"solve", "poisson", block, "--source", "1"}),
               mentions("nothing on it is fixed"));

@@ -17,7 +17,11 @@ double monomial(const Powers& powers, const Position& x) {
 
 double exact_integral(CellType type, const Powers& powers) {
   const auto [a, b, c] = powers;
-  if (!is_simplex(type)) return 1.0 / ((a + 1) * (b + 1) * (c + 1));
+  if (type == CellType::prism) return exact_integral(CellType::triangle, {a, b, 0}) / (c + 1);
+  if (type == CellType::pyramid)
+    return exact_integral(CellType::triangle, {a + b + 1, c, 0}) * (a + b + 2) /
+           ((a + 1) * (b + 1));
+  if (is_cube(type)) return 1.0 / ((a + 1) * (b + 1) * (c + 1));
   return std::tgamma(a + 1) * std::tgamma(b + 1) * std::tgamma(c + 1) /
          std::tgamma(a + b + c + dimension(type) + 1);
 }
@@ -30,22 +34,23 @@ std::vector<Powers> monomials(CellType type, int degree) {
   for (int a = 0; a <= most(0); ++a) {
     for (int b = 0; b <= most(1); ++b) {
       for (int c = 0; c <= most(2); ++c) {
-        if (!is_simplex(type) || a + b + c <= degree) all.push_back({a, b, c});
+        if (is_cube(type) || a + b + (type == CellType::prism ? 0 : c) <= degree)
+          all.push_back({a, b, c});
       }
     }
   }
   return all;
 }
 
-class Element : public testing::TestWithParam<CellType> {};
+class Cell : public testing::TestWithParam<CellType> {};
 
-INSTANTIATE_TEST_SUITE_P(Each, Element,
+INSTANTIATE_TEST_SUITE_P(Each, Cell,
                          testing::Values(CellType::line, CellType::triangle,
                                          CellType::quadrilateral, CellType::tetrahedron,
-                                         CellType::hexahedron),
+                                         CellType::hexahedron, CellType::prism, CellType::pyramid),
                          [](const auto& cell) { return std::string(name(cell.param)); });
 
-TEST_P(Element, QuadratureIsExactToItsDegree) {
+TEST_P(Cell, QuadratureIsExactToItsDegree) {
   for (const int degree : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 14, max_quadrature_degree}) {
     const Quadrature rule = make_quadrature(GetParam(), degree);
     EXPECT_THAT(rule.weights, testing::Each(testing::Gt(0)));
@@ -61,7 +66,7 @@ TEST_P(Element, QuadratureIsExactToItsDegree) {
   }
 }
 
-TEST_P(Element, QuadratureRefusesADegreeOutOfRange) {
+TEST_P(Cell, QuadratureRefusesADegreeOutOfRange) {
   EXPECT_THAT(test::error_message([] { make_quadrature(GetParam(), 31); }),
               test::mentions("31", "30"));
   EXPECT_THAT(test::error_message([] { make_quadrature(GetParam(), -1); }), test::mentions("-1"));
@@ -74,13 +79,14 @@ double exact_term(Powers powers, int term, const Position& x) {
   return power == 0 ? 0 : power * monomial(powers, x);
 }
 
-TEST_P(Element, BasisReproducesItsPolynomialsAndTheirDerivatives) {
+TEST_P(Cell, BasisReproducesItsPolynomialsAndTheirDerivatives) {
   const Position x{0.21, dimension(GetParam()) > 1 ? 0.37 : 0,
                    dimension(GetParam()) > 2 ? 0.13 : 0};
-  for (int order = 1; order <= 4; ++order) {
+  for (int order = 1; order <= (GetParam() == CellType::pyramid ? 2 : 4); ++order) {
     const auto nodes = lattice_positions(GetParam(), order);
     const auto table = tabulate_lagrange(GetParam(), order, {x});
-    ASSERT_EQ(nodes.size(), monomials(GetParam(), order).size());
+    const int rational = GetParam() == CellType::pyramid ? order * order : 0;
+    ASSERT_EQ(nodes.size(), monomials(GetParam(), order).size() + rational);
     for (const Powers& powers : monomials(GetParam(), order)) {
       for (int term = 0; term < basis_terms; ++term) {
         double sum = 0;

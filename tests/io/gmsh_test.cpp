@@ -1,11 +1,4 @@
-#include <filesystem>
-#include <fstream>
-#include <regex>
-#include <tenon/element/detail/lattice.hpp>
-#include <tenon/io/detail/gmsh.hpp>
-
-#include "support/error_message.hpp"
-#include "support/meshes.hpp"
+#include "mesh_files.hpp"
 
 namespace tenon::test {
 namespace {
@@ -37,30 +30,10 @@ $Elements
 $EndElements
 )";
 
-std::string replaced(const std::string& text, const std::string& pattern, const std::string& by) {
-  return std::regex_replace(text, std::regex(pattern), by);
-}
-
-Mesh parse(const std::string& text) { return Mesh(detail::parse_gmsh(text, "a.msh")); }
+Mesh parse(const std::string& text) { return parse_text(text, "a.msh"); }
 
 std::string refusal(const std::string& text) {
   return error_message([&] { parse(text); });
-}
-
-std::string bytes_of(const std::string& name) {
-  std::ifstream file(mesh_path(name), std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-/// Every cell's corners and every group, in a form that does not depend on node numbers.
-std::string summary(const Mesh& mesh) {
-  std::ostringstream text;
-  const auto points = positions(mesh.coordinates());
-  for (const int node : host_vector(mesh.cells().at(0).nodes))
-    text << testing::PrintToString(points[node]);
-  for (const Group& group : mesh.groups())
-    text << '|' << group.name << group.size() << measure(mesh, group);
-  return text.str();
 }
 
 TEST(Gmsh, OneMeshSavedInEightWays) {
@@ -76,43 +49,11 @@ TEST(Gmsh, OneMeshSavedInEightWays) {
   }
 }
 
-void expect_nodes_in_place(const CellBlock& block, const std::vector<Position>& points) {
-  const auto nodes = host_vector(block.nodes);
-  const auto reference = detail::lattice_positions(block.type, block.order);
-  ASSERT_EQ(nodes.size(), reference.size());
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    EXPECT_LT(
-        distance(points[nodes[i]], map_straight(block.type, points, nodes.data(), reference[i])),
-        1e-9)
-        << name(block.type) << " of order " << block.order << ", node " << i;
-  }
-}
-
-TEST(Gmsh, EachNodeLiesWhereItsReferencePointMaps) {
-  for (int order = 1; order <= 3; ++order) {
-    const Mesh mesh = read_mesh(mesh_path(detail::concatenate("straight_cells_", order, ".msh")));
-    std::vector<CellBlock> blocks = mesh.cells();
-    for (const Group& group : mesh.groups())
-      blocks.insert(blocks.end(), group.elements.begin(), group.elements.end());
-    ASSERT_EQ(blocks.size(), 5U);
-    for (const CellBlock& block : blocks) {
-      EXPECT_EQ(block.order, order);
-      expect_nodes_in_place(block, positions(mesh.coordinates()));
-    }
-  }
-}
-
-TEST(Gmsh, AsSavedOrTyped) {
-  for (const std::string& clean : {square, bytes_of("straight_cells_2.msh")}) {
-    for (const std::string& text :
-         {replaced(clean, "\n", "\r\n"), replaced(clean, "\n", " \t\n"),
-          replaced(clean, "\n", "\n\n"), replaced(clean, "\n", "\n  "),
-          clean.substr(0, clean.size() - 1), "\xEF\xBB\xBF" + clean,
-          replaced(clean, "Nodes", "NODES"), "$Comments\nby me\n$EndComments\n" + clean,
-          replaced(clean, "\\$Elements", "$$Notes\n1 $$ 2\n$$EndNotes\n$$Elements")}) {
-      EXPECT_EQ(summary(parse(text)), summary(parse(clean))) << text;
-    }
-  }
+TEST(Gmsh, UnknownSectionsAreSkipped) {
+  for (const std::string& text :
+       {"$Comments\nby me\n$EndComments\n" + square,
+        replaced(square, "\\$Elements", "$$Notes\n1 $$ 2\n$$EndNotes\n$$Elements")})
+    EXPECT_EQ(summary(parse(text)), summary(parse(square))) << text;
 }
 
 TEST(Gmsh, TagsInAnyOrderAndWithGaps) {
@@ -157,7 +98,7 @@ TEST(Gmsh, ABrokenFileGetsItsPlaceAndItsCause) {
               mentions("node 11 is defined twice"));
   EXPECT_THAT(refusal(replaced(square, "11 12 13", "11 99 13")),
               mentions("a.msh:22:", "element 3", "node 99"));
-  EXPECT_THAT(refusal(replaced(square, "\n3 2 2", "\n3 6 2")), mentions("a.msh:22:", "prism"));
+  EXPECT_THAT(refusal(replaced(square, "\n3 2 2", "\n3 90 2")), mentions("a.msh:22:", "prism"));
   EXPECT_THAT(refusal(replaced(square, "Elements\n5", "Elements\n4")),
               mentions("a.msh:24:", "count"));
   EXPECT_THAT(refusal(replaced(square, "12 1 0 0", "12 2 2 0")),

@@ -15,8 +15,10 @@ struct Itself {
 };
 
 void write_cells() {
-  for (const CellType type : cell_types) {
-    for (int order = 1; order <= 4; ++order) {
+  std::vector types(cell_types.begin(), cell_types.end());
+  types.insert(types.end(), {CellType::line, CellType::prism, CellType::pyramid});
+  for (const CellType type : types) {
+    for (int order = 1; order <= (type == CellType::pyramid ? 2 : 4); ++order) {
       const Space space(skewed_box(type, 2), {order});
       const Field<Scalar> u(space);
       interpolate(u, Linear());
@@ -49,6 +51,19 @@ void write_groups_and_series() {
   series.write(1.0 / 3, space, {{"x", x}});
 }
 
+void write_other_spaces() {
+  const Mesh mesh = make_box(CellType::triangle, 2);
+  const Field<Vec3> edges(Space(mesh, Nedelec{2}));
+  interpolate(edges, Itself());
+  write_vtu("nedelec.vtu", edges.space(), {{"x", edges}});
+  const Field<Vec3> centres(Space(mesh, Discontinuous{0, {2}}));
+  interpolate(centres, Itself());
+  write_vtu("constant.vtu", centres.space(), {{"x", centres}});
+  const Field<Vec3> joined(Space(make_periodic(mesh, "xmin", "xmax"), Lagrange{2, {2}}));
+  interpolate(joined, Itself());
+  write_vtu("periodic.vtu", joined.space(), {{"x", joined}});
+}
+
 void write_matrix() {
   const Problem problem{map_of(2, {{1}}), map_of(3, {{2, 0, 1}}), {{0.1 + 0.2, -1e-300 / 3, 0}}};
   const auto plan = make_plan<std::int64_t>(problem, detail::Machine::of(DefaultExec()));
@@ -63,6 +78,7 @@ int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard kokkos(argc, argv);
   tenon::test::write_cells();
   tenon::test::write_groups_and_series();
+  tenon::test::write_other_spaces();
   tenon::test::write_matrix();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -1,8 +1,10 @@
-"""Tenon's files, as VTK's and SciPy's own readers see them.
+"""Tenon's files, as VTK's and SciPy's own readers see them, and VTK's files as Tenon reads them.
 
 Usage: writers_test.py FOLDER_OF_PROGRAMS
 """
 
+import itertools
+import json
 import os
 import resource
 import signal
@@ -17,7 +19,8 @@ import numpy as np
 import scipy.io
 from numpy.testing import assert_allclose, assert_array_equal
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+from vtkmodules.vtkIOLegacy import vtkUnstructuredGridWriter
+from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader, vtkXMLUnstructuredGridWriter
 
 PROGRAMS = Path(sys.argv.pop(1)).resolve()
 # VTK's linear and Lagrange types, and the vertices.
@@ -26,6 +29,9 @@ CELLS = {
     "quadrilateral": (9, 70, 4),
     "tetrahedron": (10, 71, 4),
     "hexahedron": (12, 72, 8),
+    "line": (3, 68, 2),
+    "prism": (13, 73, 6),
+    "pyramid": (14, 27, 5),
 }
 
 
@@ -56,25 +62,44 @@ def tenon(*words, **options):
     return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
-def vertex_weights(parametric, vertices, simplex):
+def vertex_weights(parametric, vertices, name):
     """(node, vertex), for a cell with straight edges."""
-    if simplex:
+    if name == "prism":
+        across = vertex_weights(parametric * [1, 1, 0], 3, "triangle")
+        return np.hstack([across * (1 - parametric[:, 2:]), across * parametric[:, 2:]])
+    if name == "pyramid":
+        base = vertex_weights(parametric * [1, 1, 0], 4, "quadrilateral")
+        return np.hstack([base * (1 - parametric[:, 2:]), parametric[:, 2:]])
+    if name.startswith("t"):
         return np.column_stack([1 - parametric.sum(axis=1), parametric])[:, :vertices]
     return np.prod(1 - np.abs(parametric[:, None, :] - parametric[None, :vertices, :]), axis=2)
+
+
+def orders(name):
+    return range(1, 3 if name == "pyramid" else 5)
+
+
+def info(path):
+    outcome = tenon("info", path, "--json")
+    if outcome.returncode != 0:
+        return outcome.stderr
+    report = json.loads(outcome.stdout)
+    groups = [(group["number"], group["count"]) for group in report["groups"]]
+    return report["cells"], round(report["measure"], 9), groups
 
 
 class Vtu(unittest.TestCase):
     def test_each_node_is_where_vtk_expects_it(self):
         for name, (linear, lagrange, vertices) in CELLS.items():
-            for order in range(1, 5):
+            for order in orders(name):
                 with self.subTest(cell=name, order=order):
                     grid = read(f"{name}_{order}.vtu")
-                    self.assertGreaterEqual(grid.GetNumberOfCells(), 4)
+                    self.assertGreaterEqual(grid.GetNumberOfCells(), 2)
                     for index in range(grid.GetNumberOfCells()):
                         cell = grid.GetCell(index)
                         self.assertEqual(cell.GetCellType(), linear if order == 1 else lagrange)
                         parametric = np.reshape(cell.GetParametricCoords(), (-1, 3))
-                        weights = vertex_weights(parametric, vertices, name.startswith("t"))
+                        weights = vertex_weights(parametric, vertices, name)
                         assert_allclose(points(cell), weights @ points(cell)[:vertices], atol=1e-14)
                     u = array(grid.GetPointData(), "u")
                     assert_array_equal(u, np.fromfile(f"{name}_{order}.bin"))
@@ -94,6 +119,18 @@ class Vtu(unittest.TestCase):
         names = grid.GetFieldData().GetAbstractArray("group_names")
         self.assertEqual([names.GetValue(0), names.GetValue(1)], ['Stahl <ü> & "Co"', "left"])
         assert_array_equal(array(grid.GetFieldData(), "group_numbers"), [4, 9])
+
+    def test_spaces_that_have_no_nodes_of_their_own_to_draw(self):
+        grid = read("nedelec.vtu")
+        assert_allclose(array(grid.GetPointData(), "x"), points(grid), atol=1e-13)
+        grid = read("constant.vtu")
+        centres = points(grid).reshape(8, 3, 3).mean(axis=1)
+        assert_allclose(array(grid.GetPointData(), "x"), centres.repeat(3, axis=0), atol=1e-15)
+        grid = read("periodic.vtu")
+        self.assertEqual(grid.GetNumberOfPoints(), 25)
+        moved = array(grid.GetPointData(), "x") - points(grid)
+        self.assertEqual(np.count_nonzero(moved), 5)
+        assert_array_equal(moved % 1, 0)
 
     def test_time_series(self):
         steps = list(ElementTree.parse("a & b.pvd").iter("DataSet"))
@@ -116,6 +153,48 @@ class Vtu(unittest.TestCase):
             outcome = tenon("solve", "poisson", "box:quad:4", *words, "--fix", held)
             self.assertEqual(outcome.returncode, 0, outcome.stderr)
             assert_allclose(array(read("flux.vtu").GetPointData(), "flux")[:, 0], flux, atol=1e-7)
+
+
+class Reading(unittest.TestCase):
+    def test_tenons_own_files(self):
+        for name in CELLS:
+            for order in orders(name):
+                with self.subTest(cell=name, order=order):
+                    path = f"{name}_{order}.vtu"
+                    self.assertEqual(info(path), (read(path).GetNumberOfCells(), 1, []))
+        report = json.loads(tenon("info", "groups.vtu", "--json").stdout)
+        self.assertEqual([group["name"] for group in report["groups"]], ['Stahl <ü> & "Co"'])
+
+    def test_every_way_that_vtk_saves_xml(self):
+        writer = vtkXMLUnstructuredGridWriter()
+        grid = read("groups.vtu")
+        grid.GetPointData().RemoveArray(0)  # VTK would write its name as XML that is not valid.
+        writer.SetInputData(grid)
+        writer.SetFileName("saved.vtu")
+        writer.SetBlockSize(64)
+        for way in itertools.product((0, 1, 2), (0, 1), (0, 1), (32, 64), (0, 1)):
+            with self.subTest(way=way):
+                writer.SetDataMode(way[0])
+                writer.SetEncodeAppendedData(way[1])
+                writer.SetCompressorType(way[2])
+                writer.SetHeaderType(way[3])
+                writer.SetByteOrder(way[4])
+                writer.Write()
+                self.assertEqual(info("saved.vtu"), (3, 2, [(4, 2)]))
+        writer.SetCompressorTypeToLZ4()
+        writer.Write()
+        self.assertIn("'vtkLZ4DataCompressor' is not supported", info("saved.vtu"))
+
+    def test_every_way_that_vtk_saves_legacy_files(self):
+        writer = vtkUnstructuredGridWriter()
+        writer.SetInputData(read("groups.vtu"))
+        writer.SetFileName("saved.vtk")
+        for way in itertools.product((1, 2), (42, 51)):
+            with self.subTest(way=way):
+                writer.SetFileType(way[0])
+                writer.SetFileVersion(way[1])
+                writer.Write()
+                self.assertEqual(info("saved.vtk"), (3, 2, [(4, 2)]))
 
 
 class MatrixMarket(unittest.TestCase):

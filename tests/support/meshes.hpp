@@ -27,31 +27,31 @@ inline detail::MeshData mesh_data(const std::vector<Position>& points, CellType 
   return data;
 }
 
-/// A box whose inner vertices are moved, so that its sides stay where they are.
-inline Mesh skewed_box(CellType type, int n) {
-  detail::MeshData data = detail::box_data(type, n);
-  std::mt19937 random(1);
-  std::uniform_real_distribution<double> shift(-0.15 / n, 0.15 / n);
-  for (double& x : data.coordinates) x += x > 0 && x < 1 ? shift(random) : 0;
-  return Mesh(data);
-}
+/// A box whose inner vertices are moved, so that its sides stay where they are. One of pyramids has
+/// six to a cube, and no groups.
+Mesh skewed_box(CellType type, int n);
 
-/// A box of second-order cells, all bent by one smooth map. It has no groups.
-inline Mesh curved_box(CellType type, int n) {
-  const Space space(make_box(type, n), {2});
-  detail::MeshData data{
-      "curved",
-      host_vector(space.node_coordinates()),
-      {{type, 2, host_vector(space.numbering().nodes[0]), host_vector(space.cells()[0].numbers)}},
-      {}};
-  for (std::size_t i = 0; i < data.coordinates.size(); i += 3) {
-    double* const x = &data.coordinates[i];
-    x[0] += 0.15 * std::sin(2 * x[1] + x[2]);
-    x[1] += 0.2 * x[0] * x[0];
-    x[2] *= 1 + 0.2 * x[0] * x[1];
-  }
-  return Mesh(data);
-}
+/// Second-order cells, all bent by one smooth map. There are no groups.
+Mesh curved(const Mesh& straight);
+inline Mesh curved_box(CellType type, int n) { return curved(make_box(type, n)); }
+
+/// Every order of a cell's vertices that a turn or a reflection gives. Not for prisms and pyramids.
+std::vector<std::vector<int>> symmetries(CellType type);
+
+/// A straight mesh with its nodes renumbered, and each cell turned or reflected, at random. There
+/// are no groups.
+Mesh shuffled(const Mesh& mesh, unsigned seed = 1);
+
+/// The unit square in quadrilaterals and triangles.
+Mesh mixed_square(int n);
+
+/// The L² error in Poisson's equation, with a smooth solution's values on the boundary. A surface
+/// must be flat.
+double poisson_error(const Space& space);
+
+std::vector<double> times(const Csr& matrix, const std::vector<double>& x);
+double largest_magnitude(const std::vector<double>& values);
+std::vector<double> random_values(std::size_t size);
 
 inline std::vector<Position> positions(const Coordinates& coordinates) {
   const auto flat = host_vector(coordinates);
@@ -66,20 +66,8 @@ inline double distance(const Position& a, const Position& b) {
 }
 
 /// Where a reference point lies in a straight cell, without Tenon's bases.
-inline Position map_straight(CellType type, const std::vector<Position>& points,
-                             const int* vertices, const Position& at) {
-  Position x{};
-  for (int v = 0; v < num_vertices(type); ++v) {
-    double weight = 1;
-    if (is_simplex(type)) {
-      weight = v == 0 ? 1 - at[0] - at[1] - at[2] : at[v - 1];
-    } else {
-      for (int k = 0; k < 3; ++k) weight *= (v >> k & 1) == 1 ? at[k] : 1 - at[k];
-    }
-    for (int k = 0; k < 3; ++k) x[k] += weight * points[vertices[v]][k];
-  }
-  return x;
-}
+Position map_straight(CellType type, const std::vector<Position>& points, const int* vertices,
+                      const Position& at);
 
 template <class Form>
 Csr assembled(const Space& space, const Form& form, std::optional<int> degree = std::nullopt) {

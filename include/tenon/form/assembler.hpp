@@ -11,6 +11,10 @@ class Sampler;
 struct AssemblerState;
 }  // namespace detail
 
+/// Which dofs a matrix has entries for: those of one cell, or also those of two that share a facet,
+/// as an interior integral needs.
+enum class Coupling { cells, facets };
+
 /// Assembles forms on a space. It keeps the plans and the workspace, so make it once for a mesh.
 ///
 /// A form is a Form, or a bare integrand for its integral over all cells. Each call waits. Bad
@@ -22,38 +26,50 @@ class Assembler {
   Assembler(const DefaultExec& exec, const Space& space,
             std::optional<int> quadrature_degree = std::nullopt);
 
+  /// For matrices with a column for each dof of `trial`, and a row for each of `test`. Both are on
+  /// one mesh. The default degree is twice the higher order.
+  Assembler(const DefaultExec& exec, const Space& trial, const Space& test,
+            std::optional<int> quadrature_degree = std::nullopt);
+
   const DefaultExec& exec() const;
+  /// That of the test functions.
   const Space& space() const;
+  const Space& trial_space() const;
   int quadrature_degree() const;
 
-  /// Zeros. All matrices of one assembler share their graph, which the first one builds.
-  Matrix make_matrix() const;
+  /// Zeros. An assembler's matrices of one coupling share their graph, which the first one builds.
+  Matrix make_matrix(Coupling coupling = Coupling::cells) const;
+  /// For a Lagrange or discontinuous space on its own, and no interior integral.
   MatrixFree make_matrix_free() const;
   Vector make_vector() const;
 
   /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, jobs(form, [&](const auto& term) { return detail::matrix_job(space(), term); }),
+    sum(matrix,
+        jobs(form, 2,
+             [&](const auto& term) { return detail::matrix_job(trial_space(), space(), term); }),
         update);
   }
   template <class AnyForm>
   void assemble(const MatrixFree& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, jobs(form, [&](const auto& term) { return detail::matrix_job(space(), term); }),
+    sum(matrix,
+        jobs(form, 2,
+             [&](const auto& term) { return detail::matrix_job(trial_space(), space(), term); }),
         update);
   }
 
   /// A linear form: `(Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Vector& vector, const AnyForm& form, Update update = Update::overwrite) {
-    sum(vector, jobs(form, [&](const auto& term) { return detail::vector_job(space(), term); }),
+    sum(vector, jobs(form, 1, [&](const auto& term) { return detail::vector_job(space(), term); }),
         update);
   }
 
   /// A functional: `(Point p, inputs...)`.
   template <class AnyForm>
   double integrate(const AnyForm& form) {
-    return sum(jobs(form, [](const auto& term) { return detail::functional_job(term); }));
+    return sum(jobs(form, 0, [](const auto& term) { return detail::functional_job(term); }));
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
@@ -61,7 +77,8 @@ class Assembler {
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
     check_space("the unknown field", u.space());
-    sum(residual, jobs(form, [&](const auto& term) { return detail::residual_job(term, u); }),
+    sum(residual,
+        jobs(form, 1, [&](const auto& term) { return detail::residual_job(space(), term, u); }),
         Update::overwrite);
   }
 
@@ -69,7 +86,8 @@ class Assembler {
   template <class AnyMatrix, class AnyForm, class V>
   void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
     check_space("the unknown field", u.space());
-    sum(jacobian, jobs(form, [&](const auto& term) { return detail::jacobian_job(term, u); }),
+    sum(jacobian,
+        jobs(form, 2, [&](const auto& term) { return detail::jacobian_job(space(), term, u); }),
         Update::overwrite);
   }
 
@@ -77,11 +95,14 @@ class Assembler {
   detail::Sampler& sampler();
 
  private:
+  friend class BlockAssembler;
+  explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : state_(std::move(state)) {}
+
   using Jobs = std::vector<detail::TermJob>;
 
   template <class AnyForm, class Job>
-  Jobs jobs(const AnyForm& form, const Job& job) const {
-    return detail::jobs_of(space(), detail::as_form(form), job);
+  Jobs jobs(const AnyForm& form, int functions, const Job& job) const {
+    return detail::jobs_of(space(), detail::as_form(form), functions, job);
   }
 
   void check_space(const char* what, const Space& on) const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenon/form/detail/readers.hpp>
+#include <tenon/form/detail/interior.hpp>
 #include <tuple>
 
 namespace tenon {
@@ -70,6 +70,14 @@ Form<detail::Term<Integrand, Inputs...>> integral(const Integrand& integrand,
                 "capture anything else.");
   detail::require_copyable_to_device<Integrand>();
   return {{detail::Term<Integrand, Inputs...>{integrand, {inputs...}}}};
+}
+
+/// The integral over all facets between two cells or, with `over`, those of a group. The integrand
+/// gets a Sides of each Trial, Test, Unknown and Known.
+template <class Integrand, class... Inputs>
+auto interior_integral(const Integrand& integrand, const Inputs&... inputs) {
+  detail::require_copyable_to_device<Integrand>();
+  return integral(detail::Interior<Integrand>{integrand}, detail::on_both_sides(inputs)...);
 }
 
 namespace detail {

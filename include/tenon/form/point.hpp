@@ -33,7 +33,8 @@ class Point {
   /// Of length 1: outward on the boundary, and the file's on a facet inside the body. Within a cell
   /// it is that of a surface, or 0.
   KOKKOS_FORCEINLINE_FUNCTION const Vec3& normal() const { return of_place(normal_); }
-  /// The longest distance between two of the cell's vertices.
+  /// The longest distance between two of the cell's vertices. An interior facet has the less of
+  /// two.
   KOKKOS_FORCEINLINE_FUNCTION double cell_size() const { return of_cell(cell_size_); }
   /// The number of the group that the integral is over. Over all cells, it is that of the mesh's
   /// first group that holds the cell, or 0.
@@ -100,5 +101,19 @@ using Known = detail::FunctionAtPoint<V, detail::Role::known>;
 /// The solution in a nonlinear residual. Its numbers are Duals.
 template <class V>
 using Unknown = Trial<std::conditional_t<Number<V>, Dual, Vec<Dual>>>;
+
+/// One of those on both sides of an interior facet. The normal points from inside to outside.
+template <class Function>
+struct Sides {
+  Function inside;
+  Function outside;
+
+  KOKKOS_FORCEINLINE_FUNCTION Function jump() const {
+    return {inside.value() - outside.value(), inside.grad() - outside.grad()};
+  }
+  KOKKOS_FORCEINLINE_FUNCTION Function mean() const {
+    return {0.5 * (inside.value() + outside.value()), 0.5 * (inside.grad() + outside.grad())};
+  }
+};
 
 }  // namespace tenon

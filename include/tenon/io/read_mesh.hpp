@@ -5,8 +5,8 @@
 
 namespace tenon {
 
-/// Reads a Gmsh file of version 2.2 or 4.1, ASCII or binary, with its physical groups.
-/// Throws an Error that names the file and the line, the byte or the element.
+/// Reads a Gmsh, Abaqus, MFEM, legacy VTK or VTU file, with its groups. Its content says which it
+/// is. Throws an Error that names the file and the line, the byte or the element.
 Mesh read_mesh(const std::filesystem::path& path);
 
 }  // namespace tenon

@@ -6,12 +6,15 @@
 #include <tenon/compat/kokkos.hpp>
 #include <tenon/element/cell_type.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
+#include <tenon/restriction/detail/integer_table.hpp>
 #include <vector>
 
 namespace tenon {
 
 /// (point, 3).
 using Coordinates = Kokkos::View<const double**, Kokkos::LayoutRight, DefaultMemory>;
+/// (node, axis), in any layout, with 1 to 3 axes.
+using AnyCoordinates = Kokkos::View<const double**, Kokkos::LayoutStride, DefaultMemory>;
 using Indices = Kokkos::View<int*, DefaultMemory>;
 
 /// Elements of one type and one order of geometry.
@@ -24,7 +27,30 @@ struct CellBlock {
   Kokkos::View<std::int64_t*, DefaultMemory> numbers;
 
   int size() const { return static_cast<int>(nodes.extent(0)); }
+  int width() const { return static_cast<int>(nodes.extent(1)); }
 };
+
+namespace detail {
+
+CellBlock block_from_vtk_order(CellType type, const IntegerTable& nodes);
+
+/// Facets, and those that a periodic link maps them to, vertex by vertex.
+struct Seam {
+  CellBlock facets;
+  CellBlock images;
+};
+
+}  // namespace detail
+
+/// Copies a View of (element, node), of any integer type and layout. The nodes are in VTK's order,
+/// and their count gives the order of the geometry. An element's number is its row.
+template <class Nodes>
+CellBlock make_block(CellType type, const Nodes& nodes) {
+  static_assert(detail::rank_of<Nodes> == 2 && std::is_integral_v<typename Nodes::value_type> &&
+                    detail::can_access<DefaultExec, typename Nodes::memory_space>,
+                "Tenon: a block's nodes are an integer View of (element, node) on the device.");
+  return detail::block_from_vtk_order(type, detail::IntegerTable(nodes));
+}
 
 /// A named set of cells, or of elements of a lower dimension.
 struct Group {
@@ -32,9 +58,13 @@ struct Group {
   int number = 0;
   int dim = 0;
   /// For a group of cells: its members in each of the mesh's blocks, ascending.
-  std::vector<Indices> cells;
+  std::vector<Indices> cells = {};
   /// For a group of lower dimension: its elements, as the file orients them.
-  std::vector<CellBlock> elements;
+  std::vector<CellBlock> elements = {};
+  /// For points: whether their dofs include those of the edges, facets and cells between them.
+  bool is_node_set = false;
+  /// For Tenon's other layers: those elements, once the mesh is refined.
+  std::vector<CellBlock> spanned = {};
 
   std::int64_t size() const;
 };
@@ -42,10 +72,10 @@ struct Group {
 /// Cells in the default memory space. Copies share their arrays.
 class Mesh {
  public:
-  /// Both throw an Error, with the element's number, if a cell is tangled or flat.
-  explicit Mesh(const detail::MeshData& data);
-  Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
-       std::vector<Group> groups);
+  /// Copies the coordinates. Throws an Error, with the element's number, if a node or a member of a
+  /// group is out of range, or a cell is tangled or flat.
+  Mesh(const AnyCoordinates& coordinates, std::vector<CellBlock> cells,
+       std::vector<Group> groups = {});
 
   /// The file that the mesh came from.
   const std::string& source() const { return source_; }
@@ -60,16 +90,37 @@ class Mesh {
   /// that belongs to one cell. Throws an Error unless exactly one group fits.
   Group group(std::string_view selector) const;
 
+  /// Moves the nodes, for every copy of the mesh and every space on it. Throws an Error, and
+  /// changes nothing, if a cell would be tangled, flat or turned inside out.
+  void move_to(const AnyCoordinates& coordinates) const;
+
+  /// For Tenon's other layers. The `links` are a file's, and the `seams` those that are in force.
+  explicit Mesh(const detail::MeshData& data);
+  Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
+       std::vector<Group> groups);
+  const std::vector<detail::Seam>& links() const { return links_; }
+  const std::vector<detail::Seam>& seams() const { return seams_; }
+  Mesh with_seams(std::vector<detail::Seam> own_links, std::vector<detail::Seam> own_seams) const;
+
  private:
   std::string source_;
   Coordinates coordinates_;
   std::vector<CellBlock> cells_;
   std::vector<Group> groups_;
+  std::vector<detail::Seam> links_;
+  std::vector<detail::Seam> seams_;
 };
 
-/// The unit square or cube with n cells a side: 2 triangles a square, or 6 tetrahedra a cube.
-/// Its sides are the groups "xmin", "xmax", "ymin" and so on.
+/// The unit interval, square or cube with n cells a side: 2 triangles a square, and 2 prisms or 6
+/// tetrahedra a cube. Its sides are the groups "xmin", "xmax", "ymin" and so on.
 Mesh make_box(CellType type, int n);
+
+/// The same mesh, with the periodic links of its file in force: a space on it has one dof where the
+/// two sides had two, and they are no longer boundary. Throws an Error if there are no links.
+Mesh make_periodic(const Mesh& mesh);
+
+/// The same for two groups of facets, one of which is the other shifted.
+Mesh make_periodic(const Mesh& mesh, std::string_view one, std::string_view other);
 
 /// Halves every edge, `times` over. Groups are kept, and so is the shape of curved cells.
 Mesh refine(const Mesh& mesh, int times = 1);

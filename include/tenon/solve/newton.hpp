@@ -44,7 +44,9 @@ NewtonResult newton(Assembler& assembler, const AnyForm& form, const Field<V>& u
                     const Dirichlet& constraints, const NewtonOptions& options = {}) {
   return detail::newton({[&](const Vector& r) { assembler.assemble_residual(r, form, u); },
                          [&](const Matrix& J) { assembler.assemble_jacobian(J, form, u); }},
-                        assembler.make_matrix(), u.values(), constraints, options);
+                        assembler.make_matrix(detail::has_interior_term<AnyForm> ? Coupling::facets
+                                                                                 : Coupling::cells),
+                        u.values(), constraints, options);
 }
 
 }  // namespace tenon

@@ -3,6 +3,7 @@
 #include <functional>
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/space/dirichlet.hpp>
+#include <tenon/sparse/linear_constraints.hpp>
 #include <variant>
 
 namespace tenon {
@@ -11,14 +12,17 @@ namespace tenon {
 using Operator = std::variant<Matrix, MatrixFree>;
 
 enum class Method {
-  automatic,  ///< Conjugate gradients if the matrix is symmetric and they do not break down, else
-              ///< GMRES.
+  /// For a symmetric matrix, MINRES if it has a 0 on its diagonal, and else conjugate gradients
+  /// unless
+  /// they break down. Otherwise GMRES.
+  automatic,
   conjugate_gradient,
   gmres,
+  minres,  ///< For symmetric matrices that need not be definite, such as saddle points.
 };
 
 enum class Preconditioner {
-  jacobi,
+  jacobi,  ///< A 0 on the diagonal, as in a saddle point, becomes that of the Schur complement.
   block_jacobi,  ///< With one block for each node's components.
   gauss_seidel,  ///< A forward and a backward sweep, colour by colour. It needs a Matrix.
 };
@@ -57,6 +61,10 @@ SolveResult solve(const Operator& A, const Vector& b, const Vector& u,
 /// The same. With a space it also finds a piece that is free to turn, and says where the piece is.
 SolveResult solve(const Operator& A, const Vector& b, const Vector& u, const Dirichlet& constraints,
                   const SolveOptions& options = {});
+
+/// The same through PᵀAP, which it plans anew on each call.
+SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Constraints& constraints,
+                  const LinearConstraints& ties, const SolveOptions& options = {});
 
 /// A u − b. At a fixed dof it is the support's reaction.
 Vector residual(const DefaultExec& exec, const Operator& A, const Vector& u, const Vector& b);

@@ -12,6 +12,8 @@ struct AnyField {
   Space space;
   Vector values;
   bool is_scalar;
+  /// As an input on interior facets: 0 for the inside, and 1 for the outside.
+  int side = 0;
 
   /// Throws unless the values and the type fit the space.
   AnyField(const Space& on, const Vector& dofs, bool scalar);
@@ -21,9 +23,45 @@ struct AnyField {
 KOKKOS_FORCEINLINE_FUNCTION Vec3 as_vec3(double value) { return {{value, value, value}}; }
 KOKKOS_FORCEINLINE_FUNCTION Vec3 as_vec3(const Vec3& value) { return value; }
 
+/// A function's values at some positions.
+using Evaluator = std::function<Array<Vec3*>(const DefaultExec&, const Coordinates&)>;
+
+/// `value` is a number, a Vec3, or a function of position that gives either.
+template <class Value>
+KOKKOS_FORCEINLINE_FUNCTION Vec3 value_at(const Value& value, const Vec3& x) {
+  if constexpr (std::is_invocable_v<const Value&, const Vec3&>) {
+    return as_vec3(value(x));
+  } else {
+    return as_vec3(value);
+  }
+}
+
+template <class Value>
+Array<Vec3*> values_at(const DefaultExec& exec, const KernelView<const double, 2>& positions,
+                       const Value& value) {
+  auto array = allocate<Vec3*>(exec, "tenon::interpolate::values", positions.extent(0));
+  const KernelView values = array;
+  launch_for<false>(
+      "tenon::interpolate::values", range(exec, values.size()),
+      KOKKOS_LAMBDA(Index i) { values(i) = value_at(value, position_of(positions, i)); });
+  return array;
+}
+
+template <class Value>
+Evaluator evaluator(const Value& value) {
+  return
+      [&value](const DefaultExec& exec, const Coordinates& x) { return values_at(exec, x, value); };
+}
+
+/// The dofs of a function at each of the listed nodes. It waits.
+Array<Vec3*> dofs_of(const DefaultExec& exec, const Space& space, const Indices& nodes,
+                     const Evaluator& function);
+
+void interpolate_any(const AnyField& field, const Evaluator& function);
+
 }  // namespace detail
 
-/// A finite-element function. `V` is Scalar, or Vec3 on a space of up to 3 components. Copies share
+/// A finite-element function. `V` is Scalar, or Vec3 on any space. Copies share
 /// their values.
 template <class V>
 class Field {
@@ -42,28 +80,23 @@ class Field {
 
   /// For Tenon's other layers.
   const detail::AnyField& data() const { return data_; }
+  Field on_side(int side) const {
+    Field copy = *this;
+    copy.data_.side = side;
+    return copy;
+  }
 
  private:
   detail::AnyField data_;
 };
 
-/// Gives `field` the value `function(x)` at each node. It runs on the device, and waits.
+/// Gives `field` the dofs of `function(x)`: its values at the nodes, or its moments. It runs on the
+/// device, and waits.
 template <class V, class Function>
 void interpolate(const Field<V>& field, const Function& function) {
   static_assert(std::is_invocable_r_v<V, const Function&, const Vec3&>,
                 "Tenon: a function to interpolate takes a Vec3, and returns the field's type.");
-  const DefaultExec exec;
-  const Coordinates array = field.space().node_coordinates();
-  const KernelView<const double, 2> nodes = array;
-  const KernelView values = field.values();
-  const detail::DofLayout dofs = field.space().restriction().data().dofs;
-  detail::launch_for<false>(
-      "tenon::interpolate", detail::range(exec, dofs.nodes), KOKKOS_LAMBDA(Index node) {
-        const Vec3 value = detail::as_vec3(function(detail::position_of(nodes, node)));
-        for (int c = 0; c < dofs.components.count; ++c)
-          values(dofs.dof(static_cast<int>(node), c)) = value[c];
-      });
-  detail::fence(exec, "tenon::interpolate");
+  detail::interpolate_any(field.data(), detail::evaluator(function));
 }
 
 }  // namespace tenon

@@ -1,18 +1,27 @@
 #pragma once
 
+#include <memory>
+#include <tenon/element/element.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 #include <tenon/mesh/mesh.hpp>
 #include <tenon/restriction/element_restriction.hpp>
 
 namespace tenon {
+namespace detail {
 
-/// Continuous Lagrange elements with equally spaced nodes.
-struct Lagrange {
-  /// From 1 to 4. It need not be the order of the geometry.
-  int order = 1;
-  /// At most 3.
-  Components components = {};
+class VectorBasis;
+
+/// The Nédélec or Raviart-Thomas functions of one block of cells.
+struct VectorBlock {
+  std::shared_ptr<const VectorBasis> basis;
+  /// (cell, local dof): 1 + the basis' column, negated where the function is.
+  Array<std::int16_t**> columns;
 };
+
+KOKKOS_FORCEINLINE_FUNCTION int column_of(int code) { return (code < 0 ? -code : code) - 1; }
+KOKKOS_FORCEINLINE_FUNCTION double sign_of(int code) { return code < 0 ? -1 : 1; }
+
+}  // namespace detail
 
 /// The dofs of an element on a mesh. Copies share their arrays.
 ///
@@ -20,10 +29,11 @@ struct Lagrange {
 /// numbers are not the file's. A node of the mesh that is in no cell has no dof.
 class Space {
  public:
-  Space(const Mesh& mesh, const Lagrange& element);
+  Space(const Mesh& mesh, const Element& element);
+  Space(const Mesh& mesh, const Lagrange& element) : Space(mesh, Element(element)) {}
 
   const Mesh& mesh() const { return mesh_; }
-  const Lagrange& element() const { return element_; }
+  const Element& element() const { return element_; }
   int num_nodes() const { return restriction_.num_nodes(); }
   int num_dofs() const { return restriction_.num_dofs(); }
 
@@ -31,11 +41,12 @@ class Space {
   const std::vector<CellBlock>& cells() const { return topology_.blocks; }
   const ElementRestriction<>& restriction() const { return restriction_; }
 
-  /// Where each of the space's nodes lies. With one component, node i carries dof i.
+  /// Where each of the space's nodes lies. With one component, node i carries dof i. A dof that
+  /// is a moment lies at the centre of its edge, face or cell.
   Coordinates node_coordinates() const;
 
   /// The nodes of a group, or their dofs, ascending. Both throw an Error if one of the group's
-  /// elements is not part of a cell.
+  /// elements is not part of a cell. A discontinuous space has dofs only on groups of cells.
   Indices nodes(const Group& group) const;
   Indices dofs(const Group& group) const;
 
@@ -44,15 +55,17 @@ class Space {
   const std::vector<Indices>& cell_order() const { return cell_order_; }
   const detail::Topology& topology() const { return topology_; }
   const detail::NodeNumbers& numbering() const { return numbering_; }
+  const std::vector<detail::VectorBlock>& vector_blocks() const { return vector_blocks_; }
   bool shares_mesh(const Space& other) const;
 
  private:
   Mesh mesh_;
-  Lagrange element_;
+  Element element_;
   std::vector<Indices> cell_order_;
   detail::Topology topology_;
   detail::NodeNumbers numbering_;
   ElementRestriction<> restriction_;
+  std::vector<detail::VectorBlock> vector_blocks_;
 };
 
 }  // namespace tenon

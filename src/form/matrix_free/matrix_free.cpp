@@ -14,8 +14,8 @@ void sum_terms(const DefaultExec& exec, const MatrixFreeState& state, const Sum&
   if (state.terms.empty()) Kokkos::deep_copy(exec, sum, 0);
   Update update = Update::overwrite;
   for (const StoredTerm& term : state.terms) {
-    for (const StoredPiece& stored : term.pieces) {
-      const int block = stored.piece.block;
+    for (int block = 0; block < std::ssize(term.pieces); ++block) {
+      const StoredPiece& stored = term.pieces[block];
       if (stored.piece.size > 0)
         compute(stored, ItemDofs(term.restriction, block), term.element_vectors[block]);
     }

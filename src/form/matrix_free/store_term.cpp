@@ -1,4 +1,5 @@
 // From an integrand's tensors at points to the fewest numbers that give them to rounding.
+#include "../field_set.hpp"
 #include "stored_term.hpp"
 
 namespace tenon::detail {
@@ -68,10 +69,10 @@ void copy_tensors(const DefaultExec& exec, const Samples& samples, const TensorS
 
 StoredPiece store_piece(Sampler& sampler, const TermJob& job, const Piece& piece) {
   const DefaultExec& exec = sampler.exec();
-  const Lagrange& element = sampler.space().element();
+  const Element& element = sampler.space().element();
   const CellType type = sampler.space().cells()[piece.block].type;
-  const Domain& domain = sampler.domain(job.measure.group);
-  const Rule& rule = sampler.rule(job.measure, piece.block);
+  const Domain& domain = sampler.domain(job.measure);
+  const Rule& rule = sampler.rule(job.measure, piece);
   const int side = element.components.count * basis_terms;
   const Sampling sampling{job, domain, piece, rule, side * side};
   unsigned traits = 0;
@@ -95,12 +96,12 @@ StoredPiece store_piece(Sampler& sampler, const TermJob& job, const Piece& piece
   // On a simplex, a smaller rule gives the same integrals of two gradients and a constant.
   int degree = sampler.degree(job.measure);
   if (uniform && is_simplex(type) && !stored.shape.has(0))
-    degree = min(degree, 2 * element.order - 2);
-  const Rule& applied = sampler.rule({job.measure.group, degree}, piece.block);
+    degree = min(degree, 2 * max(element.order - 1, 0));
+  const Rule& applied = sampler.rule({job.measure.group, degree}, piece);
   if (uniform) stored.weights = applied.weights;
   stored.points = applied.size();
   stored.basis = applied.basis(element.order);
-  if (type == CellType::hexahedron && !domain.on_facets)
+  if (type == CellType::hexahedron && !domain.on_facets && element.order > 0)
     prepare_axes(exec, element.order, degree, stored);
   return stored;
 }
@@ -108,13 +109,14 @@ StoredPiece store_piece(Sampler& sampler, const TermJob& job, const Piece& piece
 }  // namespace
 
 StoredTerm store_term(Sampler& sampler, const TermJob& job) {
-  const Domain& domain = sampler.domain(job.measure.group);
-  StoredTerm term{restriction_to(sampler.space(), domain)};
+  const Domain& domain = sampler.domain(job.measure);
+  StoredTerm term{FieldSet({sampler.space()}).restriction(0, domain, 0)};
   for (const Piece& piece : domain.pieces) {
+    const int own = static_cast<int>(term.pieces.size());
     term.pieces.push_back(store_piece(sampler, job, piece));
     term.element_vectors.push_back(
         allocate<double**>(sampler.exec(), "tenon::matrix_free::element_vectors", piece.size,
-                           term.restriction.data().local_dofs(piece.block).size()));
+                           term.restriction.data().local_dofs(own).size()));
   }
   return term;
 }

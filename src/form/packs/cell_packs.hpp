@@ -124,7 +124,7 @@ class PackContraction {
   void by_axes(const ReferenceTensors& tensors, const KernelView<Wide>& workspace,
                const KernelView<Wide>& block) const;
 
-  bool is_simplex_;
+  bool is_cube_;
   int dim_;
   int nodes_;
   int points_;
@@ -132,14 +132,14 @@ class PackContraction {
   int axis_nodes_;
   int axis_points_;
 
-  // On simplices.
+  // On all but quadrilaterals and hexahedra.
   std::vector<double> weights_;
   /// (point, term, node)
   std::vector<double> basis_;
   /// (test node, trial node, test term, trial term): the integrals over the reference cell.
   std::vector<double> integrals_;
 
-  // On the others.
+  // On those.
   /// (test node, trial node, kind, point), along one axis, with the weights. Bit 1 of the kind
   /// takes the test function's derivative, and bit 0 the trial function's.
   std::vector<double> products_;

@@ -120,13 +120,13 @@ std::vector<int> places_of_pairs(CellType type, int order) {
 }  // namespace
 
 PackContraction::PackContraction(CellType type, int order, int degree)
-    : is_simplex_(is_simplex(type)), dim_(dimension(type)), axis_nodes_(order + 1) {
+    : is_cube_(is_cube(type)), dim_(dimension(type)), axis_nodes_(order + 1) {
   const Quadrature rule = make_quadrature(type, degree);
   const Quadrature axis = make_quadrature(CellType::line, degree);
   nodes_ = static_cast<int>(lattice(type, order).size());
   points_ = static_cast<int>(rule.points.size());
   axis_points_ = static_cast<int>(axis.points.size());
-  if (is_simplex_) {
+  if (!is_cube_) {
     weights_ = rule.weights;
     basis_ = tabulate_lagrange(type, order, rule.points);
     integrals_ = reference_integrals(type, order, degree);
@@ -137,7 +137,7 @@ PackContraction::PackContraction(CellType type, int order, int degree)
 }
 
 Index PackContraction::workspace() const {
-  if (is_simplex_) return Index{points_} * basis_terms;
+  if (!is_cube_) return Index{points_} * basis_terms;
   return Index{basis_terms} * basis_terms * axis_points_ * axis_points_;
 }
 
@@ -223,7 +223,7 @@ void PackContraction::operator()(const ReferenceTensors& tensors, const KernelVi
     for (Index k = 0; k < block.size(); ++k) block(k) = 0;
     return;
   }
-  if (is_simplex_) {
+  if (!is_cube_) {
     return tensors.values.extent(0) == 1 ? by_reference_tensor(tensors, block)
                                          : by_points(tensors, workspace, block);
   }

@@ -209,14 +209,16 @@ std::vector<TensorPack> in_all_lanes(const KernelView<const double, 3>& tensor, 
 
 bool PackMatrices::suits(const Sampler& sampler, const Sampling& sampling) {
   constexpr int most_points = 512;
-  const auto on_host = [](const Input& input) {
+  const auto is_unsuited = [](const Input& input) {
+    if (const auto* const field = std::get_if<AnyField>(&input))
+      return !field->space.element().is_nodal();
     const auto* const function = std::get_if<HostFunction>(&input);
     return function != nullptr && *function;
   };
   const TermJob& job = sampling.job;
   return job.on_packs && !sampling.domain.on_facets && sampler.space().mesh().dim() > 1 &&
          sampling.rule.size() <= most_points &&
-         std::none_of(job.inputs.begin(), job.inputs.end(), on_host);
+         std::none_of(job.inputs.begin(), job.inputs.end(), is_unsuited);
 }
 
 void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Variation variation,

@@ -15,7 +15,7 @@ class PackMatrices {
   /// pack, and so the same bits, however the items are cut.
   static constexpr int alignment = 64;
 
-  /// Facets, lines, host functions and the largest rules go point by point instead.
+  /// Facets, lines, host functions, fields of moments and the largest rules go point by point.
   static bool suits(const Sampler& sampler, const Sampling& sampling);
 
   /// `matrices` is (item, row, column), for the items from `first` on. `constant` is the tensor of

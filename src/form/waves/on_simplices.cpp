@@ -82,7 +82,7 @@ void launch(const DefaultExec& exec, const Machine& machine, const WaveJob& job,
 
 }  // namespace
 
-SimplexWaves::SimplexWaves(const DefaultExec& exec, CellType type, const Lagrange& element,
+SimplexWaves::SimplexWaves(const DefaultExec& exec, CellType type, const Element& element,
                            int degree) {
   const DofLayout dofs{static_cast<int>(lattice(type, element.order).size()), element.components};
   const int entries = dofs.size() * dofs.size();

@@ -70,7 +70,7 @@ bool first_order_waves(const DefaultExec& exec, const Machine& machine, const Wa
 /// Straight triangles and tetrahedra, from integrals over the reference cell.
 class SimplexWaves {
  public:
-  SimplexWaves(const DefaultExec& exec, CellType type, const Lagrange& element, int degree);
+  SimplexWaves(const DefaultExec& exec, CellType type, const Element& element, int degree);
 
   void operator()(const DefaultExec& exec, const Machine& machine, const WaveJob& job) const;
 

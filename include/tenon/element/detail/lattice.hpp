@@ -12,8 +12,11 @@ using LatticePoint = std::array<int, 3>;
 /// The nodes in Tenon's order: vertices, then each edge's, each face's, and the interior.
 std::vector<LatticePoint> lattice(CellType type, int order);
 
-/// The same nodes in reference coordinates.
+/// The same nodes in reference coordinates. That of order 0 is the centre.
 std::vector<Position> lattice_positions(CellType type, int order);
+
+/// The mean of the vertices.
+Position centre_of(CellType type);
 
 /// Where `point` stands in `nodes`.
 int lattice_index(const std::vector<LatticePoint>& nodes, const LatticePoint& point);
@@ -22,19 +25,7 @@ int lattice_index(const std::vector<LatticePoint>& nodes, const LatticePoint& po
 /// exactly when they give the same weights to the same vertices, however each is rotated.
 std::array<int, max_vertices> vertex_weights(CellType type, int order, const LatticePoint& point);
 
-/// A facet, or a child of a refinement, whose vertices lie on its cell's lattice.
-struct SubCell {
-  CellType type;
-  std::vector<LatticePoint> vertices;
-};
-
-/// Vertices are on the lattice of order 1.
-std::vector<SubCell> facets(CellType type);
-
-/// The cell halved along each edge. Vertices are on the lattice of order 2.
-std::vector<SubCell> children(CellType type);
-
-/// The part's own nodes of one order, as nodes of its cell's lattice of `order` × `vertex_order`.
-std::vector<int> nodes_in_cell(CellType type, const SubCell& part, int vertex_order, int order);
+/// The nodes of order 2 on the vertices and edges, which are all that a serendipity cell has.
+int serendipity_nodes(CellType type);
 
 }  // namespace tenon::detail

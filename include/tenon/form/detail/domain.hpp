@@ -11,8 +11,16 @@ struct Piece {
   Index size = 0;
   /// By item. Without cells, item i is cell i; without variants, each has variant 0.
   Array<int*> cells = {};
-  /// Which of a Rule's sets of points the item takes: for a facet, its number in the cell.
+  /// Which of a Rule's sets of points the item takes: for a facet, its number among those of
+  /// its type in the cell. On the outside each facet has one for each of its orderings.
   Array<int*> variants = {};
+  /// The items' type, if they are facets.
+  std::optional<CellType> facet = std::nullopt;
+  bool is_outside = false;
+  /// For interior facets: the same ones, as the cells beyond them see them.
+  std::shared_ptr<const Piece> outside = {};
+
+  const Piece& side(int which) const { return which == 0 ? *this : *outside; }
 };
 
 /// A kernel's view of a Piece's items from `first` on.
@@ -36,10 +44,12 @@ class Items {
 };
 
 struct Domain {
-  /// One for each block.
+  /// For cells, one for each block.
   std::vector<Piece> pieces;
   bool on_facets = false;
   std::optional<int> group = std::nullopt;
+
+  bool is_all_cells() const { return !group && !on_facets; }
 };
 
 Domain all_cells(const Space& space);
@@ -48,8 +58,9 @@ Domain all_cells(const Space& space);
 /// file's normal points out of. Throws for a group of another dimension, or a facet of no cell.
 Domain domain_of(const Space& space, const Group& group);
 
-/// From the space's dofs to those of each item's cell.
-ElementRestriction<> restriction_to(const Space& space, const Domain& domain);
+/// Every facet between two cells, once, or only those of `among`, which are then seen as there.
+/// Throws if one of those is on the boundary.
+Domain interior_facets(const Space& space, const Domain* among = nullptr);
 
 /// For each block, by cell in the space's order: the number of its first group, or 0.
 std::vector<Array<int*>> first_groups(const Space& space);

@@ -24,12 +24,11 @@ void launch_pass(const DefaultExec& exec, const Pass& pass, const AllReaders& re
 template <class Pass, class... Sources>
 TermJob make_job(const Measure& measure, const Pass& pass, const Sources&... sources) {
   const Readers<ReaderOf<Sources>...> readers{detail::reader(sources)...};
-  TermJob job{measure,
-              {detail::erased(sources)...},
-              [pass, readers](const DefaultExec& exec, const PointBatch& batch) {
+  TermJob job{measure, {}, [pass, readers](const DefaultExec& exec, const PointBatch& batch) {
                 launch_pass(exec, pass, readers, batch);
               }};
-  add_packs(job, pass, readers);
+  (add_input(job.inputs, sources), ...);
+  if constexpr (!is_interior<decltype(pass.f)>) add_packs(job, pass, readers);
   return job;
 }
 
@@ -38,9 +37,21 @@ template <class Pass, class F, class... Sources, class... First>
 TermJob job_of(const Term<F, Sources...>& term, const First&... first) {
   return std::apply(
       [&](const Sources&... sources) {
-        return make_job(term.measure, Pass{term.integrand}, first..., sources...);
+        return make_job(term.measure, Pass{decltype(Pass::f)(term.integrand)}, first...,
+                        sources...);
       },
       term.inputs);
+}
+
+/// The same with the solution `u` as its first input.
+template <class Pass, class AnyTerm, class U>
+TermJob job_at(const AnyTerm& term, const Field<U>& u) {
+  if constexpr (is_interior<decltype(term.integrand)>) {
+    const int side = term.measure.trial_side;
+    return job_of<Pass>(term, u.on_side(side), u.on_side(1 - side));
+  } else {
+    return job_of<Pass>(term, u);
+  }
 }
 
 /// Whether a term's integrand takes `Arguments`, a Point and its inputs, and returns a `Result`.
@@ -52,98 +63,165 @@ inline constexpr bool takes<Term<F, Sources...>, Result, Arguments...> =
 
 template <class AnyTerm, class V>
 inline constexpr bool is_linear = takes<AnyTerm, double, Test<V>>;
-template <class AnyTerm, class V>
-inline constexpr bool is_bilinear = takes<AnyTerm, double, Trial<V>, Test<V>>;
-template <class AnyTerm, class V>
-inline constexpr bool is_nonlinear = takes<AnyTerm, Dual, Unknown<V>, Test<V>>;
+template <class AnyTerm, class U, class V>
+inline constexpr bool is_bilinear = takes<AnyTerm, double, Trial<U>, Test<V>>;
+template <class AnyTerm, class U, class V>
+inline constexpr bool is_nonlinear = takes<AnyTerm, Dual, Unknown<U>, Test<V>>;
+template <class AnyTerm, class U, class V>
+inline constexpr bool is_residual =
+    is_nonlinear<AnyTerm, U, V> || is_bilinear<AnyTerm, U, V> || is_linear<AnyTerm, V>;
 
-/// The job that suits the space, from an integrand that takes scalars, vectors or both.
-template <template <class, class> class Pass, bool Scalars, bool Vectors, class AnyTerm>
-TermJob job_for_space(const Space& space, [[maybe_unused]] const AnyTerm& term) {
-  const int count = space.element().components.count;
-  if constexpr (Scalars) {
-    if (count == 1) return job_of<Pass<Scalar, decltype(term.integrand)>>(term);
+/// A generic integrand, which takes two scalars or two vectors, may not compile for one of each.
+template <class AnyTerm, class U, class V>
+constexpr bool is_mixed() {
+  if constexpr (is_bilinear<AnyTerm, U, U> && is_bilinear<AnyTerm, V, V>) {
+    return false;
+  } else {
+    return is_bilinear<AnyTerm, U, V>;
   }
-  if constexpr (Vectors) {
-    // One component makes a vector only on a line.
-    if (count > 1 || space.mesh().dim() == 1)
-      return job_of<Pass<Vec3, decltype(term.integrand)>>(term);
-  }
-  fail("Assembler: the integrand takes ", Vectors ? "Vec3" : "Scalar",
-       " functions, but the space has ", count, count == 1 ? " component" : " components");
 }
+
+/// One component makes a vector only on a line.
+template <class V>
+bool has_values_of(const Space& space) {
+  const int count = space.element().value_size();
+  return Number<V> ? count == 1 : count > 1 || space.mesh().dim() == 1;
+}
+
+/// `kinds` is what the integrand takes.
+[[noreturn]] void fail_kinds(const char* kinds, const Space& trial, const Space& test);
 
 template <class Integrand>
 concept ChecksItsSpace = requires(const Integrand& integrand, const Space& space) {
   integrand.check(space);
 };
 
-/// `job(term)` for each term that gives one. An integrand's `check(space)`, if it has one, may
+/// `job(term)` for each term that gives one and, on interior facets, for each side of its
+/// `functions`: the test, and then the trial. An integrand's `check(space)`, if it has one, may
 /// throw.
 template <class AnyForm, class Job>
-std::vector<TermJob> jobs_of(const Space& space, const AnyForm& form, const Job& job) {
+std::vector<TermJob> jobs_of(const Space& space, const AnyForm& form, int functions,
+                             const Job& job) {
   std::vector<TermJob> jobs;
-  const auto add = [&](const auto& term) {
+  const auto add = [&](auto term) {
+    constexpr bool interior = is_interior<decltype(term.integrand)>;
     if constexpr (ChecksItsSpace<decltype(term.integrand)>) term.integrand.check(space);
-    if (std::optional<TermJob> made = job(term)) jobs.push_back(std::move(*made));
+    term.measure.is_interior = interior;
+    for (int sides = 0; sides < (interior ? 1 << functions : 1); ++sides) {
+      if constexpr (interior) {
+        term.measure.test_side = term.integrand.test_side = sides % 2;
+        term.measure.trial_side = term.integrand.trial_side = sides / 2;
+      }
+      if (std::optional<TermJob> made = job(term)) jobs.push_back(std::move(*made));
+    }
   };
   std::apply([&](const auto&... terms) { (add(terms), ...); }, form.terms);
   return jobs;
 }
 
-template <class AnyTerm>
-std::optional<TermJob> matrix_job(const Space& space, const AnyTerm& term) {
-  constexpr bool scalars = is_bilinear<AnyTerm, Scalar>;
-  constexpr bool vectors = is_bilinear<AnyTerm, Vec3>;
-  static_assert(scalars || vectors,
-                "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
-                "inputs...) and returns a double; V is Scalar or Vec3.");
-  return job_for_space<BilinearPass, scalars, vectors>(space, term);
+template <class U, class V, bool Takes, class AnyTerm>
+void try_matrix_job([[maybe_unused]] std::optional<TermJob>& job,
+                    [[maybe_unused]] const Space& trial, [[maybe_unused]] const Space& test,
+                    [[maybe_unused]] const AnyTerm& term) {
+  if constexpr (Takes) {
+    if (!job && has_values_of<U>(trial) && has_values_of<V>(test))
+      job = job_of<BilinearPass<U, V, decltype(term.integrand)>>(term);
+  }
 }
 
 template <class AnyTerm>
-std::optional<TermJob> vector_job(const Space& space, const AnyTerm& term) {
+std::optional<TermJob> matrix_job(const Space& trial, const Space& test, const AnyTerm& term) {
+  constexpr bool scalars = is_bilinear<AnyTerm, Scalar, Scalar>;
+  constexpr bool vectors = is_bilinear<AnyTerm, Vec3, Vec3>;
+  constexpr bool to_vectors = is_mixed<AnyTerm, Scalar, Vec3>();
+  constexpr bool to_scalars = is_mixed<AnyTerm, Vec3, Scalar>();
+  static_assert(scalars || vectors || to_vectors || to_scalars,
+                "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
+                "inputs...) and returns a double; V is Scalar or Vec3.");
+  std::optional<TermJob> job;
+  try_matrix_job<Scalar, Scalar, scalars>(job, trial, test, term);
+  try_matrix_job<Vec3, Vec3, vectors>(job, trial, test, term);
+  try_matrix_job<Scalar, Vec3, to_vectors>(job, trial, test, term);
+  try_matrix_job<Vec3, Scalar, to_scalars>(job, trial, test, term);
+  if (job) return job;
+  fail_kinds(scalars && vectors ? "two Scalar or two Vec3 functions"
+             : vectors          ? "Vec3 functions"
+             : scalars          ? "Scalar functions"
+             : to_vectors       ? "Trial<Scalar> and Test<Vec3>"
+                                : "Trial<Vec3> and Test<Scalar>",
+             trial, test);
+}
+
+template <class AnyTerm>
+std::optional<TermJob> vector_job(const Space& space, [[maybe_unused]] const AnyTerm& term) {
   constexpr bool scalars = is_linear<AnyTerm, Scalar>;
   constexpr bool vectors = is_linear<AnyTerm, Vec3>;
   static_assert(scalars || vectors,
                 "Tenon: for a vector, an integrand takes (Test<V> v, Point p, inputs...) and "
                 "returns a double; V is Scalar or Vec3.");
-  return job_for_space<LinearPass, scalars, vectors>(space, term);
+  if constexpr (scalars) {
+    if (has_values_of<Scalar>(space))
+      return job_of<LinearPass<Scalar, decltype(term.integrand)>>(term);
+  }
+  if constexpr (vectors) {
+    if (has_values_of<Vec3>(space)) return job_of<LinearPass<Vec3, decltype(term.integrand)>>(term);
+  }
+  fail_kinds(vectors ? "Vec3 functions" : "Scalar functions", space, space);
 }
 
-template <class V, class AnyTerm>
-constexpr void require_residual_term() {
-  static_assert(is_bilinear<AnyTerm, V> || is_nonlinear<AnyTerm, V> || is_linear<AnyTerm, V>,
+/// The type of the test function's values in a residual of a Field<U>: U, if the term takes that.
+template <class AnyTerm, class U>
+using TestOf =
+    std::conditional_t<is_residual<AnyTerm, U, U>, U, std::conditional_t<Number<U>, Vec3, Scalar>>;
+
+template <class U, class AnyTerm>
+void check_residual_term(const Space& trial, const Space& test) {
+  using V = TestOf<AnyTerm, U>;
+  static_assert(is_residual<AnyTerm, U, V>,
                 "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
                 "inputs...) and returns a Dual, or is bilinear or linear; V is that of the Field.");
+  const bool is_as_field =
+      std::is_same_v<U, V> && trial.element().value_size() == test.element().value_size();
+  if (!is_as_field && !has_values_of<V>(test))
+    fail_kinds(Number<V> ? "a Test<Scalar>" : "a Test<Vec3>", trial, test);
 }
 
-template <class V, class AnyTerm>
-std::optional<TermJob> residual_job([[maybe_unused]] const AnyTerm& term,
-                                    [[maybe_unused]] const Field<V>& u) {
-  require_residual_term<V, AnyTerm>();
-  if constexpr (is_nonlinear<AnyTerm, V> || is_bilinear<AnyTerm, V>) {
-    return job_of<ResidualPass<V, decltype(term.integrand), is_nonlinear<AnyTerm, V>>>(term, u);
+template <class U, class AnyTerm>
+std::optional<TermJob> residual_job(const Space& test, [[maybe_unused]] const AnyTerm& term,
+                                    const Field<U>& u) {
+  using V = TestOf<AnyTerm, U>;
+  using F = decltype(term.integrand);
+  check_residual_term<U, AnyTerm>(u.space(), test);
+  if constexpr (is_nonlinear<AnyTerm, U, V> || is_bilinear<AnyTerm, U, V>) {
+    return job_at<ResidualPass<U, V, AtSolution<F>, is_nonlinear<AnyTerm, U, V>>>(term, u);
   } else if constexpr (is_linear<AnyTerm, V>) {
-    return job_of<LinearPass<V, decltype(term.integrand)>>(term);
+    return job_of<LinearPass<V, F>>(term);
   } else {
     return std::nullopt;
   }
 }
 
 /// A linear term has no derivative, and gives no job.
-template <class V, class AnyTerm>
-std::optional<TermJob> jacobian_job([[maybe_unused]] const AnyTerm& term,
-                                    [[maybe_unused]] const Field<V>& u) {
-  require_residual_term<V, AnyTerm>();
-  if constexpr (is_nonlinear<AnyTerm, V>) {
-    return job_of<JacobianPass<V, decltype(term.integrand)>>(term, u);
-  } else if constexpr (is_bilinear<AnyTerm, V>) {
-    return job_of<BilinearPass<V, decltype(term.integrand)>>(term);
+template <class U, class AnyTerm>
+std::optional<TermJob> jacobian_job(const Space& test, [[maybe_unused]] const AnyTerm& term,
+                                    const Field<U>& u) {
+  using V = TestOf<AnyTerm, U>;
+  using F = decltype(term.integrand);
+  check_residual_term<U, AnyTerm>(u.space(), test);
+  if constexpr (is_nonlinear<AnyTerm, U, V>) {
+    return job_at<JacobianPass<U, V, AtSolution<F>>>(term, u);
+  } else if constexpr (is_bilinear<AnyTerm, U, V>) {
+    return job_of<BilinearPass<U, V, F>>(term);
   } else {
     return std::nullopt;
   }
 }
+
+template <class AnyForm>
+inline constexpr bool has_interior_term = false;
+template <class... Terms>
+inline constexpr bool has_interior_term<Form<Terms...>> = (... ||
+                                                           is_interior<decltype(Terms::integrand)>);
 
 template <class AnyTerm>
 std::optional<TermJob> functional_job([[maybe_unused]] const AnyTerm& term) {

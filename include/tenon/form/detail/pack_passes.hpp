@@ -6,7 +6,7 @@
 
 namespace tenon::detail {
 
-/// Only matrices have a pass on packs.
+/// Only matrices between functions of one type have a pass on packs.
 template <class Pass, class AllReaders>
 void add_packs(TermJob& /*job*/, const Pass& /*pass*/, const AllReaders& /*readers*/) {}
 
@@ -46,8 +46,9 @@ void for_each_packed_point(const PackBatch& batch, const AllReaders& readers, Po
 
 /// The 16 calls are unrolled: their arguments are then constants, and they share a coefficient.
 template <class V, class F, class AllReaders>
-__attribute__((flatten)) bool run_on_packs(const BilinearPass<V, F> pass, const AllReaders readers,
-                                           const PackBatch batch, int trial) {
+__attribute__((flatten)) bool run_on_packs(const BilinearPass<V, V, F> pass,
+                                           const AllReaders readers, const PackBatch batch,
+                                           int trial) {
   PointUse asked;
   const int components = Number<V> ? 1 : static_cast<int>(batch.tensors.extent(0));
   for (int test = 0; test < components; ++test) {
@@ -79,8 +80,9 @@ __attribute__((flatten)) bool run_on_packs(const BilinearPass<V, F> pass, const 
 
 /// The calls for one trial term follow each other, so that they can share the stress or flux.
 template <class V, class F, class AllReaders>
-__attribute__((flatten)) bool run_on_packs(const JacobianPass<V, F> pass, const AllReaders readers,
-                                           const PackBatch batch, int trial) {
+__attribute__((flatten)) bool run_on_packs(const JacobianPass<V, V, F> pass,
+                                           const AllReaders readers, const PackBatch batch,
+                                           int trial) {
   PointUse asked;
   const int tests = basis_terms * (Number<V> ? 1 : static_cast<int>(batch.tensors.extent(0)));
   for (int b = 0; b < basis_terms; ++b) {
@@ -107,7 +109,7 @@ __attribute__((flatten)) bool run_on_packs(const JacobianPass<V, F> pass, const 
 }
 
 template <class V, class F, class AllReaders>
-void add_packs(TermJob& job, const BilinearPass<V, F>& pass, const AllReaders& readers) {
+void add_packs(TermJob& job, const BilinearPass<V, V, F>& pass, const AllReaders& readers) {
   job.on_packs = [=](const PackBatch& batch, int trial) {
     return run_on_packs(pass, readers, batch, trial);
   };
@@ -115,7 +117,7 @@ void add_packs(TermJob& job, const BilinearPass<V, F>& pass, const AllReaders& r
 }
 
 template <class V, class F, class AllReaders>
-void add_packs(TermJob& job, const JacobianPass<V, F>& pass, const AllReaders& readers) {
+void add_packs(TermJob& job, const JacobianPass<V, V, F>& pass, const AllReaders& readers) {
   job.on_packs = [=](const PackBatch& batch, int trial) {
     return run_on_packs(pass, readers, batch, trial);
   };

@@ -28,7 +28,7 @@ struct BlockUse {
 /// The points of some consecutive cells or facets of one block.
 struct PointBatch {
   PointGeometry geometry;
-  /// (point, input, input_width). The gradients are along the reference axes.
+  /// (point, input, input_width). The gradients are along the same axes as the terms.
   StridedView<const double, 3> inputs;
   /// (point, entry). A tensor is (test term, trial term), and it and a vector include the weight.
   /// Where a point has no `values_in_any_block`, only the entries between gradients may be set.
@@ -37,7 +37,8 @@ struct PointBatch {
   KernelView<unsigned> uses;
   /// For outputs that do not include it: each point's weight.
   KernelView<double> weights;
-  int components;
+  int test_components;
+  int trial_components;
   double factor;
   /// Not a constant, so that both calls of an integrand run the same code, and round alike.
   int linearity_calls = 2;

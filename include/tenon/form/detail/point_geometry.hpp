@@ -79,8 +79,8 @@ class PointGeometry {
       out.weight = sound ? weights_(q) * frame.ratio() : 0;
       normal = unit_normal(frame, own, out);
     }
-    if (use_ != nullptr) {
-      out.weight = 1;
+    if (use_ != nullptr) out.weight = 1;
+    if (is_along_axes_) {
       TENON_UNROLL
       for (int a = 0; a < 3; ++a)
         out.gradient[a] = vec_of([&](int k) { return a == k ? 1.0 : 0.0; });
@@ -94,8 +94,9 @@ class PointGeometry {
     return out;
   }
 
-  /// Whether the terms are along x, y and z, with no weight.
-  KOKKOS_FORCEINLINE_FUNCTION bool is_along_axes() const { return use_ != nullptr; }
+  KOKKOS_FORCEINLINE_FUNCTION bool may_be_nudged() const { return nudged_rows_ > 0; }
+  /// Whether the terms are along x, y and z.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_along_axes() const { return is_along_axes_; }
 
  private:
   /// On a facet, it also turns the weight into the facet's.
@@ -123,6 +124,7 @@ class PointGeometry {
   int first_cell_ = 0;
   int group_ = 0;
   int nudged_rows_;
+  bool is_along_axes_;
 };
 
 }  // namespace tenon::detail

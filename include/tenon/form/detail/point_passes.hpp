@@ -78,7 +78,7 @@ template <class V, class Entry>
 KOKKOS_FORCEINLINE_FUNCTION void write_vector(const BatchPoint& here, const Entry& entry) {
   const PointBatch& batch = here.batch;
   const double weight = batch.factor * here.frame.weight;
-  const int size = Number<V> ? basis_terms : basis_terms * batch.components;
+  const int size = Number<V> ? basis_terms : basis_terms * batch.test_components;
   bool finite = true;
   for (int test = 0; test < size; ++test) {
     const double value = weight * entry(unit<V, Role::test>(here.frame, test));
@@ -86,8 +86,8 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vector(const BatchPoint& here, const Entr
     batch.out(here.i, test) = value;
   }
   if (!scales_by(batch, test_scale, [&](bool scaled) {
-        return entry(
-            mixed<V, Role::test>(here.frame.gradient, batch.components, scaled ? test_scale : 1));
+        return entry(mixed<V, Role::test>(here.frame.gradient, batch.test_components,
+                                          scaled ? test_scale : 1));
       })) {
     here.report(CellFault::not_linear);
   } else if (!finite) {
@@ -96,18 +96,19 @@ KOKKOS_FORCEINLINE_FUNCTION void write_vector(const BatchPoint& here, const Entr
 }
 
 /// Stores `entry(u, v)` for each pair of unit functions. Returns whether all are finite.
-template <class V, class Entry>
+template <class U, class V, class Entry>
 KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const BatchPoint& here, const Entry& entry) {
   const PointBatch& batch = here.batch;
   const double weight = batch.factor * here.frame.weight;
-  const int size = Number<V> ? basis_terms : basis_terms * batch.components;
+  const int size = Number<U> ? basis_terms : basis_terms * batch.trial_components;
+  const int tests = Number<V> ? basis_terms : basis_terms * batch.test_components;
   bool finite = true;
   unsigned uses = 0;
   // Most forms have only gradients, and then nearly half of the entries need no store.
   bool is_dense = false;
   const auto make_dense = [&] {
     TENON_NO_UNROLL
-    for (int k = 0; k < size * size; ++k) {
+    for (int k = 0; k < tests * size; ++k) {
       if (k % basis_terms == 0 || k / size % basis_terms == 0) batch.out(here.i, k) = 0;
     }
     is_dense = true;
@@ -115,11 +116,11 @@ KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const BatchPoint& here, const Entr
   if (batch.geometry.is_along_axes()) make_dense();
   TENON_NO_UNROLL
   for (int trial = 0; trial < size; ++trial) {
-    const auto u = unit<V, Role::trial>(here.frame, trial);
+    const auto u = unit<U, Role::trial>(here.frame, trial);
     double column[most_terms<V>];
     TENON_UNROLL
     for (int test = 0; test < most_terms<V>; ++test) {
-      column[test] = test < size ? weight * entry(u, unit<V, Role::test>(here.frame, test)) : 0;
+      column[test] = test < tests ? weight * entry(u, unit<V, Role::test>(here.frame, test)) : 0;
       finite &= isfinite(column[test]);
       if (column[test] != 0)
         uses |= (BlockUse::of(test) | BlockUse::of(trial))
@@ -130,7 +131,7 @@ KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const BatchPoint& here, const Entr
     for (int test = 0; test < most_terms<V>; ++test) {
       const bool joins_gradients =
           (BlockUse::of(test) | BlockUse::of(trial)) == BlockUse::gradients;
-      if (test < size && (joins_gradients || column[test] != 0))
+      if (test < tests && (joins_gradients || column[test] != 0))
         batch.out(here.i, test * size + trial) = column[test];
     }
   }
@@ -138,7 +139,8 @@ KOKKOS_FORCEINLINE_FUNCTION bool write_tensor(const BatchPoint& here, const Entr
   return finite;
 }
 
-template <class V, class F>
+/// `U` is the type of the trial function's values, and `V` the test function's.
+template <class U, class V, class F>
 struct BilinearPass {
   F f;
 
@@ -146,14 +148,15 @@ struct BilinearPass {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here,
                                               const Inputs&... inputs) const {
     const auto& axes = here.frame.gradient;
-    const int components = here.batch.components;
-    const auto entry = [&](const Trial<V>& u, const Test<V>& v) -> double {
+    const PointBatch& batch = here.batch;
+    const auto entry = [&](const Trial<U>& u, const Test<V>& v) -> double {
       return f(u, v, here.frame.point, inputs...);
     };
-    const bool finite = write_tensor<V>(here, entry);
+    const bool finite = write_tensor<U, V>(here, entry);
     if (!scales_by(here.batch, trial_scale * test_scale, [&](bool scaled) {
-          return entry(mixed<V, Role::trial>(axes, components, scaled ? trial_scale : 1),
-                       mixed<V, Role::test>(axes, components, scaled ? test_scale : 1));
+          return entry(
+              mixed<U, Role::trial>(axes, batch.trial_components, scaled ? trial_scale : 1),
+              mixed<V, Role::test>(axes, batch.test_components, scaled ? test_scale : 1));
         })) {
       here.report(CellFault::not_linear);
     } else if (!finite) {
@@ -175,20 +178,20 @@ struct LinearPass {
 };
 
 /// A nonlinear or a bilinear integrand at the solution `at`.
-template <class V, class F, bool Nonlinear>
+template <class U, class V, class F, bool Nonlinear>
 struct ResidualPass {
   F f;
 
-  KOKKOS_FORCEINLINE_FUNCTION static auto argument(const Known<V>& at) {
+  KOKKOS_FORCEINLINE_FUNCTION static auto argument(const Known<U>& at) {
     if constexpr (Nonlinear) {
-      return seeded(at, Trial<V>({}, {}));
+      return seeded(at, Trial<U>({}, {}));
     } else {
-      return Trial<V>(at.value(), at.grad());
+      return Trial<U>(at.value(), at.grad());
     }
   }
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<V>& at,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<U>& at,
                                               const Inputs&... inputs) const {
     const Point& p = here.frame.point;
     const auto u = argument(at);
@@ -196,14 +199,14 @@ struct ResidualPass {
   }
 };
 
-template <class V, class F>
+template <class U, class V, class F>
 struct JacobianPass {
   F f;
 
   template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<V>& at,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const BatchPoint& here, const Known<U>& at,
                                               const Inputs&... inputs) const {
-    const bool finite = write_tensor<V>(here, [&](const Trial<V>& direction, const Test<V>& v) {
+    const bool finite = write_tensor<U, V>(here, [&](const Trial<U>& direction, const Test<V>& v) {
       return Dual(f(seeded(at, direction), v, here.frame.point, inputs...)).derivative;
     });
     if (!finite) here.report(CellFault::not_finite);

@@ -20,6 +20,25 @@ struct FieldReader {
   }
 };
 
+/// A field on both sides of interior facets. It counts as two inputs.
+template <class V>
+struct BothSides {
+  Field<V> field;
+};
+
+template <class V>
+struct SidesReader {
+  template <class At>
+  KOKKOS_FORCEINLINE_FUNCTION Sides<Known<V>> operator()(const At& at, int input) const {
+    return {FieldReader<V>()(at, input), FieldReader<V>()(at, input + 1)};
+  }
+};
+
+template <class Reader>
+inline constexpr int inputs_of = 1;
+template <class V>
+inline constexpr int inputs_of<SidesReader<V>> = 2;
+
 struct HostReader {
   bool is_zero;
 
@@ -43,15 +62,25 @@ struct DataReader {
 };
 
 template <class V>
-Input erased(const Field<V>& field) {
-  return field.data();
+void add_input(std::vector<Input>& all, const Field<V>& field) {
+  all.emplace_back(field.data());
 }
-inline Input erased(const OnHost& host) { return host.function; }
+template <class V>
+void add_input(std::vector<Input>& all, const BothSides<V>& both) {
+  for (const int side : {0, 1}) add_input(all, both.field.on_side(side));
+}
+inline void add_input(std::vector<Input>& all, const OnHost& host) {
+  all.emplace_back(host.function);
+}
 template <class T>
-Input erased(const PointData<T>& data) {
-  return data.layout();
+void add_input(std::vector<Input>& all, const PointData<T>& data) {
+  all.emplace_back(data.layout());
 }
 
+template <class V>
+SidesReader<V> reader(const BothSides<V>& /*both*/) {
+  return {};
+}
 template <class V>
 FieldReader<V> reader(const Field<V>& /*field*/) {
   return {};
@@ -95,7 +124,7 @@ struct Readers<First, Rest...> {
   template <int Input = 0, class Use, class At, class... Values>
   KOKKOS_FORCEINLINE_FUNCTION void run(const Use& use, const At& at,
                                        const Values&... values) const {
-    rest.template run<Input + 1>(use, at, values..., first(at, Input));
+    rest.template run<Input + inputs_of<First>>(use, at, values..., first(at, Input));
   }
 };
 

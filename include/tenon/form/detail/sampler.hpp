@@ -18,7 +18,7 @@ struct Samples {
   KernelView<const unsigned, 2> uses;
   KernelView<const double, 2> weights;
 
-  /// An entry of a point's tensor, which has `side` rows.
+  /// An entry of a point's tensor, which has `side` columns.
   KOKKOS_FORCEINLINE_FUNCTION double tensor(Index item, Index q, int side, int test,
                                             int trial) const {
     const bool is_set = (BlockUse::of(test) | BlockUse::of(trial)) == BlockUse::gradients ||
@@ -37,6 +37,10 @@ struct Sampling {
   int width;
   /// With this, in device memory, the terms are along x, y and z and have no weight.
   PointUse* use = nullptr;
+  /// The terms are along x, y and z, as they always are on interior facets.
+  bool is_along_axes = false;
+  /// If they are not as many as the sampler's space has.
+  std::optional<int> trial_components = std::nullopt;
 };
 
 /// Where an integrand's tensor along x, y and z may change.
@@ -62,8 +66,8 @@ class Sampler {
   int degree(const Measure& measure = {}) const { return measure.degree.value_or(degree_); }
 
   /// Both are built on first use, and kept.
-  const Domain& domain(const std::optional<std::string>& group);
-  const Rule& rule(const Measure& measure, int block);
+  const Domain& domain(const Measure& measure = {});
+  const Rule& rule(const Measure& measure, const Piece& piece);
 
   /// Throws unless the job's inputs suit the mesh and the points. Without `at_quadrature` those are
   /// nodes or probes.
@@ -91,9 +95,10 @@ class Sampler {
   Space space_;
   int degree_;
   std::vector<Array<int*>> groups_;
-  std::map<std::optional<std::string>, Domain> domains_;
-  /// By (block, degree, on facets).
-  std::map<std::tuple<int, int, bool>, Rule> rules_;
+  /// By (group, is interior).
+  std::map<std::pair<std::optional<std::string>, bool>, Domain> domains_;
+  /// By (block, degree, type of facet, is outside).
+  std::map<std::tuple<int, int, std::optional<CellType>, bool>, Rule> rules_;
   Array<double*> workspace_;
   ErrorRecord<DefaultMemory> errors_;
 };

@@ -21,10 +21,14 @@ using Input = std::variant<AnyField, HostFunction, PointLayout>;
 
 /// Where and how to integrate.
 struct Measure {
-  /// A selector of Mesh::group. Without one, all cells.
+  /// A selector of Mesh::group. Without one, all cells or all interior facets.
   std::optional<std::string> group = std::nullopt;
   std::optional<int> degree = std::nullopt;
   double factor = 1;
+  /// Over facets between two cells. Each side of each function then has a job of its own.
+  bool is_interior = false;
+  int test_side = 0;
+  int trial_side = 0;
 };
 
 struct TermJob {

@@ -51,12 +51,12 @@ class GmshFields {
   double real(std::string_view what) { return binary_ ? text.raw<double>(what) : text.real(what); }
 
   /// How many `items` follow. It is refused if the file is too short to hold them.
-  std::int64_t count(std::string_view items) { return plausible(size("a count"), items); }
+  std::int64_t count(std::string_view items) { return text.plausible(size("a count"), items); }
 
   /// A count that is text, on a line of its own, in every file.
   std::int64_t text_count(std::string_view items) {
     text.begin_line();
-    const auto claimed = plausible(text.integer("a count"), items);
+    const auto claimed = text.plausible(text.integer("a count"), items);
     text.end_line("a count");
     text.rest_of_line();
     return claimed;
@@ -80,14 +80,6 @@ class GmshFields {
   }
 
  private:
-  std::int64_t plausible(std::int64_t claimed, std::string_view items) const {
-    if (claimed < 0 || static_cast<std::size_t>(claimed) > text.bytes_left()) {
-      text.fail("the file claims ", claimed, " ", items, ", but has only ", text.bytes_left(),
-                " bytes left; is it cut short?");
-    }
-    return claimed;
-  }
-
   bool version_4_ = false;
   bool binary_ = false;
   bool wide_sizes_ = false;

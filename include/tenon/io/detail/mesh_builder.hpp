@@ -1,48 +1,73 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <span>
+#include <tenon/element/detail/vtk_nodes.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
-#include <utility>
+#include <tuple>
 
 namespace tenon::detail {
+
+/// (node, its image) for one periodic link.
+using NodePairs = std::vector<std::pair<int, int>>;
+
+/// The cells' boundary facets whose vertices one link maps, and their images.
+std::vector<SeamData> seams_of(const std::vector<ElementList>& cells,
+                               const std::vector<NodePairs>& links);
 
 /// Collects nodes, elements and groups as a file lists them. Its memory follows what is added.
 class MeshBuilder {
  public:
-  explicit MeshBuilder(std::string source) : source_(std::move(source)) {}
+  static constexpr std::size_t max_groups = 250'000;
 
-  void add_node(std::int64_t tag, const Position& position);
+  /// An element that was added.
+  struct Added {
+    const ElementList* list;
+    int index;
 
-  /// The index of the node with this tag. Throws if any tag was added twice.
-  std::optional<int> find_node(std::int64_t tag);
+    std::span<const int> nodes() const;
+  };
 
-  /// `nodes` are indices in lattice order. `groups` are numbers of groups of the same dimension.
-  void add_element(CellType type, int order, std::int64_t number, std::span<const int> nodes,
-                   std::span<const int> groups);
+  /// `bytes` is the size of the data, which bounds the members of groups.
+  MeshBuilder(std::string source, std::size_t bytes);
 
-  void name_group(int dim, int number, std::string name);
+  /// Returns its index.
+  int add_node(const Position& position);
+
+  /// `nodes` are indices, as the file lists them.
+  Added add_element(const NodeOrder& order, std::int64_t number, std::span<const int> nodes);
+
+  /// The group is that of the element's own dimension.
+  void add_to_group(const Added& element, int number);
+  void name_group(int dim, int number, std::string name, bool is_node_set = false);
+  /// Throws once sets and groups have listed more members than the file's size accounts for.
+  void count_members(std::size_t more);
+  void allow_for(std::size_t bytes) { most_members_ += 4 * bytes; }
+
+  void add_link(NodePairs pairs) { links_.push_back(std::move(pairs)); }
 
   /// The elements of the highest dimension become the cells. One that was added twice counts once,
   /// and is in the groups of both.
   MeshData finish() &&;
 
  private:
-  using Kind = std::pair<CellType, int>;
   struct Members {
     std::string name;
-    std::map<Kind, std::vector<int>> elements;
+    bool is_node_set = false;
+    std::map<const ElementList*, std::vector<int>> elements;
   };
 
+  Members& group(int dim, int number);
+
   std::string source_;
+  std::size_t most_members_ = 1'000'000;
+  std::size_t members_ = 0;
   std::vector<double> coordinates_;
-  /// (tag, index); the first `sorted_tags_` are in order.
-  std::vector<std::pair<std::int64_t, int>> tags_;
-  std::size_t sorted_tags_ = 0;
-  std::map<Kind, ElementList> elements_;
+  /// By (type, order, nodes).
+  std::map<std::tuple<CellType, int, std::size_t>, ElementList> elements_;
   /// By (dimension, number).
   std::map<std::pair<int, int>, Members> groups_;
+  std::vector<NodePairs> links_;
 };
 
 }  // namespace tenon::detail

@@ -19,9 +19,21 @@ class Scanner {
   std::size_t bytes_left() const { return bytes_.size() - next_; }
 
   std::string_view word(std::string_view what);
+  /// Moves past the next word only if it is `keyword`, in any letter case.
+  bool take(std::string_view keyword);
   std::int64_t integer(std::string_view what);
   double real(std::string_view what);
 
+  /// The same for a part of the last line that was read.
+  std::int64_t integer(std::string_view text, std::string_view what) const;
+  double real(std::string_view text, std::string_view what) const;
+  /// Refuses a real that is not finite.
+  double coordinate(double value, std::int64_t node) const;
+  /// Refuses a count of `items` that the rest of the file is too short to hold.
+  std::int64_t plausible(std::int64_t claimed, std::string_view items) const;
+
+  /// The next line that is not blank, without blanks at its ends.
+  std::string_view line(std::string_view what);
   /// What is left of this line, without blanks at its ends. Moves to the next line.
   std::string_view rest_of_line();
   /// Moves past the next line that holds `text` alone, in any letter case. False if there is none.
@@ -31,17 +43,21 @@ class Scanner {
   void begin_line();
   void end_line(std::string_view what);
 
+  std::string_view raw_bytes(std::size_t count, std::string_view what);
   /// A value in this machine's binary form.
   template <class T>
   T raw(std::string_view what) {
-    mark_ = next_;
-    if (bytes_left() < sizeof(T)) fail_at_end(what);
     T value{};
-    std::memcpy(&value, bytes_.data() + next_, sizeof(T));
-    next_ += sizeof(T);
+    std::memcpy(&value, raw_bytes(sizeof(T), what).data(), sizeof(T));
     return value;
   }
 
+  std::size_t position() const { return next_; }
+  std::size_t position_of(std::string_view part) const { return part.data() - bytes_.data(); }
+  void seek(std::size_t to) { next_ = mark_ = to; }
+
+  /// From now on, a word that starts with '#' is white space to the end of its line.
+  void skip_comments() { has_comments_ = true; }
   /// From now on, places are bytes and not lines.
   void count_bytes() { counts_bytes_ = true; }
 
@@ -51,11 +67,13 @@ class Scanner {
     detail::fail(place(), ": ", parts...);
   }
 
- private:
+  /// "file:line"
   std::string place() const;
+
+ private:
   [[noreturn]] void fail_at_end(std::string_view what) const;
   template <class Number>
-  Number number(std::string_view what);
+  Number number(std::string_view text, std::string_view what) const;
 
   std::string_view bytes_;
   std::string source_;
@@ -63,8 +81,10 @@ class Scanner {
   std::size_t mark_ = 0;
   bool in_line_ = false;
   bool counts_bytes_ = false;
+  bool has_comments_ = false;
 };
 
+std::string_view trimmed(std::string_view text);
 bool same_ignoring_case(std::string_view a, std::string_view b);
 
 /// The start of a word from a file, in quotes, with '?' for what is not printable ASCII.

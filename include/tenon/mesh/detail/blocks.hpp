@@ -1,7 +1,7 @@
 // Operations on whole blocks of elements.
 #pragma once
 
-#include <tenon/check/index_tuple.hpp>
+#include <tenon/check/kernel_view.hpp>
 #include <tenon/mesh/mesh.hpp>
 
 namespace tenon::detail {
@@ -18,8 +18,19 @@ std::string describe(const Group& group);
 /// "(1, 0, 2.5)"
 std::string describe_position(const Coordinates& coordinates, Index node);
 
-/// Every facet that belongs to one cell.
+/// The facets of a block's elements, in one block for each type. `chosen` is (element, facet), or
+/// empty for all.
+std::vector<CellBlock> list_facets(const CellBlock& block,
+                                   const KernelView<const std::uint8_t, 2>& chosen = {});
+
+/// Every facet that belongs to one cell, and is on no seam.
 std::vector<CellBlock> boundary_facets(const Mesh& mesh);
+
+/// The elements that carry a group's dofs. For a node set they are the cells, facets, edges and
+/// vertices whose nodes are all in it. A straight edge or facet counts only on the boundary.
+std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group);
+
+std::vector<CellBlock> upload(const std::vector<ElementList>& lists);
 
 /// The cells in the order of a Morton curve through their centres.
 Indices locality_order(const Coordinates& coordinates, const CellBlock& block);
@@ -33,6 +44,11 @@ inline bool is_constant_along(const std::array<Position, 2>& box, int axis) {
   const auto width = [&](int k) { return box[1][k] - box[0][k]; };
   return width(axis) <= flatness * std::max(width(0), width(1));
 }
+
+bool has_constant_z(const Mesh& mesh);
+
+/// Throws unless each seam is a shift: across one that turns, `what` would not match.
+void require_shifts(const Mesh& mesh, const char* what);
 
 inline bool is_affine(const CellBlock& block) { return block.order == 1 && is_simplex(block.type); }
 

@@ -46,4 +46,7 @@ void throw_cell_fault(const DefaultExec& exec, const ErrorRecord<>& record, cons
 /// Throws if the Jacobian of a cell vanishes at its centre, or changes sign at a sample point.
 void check_cells(const Mesh& mesh);
 
+/// The same, and if a cell has turned inside out since its nodes were at `before`.
+void check_cells(const Mesh& mesh, const Coordinates& before);
+
 }  // namespace tenon::detail

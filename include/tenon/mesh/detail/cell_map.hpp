@@ -48,11 +48,12 @@ struct Frame {
 /// (point, term, function). Points are adjacent, as a GPU wants them where each lane takes one.
 using BasisByPoint = Kokkos::View<double***, Kokkos::LayoutLeft, DefaultMemory>;
 
-BasisByPoint tabulate_by_point(CellType type, int order, const std::vector<Position>& points);
+/// From a table of (row, term, function) in row-major order.
+BasisByPoint by_point(const std::vector<double>& table, std::size_t rows);
 
 /// The basis of a block's geometry at some reference points.
 inline BasisByPoint tabulate_geometry(const CellBlock& block, const std::vector<Position>& points) {
-  return tabulate_by_point(block.type, block.order, points);
+  return by_point(tabulate_shape(block.type, block.order, block.width(), points), points.size());
 }
 
 class CellMap {

@@ -11,7 +11,8 @@ namespace tenon::detail {
 struct ElementList {
   CellType type = CellType::point;
   int order = 1;
-  /// (element, node), in the order of `lattice(type, order)`.
+  /// (element, node), in the order of `lattice(type, order)`. A serendipity element has only the
+  /// first.
   std::vector<int> nodes;
   /// The source's own number for each element.
   std::vector<std::int64_t> numbers;
@@ -25,6 +26,13 @@ struct GroupData {
   std::vector<std::vector<int>> cells;
   /// For a group of lower dimension: its elements.
   std::vector<ElementList> elements;
+  bool is_node_set = false;
+};
+
+/// Straight facets, and those that a periodic link maps them to, vertex by vertex.
+struct SeamData {
+  ElementList facets;
+  ElementList images;
 };
 
 struct MeshData {
@@ -34,9 +42,10 @@ struct MeshData {
   std::vector<double> coordinates;
   std::vector<ElementList> cells;
   std::vector<GroupData> groups;
+  std::vector<SeamData> links = {};
 };
 
-/// The unit square or cube with n cells a side.
+/// The unit interval, square or cube with n cells a side.
 MeshData box_data(CellType type, int n);
 
 }  // namespace tenon::detail

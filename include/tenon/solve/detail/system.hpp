@@ -51,15 +51,24 @@ using Precondition = std::function<void(const Vector& r, const Vector& z)>;
 /// Throws NotConverged for a diagonal entry or block that has no inverse.
 Precondition make_preconditioner(const System& system, Preconditioner kind);
 
+/// Whether a free row of a Matrix has 0 on its diagonal.
+bool has_zero_diagonal(const System& system);
+
+/// Jacobi's, with a positive diagonal. Where the matrix has 0 there, it is that of the Schur
+/// complement.
+Precondition saddle_preconditioner(const System& system);
+
 /// What conjugate gradients throw for a matrix that is not positive definite.
 class Indefinite : public NotConverged {
  public:
   using NotConverged::NotConverged;
 };
 
-/// Both solve A x = b for an `x` that starts as 0, and a `b` of norm 1.
+/// These solve A x = b for an `x` that starts as 0, and a `b` of norm 1.
 SolveResult conjugate_gradient(const System& system, const Precondition& precondition,
                                const Vector& b, const Vector& x, const SolveOptions& options);
+SolveResult minres(const System& system, const Precondition& precondition, const Vector& b,
+                   const Vector& x, const SolveOptions& options);
 SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
                   const Vector& x, const SolveOptions& options);
 

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <tenon/restriction/components.hpp>
+
+namespace tenon {
+
+/// Continuous elements with equally spaced nodes.
+struct Lagrange {
+  /// From 1 to 4, and to 2 on pyramids. It need not be the order of the geometry.
+  int order = 1;
+  /// At most 3.
+  Components components = {};
+};
+
+/// The same with no node shared between cells. The order may also be 0.
+struct Discontinuous {
+  int order = 1;
+  Components components = {};
+};
+
+/// Vectors whose tangential part is continuous, of Nédélec's first kind. The order is from 1 to 3.
+/// At order 1 a dof is the circulation along an edge.
+struct Nedelec {
+  int order = 1;
+};
+
+/// Vectors whose normal part is continuous. The order is from 1 to 3. At order 1 a dof is the flux
+/// through a facet.
+struct RaviartThomas {
+  int order = 1;
+};
+
+enum class Family { lagrange, discontinuous, nedelec, raviart_thomas };
+
+/// Any of those.
+struct Element {
+  Family family;
+  int order;
+  /// The dofs at a node. In the last two families each dof is a node of its own.
+  Components components;
+
+  Element(const Lagrange& e) : family(Family::lagrange), order(e.order), components(e.components) {}
+  Element(const Discontinuous& e)
+      : family(Family::discontinuous), order(e.order), components(e.components) {}
+  Element(const Nedelec& e) : family(Family::nedelec), order(e.order) {}
+  Element(const RaviartThomas& e) : family(Family::raviart_thomas), order(e.order) {}
+
+  /// Whether a dof is a value at a point.
+  bool is_nodal() const { return family == Family::lagrange || family == Family::discontinuous; }
+  /// The components of a function's value.
+  int value_size() const { return is_nodal() ? components.count : 3; }
+
+  bool operator==(const Element&) const = default;
+};
+
+}  // namespace tenon

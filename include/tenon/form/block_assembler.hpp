@@ -1,0 +1,37 @@
+#pragma once
+
+#include <tenon/form/assembler.hpp>
+#include <tenon/sparse/constraints.hpp>
+
+namespace tenon {
+
+/// Assembles several fields on one mesh into one matrix. Each field's dofs follow those of the one
+/// before. Copies share their plans.
+class BlockAssembler {
+ public:
+  /// The default degree of a block is twice the higher order of its two spaces.
+  BlockAssembler(const DefaultExec& exec, const std::vector<Space>& spaces,
+                 std::optional<int> quadrature_degree = std::nullopt);
+
+  /// Zeros, with entries in every block.
+  Matrix make_matrix(Coupling coupling = Coupling::cells) const;
+  Vector make_vector() const;
+
+  /// It assembles into its own block of such a matrix, and overwrites no other. It takes the `part`
+  /// of a vector that belongs to its row.
+  Assembler& block(int row, int column);
+
+  /// One field's entries. They share the vector's memory.
+  Vector part(const Vector& vector, int field) const;
+
+  /// Constraints on the whole system, from those on some of its fields.
+  Constraints join(const std::vector<std::pair<int, Constraints>>& by_field) const;
+
+ private:
+  void check_field(int field) const;
+
+  /// Row by row.
+  std::vector<Assembler> blocks_;
+};
+
+}  // namespace tenon

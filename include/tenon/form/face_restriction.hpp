@@ -1,0 +1,21 @@
+#pragma once
+
+#include <tenon/space/space.hpp>
+
+namespace tenon {
+
+/// The facets between two cells, for your own facet kernels. Each has a block for each kind of
+/// pair.
+struct FaceRestriction {
+  /// An element is a facet. Its nodes are those of the inside cell, and then those of the outside
+  /// one.
+  ElementRestriction<> restriction;
+  /// (facet, side): the two cells, as Point::cell() counts them.
+  std::vector<Kokkos::View<int**, Kokkos::LayoutRight, DefaultMemory>> cells;
+  /// The facets' own nodes in the mesh, as the inside cell has them.
+  std::vector<CellBlock> facets;
+};
+
+FaceRestriction face_restriction(const Space& space);
+
+}  // namespace tenon

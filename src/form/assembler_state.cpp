@@ -1,0 +1,98 @@
+#include "assembler_state.hpp"
+
+namespace tenon::detail {
+namespace {
+
+Batches plan_workspace(const DefaultExec& exec, const PlanData<std::int64_t, DefaultMemory>& plan,
+                       Index most_bytes) {
+  if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, most_bytes);
+  // On a Zen 4 core, sizes from 256 KiB to 16 MiB differed by less than runs do.
+  constexpr Index thread_bytes = Index{2} << 20;
+  Index each = 0;
+  for (int b = 0; b < std::ssize(plan.rows.blocks); ++b)
+    each =
+        max(each, Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1));
+  const Index least = PackMatrices::alignment * each * Index{sizeof(double)};
+  const Index wanted = exec.concurrency() * max(thread_bytes, least);
+  return plan_batches<double>(exec, plan, max(min(wanted, most_bytes), least),
+                              PackMatrices::alignment);
+}
+
+/// A plan that has only its graph.
+AssemblyPlan<std::int64_t> graph_of(const PlanData<std::int64_t, DefaultMemory>& plan) {
+  PlanData<std::int64_t, DefaultMemory> bare{
+      plan.machine,        {}, {}, plan.num_columns, plan.nonzeros, plan.row_map, plan.own_entries,
+      plan.entries_address};
+  bare.rows.dofs = plan.rows.dofs;
+  return AssemblyPlan<std::int64_t>(bare);
+}
+
+}  // namespace
+
+Graphs::Graphs(const DefaultExec& instance, std::vector<Space> trial_spaces,
+               std::vector<Space> test_spaces)
+    : exec(instance), trials(std::move(trial_spaces)), tests(std::move(test_spaces)) {
+  require_one_mesh(trials[0], tests[0]);
+}
+
+const AssemblyPlan<std::int64_t>& Graphs::plan(Coupling coupling) {
+  if (!plans_.contains(coupling)) {
+    std::vector domains{all_cells(tests[0])};
+    if (coupling == Coupling::facets) domains.push_back(interior_facets(tests[0]));
+    const ElementRestriction<> rows = tests.restriction(domains);
+    const bool is_square = has_blocks() || is_same_space(tests[0], trials[0]);
+    const AssemblyPlan<std::int64_t> whole(exec, rows,
+                                           is_square ? rows : trials.restriction(domains));
+    plans_.emplace(coupling, fills_cells(coupling) ? whole : graph_of(whole.data()));
+  }
+  return plans_.at(coupling);
+}
+
+Coupling Graphs::coupling_of(const Matrix& matrix) const {
+  const auto wide = plans_.find(Coupling::facets);
+  return wide != plans_.end() && wide->second.data().row_map.data() == matrix.graph.row_map.data()
+             ? Coupling::facets
+             : Coupling::cells;
+}
+
+AssemblerState::AssemblerState(std::shared_ptr<Graphs> shared, int test_field, int trial_field,
+                               std::optional<int> degree)
+    : graphs(std::move(shared)),
+      row(test_field),
+      column(trial_field),
+      sampler(graphs->exec, graphs->tests[row],
+              degree.value_or(2 * std::max(graphs->tests[row].element().order,
+                                           trial_space().element().order))) {}
+
+const VectorScatter& AssemblerState::scatter(const Measure& measure) {
+  const Domain& domain = sampler.domain(measure);
+  const std::pair key(&domain, measure.test_side);
+  if (scatters_.contains(key)) return scatters_.at(key);
+  VectorScatter own{FieldSet({sampler.space()}).restriction(0, domain, measure.test_side)};
+  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
+    own.element_vectors.push_back(allocate<double**>(sampler.exec(), "tenon::form::element_vectors",
+                                                     domain.pieces[k].size,
+                                                     own.restriction.dofs_per_element(k)));
+  }
+  return scatters_.emplace(key, own).first->second;
+}
+
+const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling) {
+  // A mesh may have many groups, and a system many blocks, each with a workspace of its own.
+  constexpr Index part_bytes = Index{32} << 20;
+  const DefaultExec& exec = sampler.exec();
+  const Domain& domain = sampler.domain(measure);
+  const std::tuple key(&domain, measure.test_side, measure.trial_side, coupling);
+  if (batches_.contains(key)) return batches_.at(key);
+  const PlanData<std::int64_t, DefaultMemory>& whole = graphs->plan(coupling).data();
+  if (domain.is_all_cells() && graphs->fills_cells(coupling))
+    return batches_
+        .emplace(key, plan_workspace(exec, whole, BatchedFill<>::default_workspace_bytes))
+        .first->second;
+  const AssemblyPlan part(exec, graphs->tests.restriction(row, domain, measure.test_side),
+                          graphs->trials.restriction(column, domain, measure.trial_side),
+                          CsrGraph{whole.row_map, *whole.own_entries});
+  return batches_.emplace(key, plan_workspace(exec, part.data(), part_bytes)).first->second;
+}
+
+}  // namespace tenon::detail

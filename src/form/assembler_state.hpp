@@ -1,0 +1,63 @@
+// What an Assembler keeps between calls. Each part is made on first use.
+#pragma once
+
+#include <tenon/form/assembler.hpp>
+#include <tenon/sparse/batched_fill.hpp>
+
+#include "field_set.hpp"
+#include "general/along_axes.hpp"
+#include "matrix_kernels.hpp"
+
+namespace tenon::detail {
+
+using Batches = BatchesData<double, std::int64_t, DefaultMemory>;
+
+/// The graphs of the matrices between some fields. The assemblers of their blocks share them.
+class Graphs {
+ public:
+  Graphs(const DefaultExec& instance, std::vector<Space> trial_spaces,
+         std::vector<Space> test_spaces);
+
+  const DefaultExec exec;
+  const FieldSet trials;
+  const FieldSet tests;
+
+  bool has_blocks() const { return tests.size() > 1; }
+  /// Whether the plan is also that of a field's own cells. Any other only makes matrices.
+  bool fills_cells(Coupling coupling) const { return !has_blocks() && coupling == Coupling::cells; }
+  const AssemblyPlan<std::int64_t>& plan(Coupling coupling);
+  Coupling coupling_of(const Matrix& matrix) const;
+
+ private:
+  std::map<Coupling, AssemblyPlan<std::int64_t>> plans_;
+};
+
+/// What one domain needs to reach a vector.
+struct VectorScatter {
+  ElementRestriction<> restriction;
+  std::vector<Array<double**>> element_vectors = {};
+};
+
+struct AssemblerState {
+  /// For the block in one row and one column of the graphs' fields.
+  AssemblerState(std::shared_ptr<Graphs> shared, int test_field, int trial_field,
+                 std::optional<int> degree);
+
+  std::shared_ptr<Graphs> graphs;
+  int row;
+  int column;
+  Sampler sampler;
+  MatrixKernels kernels;
+  GeneralKernels general;
+
+  const Space& trial_space() const { return graphs->trials[column]; }
+  const VectorScatter& scatter(const Measure& measure);
+  const Batches& batches(const Measure& measure, Coupling coupling);
+
+ private:
+  /// By (domain, test side), and by (domain, test side, trial side, coupling).
+  std::map<std::pair<const Domain*, int>, VectorScatter> scatters_;
+  std::map<std::tuple<const Domain*, int, int, Coupling>, Batches> batches_;
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tenon/form/detail/domain.hpp>
+
+namespace tenon::detail {
+
+/// The spaces of a matrix's rows, or of its columns. Each one's dofs follow those of the one
+/// before.
+class FieldSet {
+ public:
+  /// Throws unless they are on one mesh, and their dofs can be counted.
+  explicit FieldSet(std::vector<Space> spaces);
+
+  int size() const { return static_cast<int>(spaces_.size()); }
+  const Space& operator[](int field) const { return spaces_[field]; }
+  /// A field's first dof. After the last field, the number of dofs.
+  int offset(int field) const { return offsets_[field]; }
+
+  /// To one field's dofs in the cell on one side of each item.
+  ElementRestriction<> restriction(int field, const Domain& domain, int side) const;
+
+  /// To all dofs of each item of the domains: field by field, and the inside before the outside.
+  ElementRestriction<> restriction(const std::vector<Domain>& domains) const;
+
+ private:
+  ElementRestriction<> from_blocks(const std::vector<ElementBlock<>>& blocks) const;
+
+  std::vector<Space> spaces_;
+  std::vector<int> offsets_;
+};
+
+/// Whether two spaces number the same functions alike.
+bool is_same_space(const Space& a, const Space& b);
+
+/// Throws unless they have the same cells and seams.
+void require_one_mesh(const Space& a, const Space& b);
+
+}  // namespace tenon::detail

@@ -1,0 +1,38 @@
+# The reference elements and the readers, which need no Kokkos. The fuzzers build them too.
+set(tenon_host_sources
+  element/axis_basis.cpp
+  element/dense.cpp
+  element/lagrange_basis.cpp
+  element/lattice.cpp
+  element/quadrature.cpp
+  element/reference_integrals.cpp
+  element/sub_cells.cpp
+  element/vector_basis.cpp
+  element/vector_spaces.cpp
+  element/vtk_nodes.cpp
+  io/abaqus.cpp
+  io/abaqus_deck.cpp
+  io/abaqus_elements.cpp
+  io/abaqus_model.cpp
+  io/gmsh.cpp
+  io/gmsh_elements.cpp
+  io/legacy_vtk.cpp
+  io/mesh_builder.cpp
+  io/mfem.cpp
+  io/parse_mesh.cpp
+  io/periodic_links.cpp
+  io/scanner.cpp
+  io/tag_index.cpp
+  io/vtk_cells.cpp
+  io/vtk_grid.cpp
+  io/whole_file.cpp)
+list(TRANSFORM tenon_host_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
+
+function(tenon_read_vtu target)
+  find_package(pugixml CONFIG REQUIRED)
+  find_package(ZLIB REQUIRED)
+  target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/vtu_arrays.cpp"
+                                   "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/vtu_input.cpp")
+  target_compile_definitions(${target} PRIVATE TENON_READ_VTU)
+  target_link_libraries(${target} PRIVATE pugixml::pugixml ZLIB::ZLIB)
+endfunction()

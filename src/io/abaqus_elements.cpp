@@ -1,0 +1,109 @@
+#include "abaqus_elements.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <numeric>
+#include <tenon/element/detail/sub_cells.hpp>
+
+namespace tenon::detail {
+namespace {
+
+/// A name is a family, a count of nodes, and letters that do not change the shape.
+struct AbaqusFamily {
+  int dim;
+  std::vector<std::string_view> prefixes;
+};
+
+std::optional<NodeOrder> order_of(int dim, int nodes) {
+  using enum CellType;
+  static const std::map<std::pair<int, int>, CellType> types{
+      {{1, 2}, line},          {{1, 3}, line},          {{2, 3}, triangle},
+      {{2, 6}, triangle},      {{2, 4}, quadrilateral}, {{2, 8}, quadrilateral},
+      {{2, 9}, quadrilateral}, {{3, 4}, tetrahedron},   {{3, 10}, tetrahedron},
+      {{3, 5}, pyramid},       {{3, 13}, pyramid},      {{3, 6}, prism},
+      {{3, 15}, prism},        {{3, 8}, hexahedron},    {{3, 20}, hexahedron},
+      {{3, 27}, hexahedron}};
+  const auto type = types.find({dim, nodes});
+  if (type == types.end()) return std::nullopt;
+  auto order = vtk_order(type->second, nodes);
+  std::vector<int>& own = order->lattice_nodes;
+  if (dim == 1 && nodes == 3) std::swap(own[1], own[2]);
+  if (nodes == 27) {
+    // The centre, and then the faces S1 to S6.
+    const std::vector<int> vtk = own;
+    const std::array from{26, 24, 25, 22, 21, 23, 20};
+    for (std::size_t k = 0; k < from.size(); ++k) own[20 + k] = vtk[from[k]];
+  }
+  return order;
+}
+
+/// As Abaqus numbers the vertices, from 0. A solid's go round with the normal inward.
+std::vector<std::vector<int>> face_vertices(CellType type) {
+  switch (type) {
+    case CellType::triangle:
+      return {{0, 1}, {1, 2}, {2, 0}};
+    case CellType::quadrilateral:
+      return {{0, 1}, {1, 2}, {2, 3}, {3, 0}};
+    case CellType::tetrahedron:
+      return {{0, 1, 2}, {0, 3, 1}, {1, 3, 2}, {2, 3, 0}};
+    case CellType::pyramid:
+      return {{0, 1, 2, 3}, {0, 4, 1}, {1, 4, 2}, {2, 4, 3}, {3, 4, 0}};
+    case CellType::prism:
+      return {{0, 1, 2}, {3, 5, 4}, {0, 3, 4, 1}, {1, 4, 5, 2}, {2, 5, 3, 0}};
+    case CellType::hexahedron:
+      return {{0, 1, 2, 3}, {4, 7, 6, 5}, {0, 4, 5, 1}, {1, 5, 6, 2}, {2, 6, 7, 3}, {3, 7, 4, 0}};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+std::optional<AbaqusElement> find_abaqus_element(std::string_view name) {
+  static const std::vector<AbaqusFamily> families{
+      {3, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "SC", "Q3D", "EMC3D"}},
+      {2,
+       {"CPS", "CPE", "CPEG", "CAX", "CGAX", "DC2D", "DCAX", "AC2D", "ACAX", "EMC2D", "S", "DS",
+        "M3D", "R3D", "SFM3D", "STRI"}},
+      {1, {"T2D", "T3D", "DC1D", "AC1D", "R2D"}}};
+  if (name == "STRI65") name = "STRI6";
+  // In a beam's name the last digit is the order, and 3 has two nodes.
+  if (name.size() >= 3 && (name.starts_with("B2") || name.starts_with("B3")) && name[2] >= '1' &&
+      name[2] <= '3')
+    return AbaqusElement{*order_of(1, name[2] == '2' ? 3 : 2), true};
+  for (const AbaqusFamily& family : families) {
+    for (const std::string_view prefix : family.prefixes) {
+      int nodes = 0;
+      if (!name.starts_with(prefix)) continue;
+      const char* const end =
+          std::from_chars(name.data() + prefix.size(), name.data() + name.size(), nodes).ptr;
+      // C3D15V has any number of nodes from 15 to 18.
+      if (end != name.data() + name.size() && *end == 'V') continue;
+      if (const auto order = order_of(family.dim, nodes)) return AbaqusElement{*order};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<AbaqusFace> find_abaqus_face(CellType type, int order, int nodes,
+                                           std::int64_t number) {
+  const auto all = face_vertices(type);
+  if (number < 1 || number > std::ssize(all)) return std::nullopt;
+  std::vector<int> vertices = all[number - 1];
+  const auto size = vertices.size();
+  if (size > 2) std::reverse(vertices.begin(), vertices.end());
+  if (size == 4) std::swap(vertices[2], vertices[3]);
+  SubCell face{size == 2   ? CellType::line
+               : size == 3 ? CellType::triangle
+                           : CellType::quadrilateral,
+               {}};
+  for (const int vertex : vertices)
+    face.vertices.push_back(lattice(type, 1)[vtk_nodes(type, 1)[vertex]]);
+  const std::vector<int> own = facet_nodes(type, face, order, nodes);
+  std::vector<int> in_order(own.size());
+  std::iota(in_order.begin(), in_order.end(), 0);
+  return AbaqusFace{{face.type, order, in_order}, own};
+}
+
+}  // namespace tenon::detail

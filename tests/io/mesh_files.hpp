@@ -1,0 +1,18 @@
+// Mesh files as text that a test can change.
+#pragma once
+
+#include "support/error_message.hpp"
+#include "support/meshes.hpp"
+
+namespace tenon::test {
+
+std::string bytes_of(const std::string& name);
+/// `pattern` is a regular expression, and must match.
+std::string replaced(const std::string& text, const std::string& pattern, const std::string& by);
+Mesh parse_text(const std::string& text, const std::string& source = "file");
+
+/// Every cell's nodes, every group and every link, in a form that does not depend on node numbers
+/// or on the case of names.
+std::string summary(const Mesh& mesh);
+
+}  // namespace tenon::test
