@@ -92,7 +92,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
 }
 
 /// For each of a cell's facets, a bit for each of its vertices.
-std::vector<unsigned> facet_vertices(CellType type) {
+std::vector<unsigned> facet_bits(CellType type) {
   std::vector<unsigned> all;
   for (const SubCell& facet : facets(type)) all.push_back(vertex_bits(type, facet));
   return all;
@@ -101,7 +101,7 @@ std::vector<unsigned> facet_vertices(CellType type) {
 std::vector<Piece> facets_of(const Space& space, const Group& group) {
   const DefaultExec exec;
   std::vector<std::vector<unsigned>> known;
-  for (const CellBlock& cells : space.cells()) known.push_back(facet_vertices(cells.type));
+  for (const CellBlock& cells : space.cells()) known.push_back(facet_bits(cells.type));
   // For each block: (cell, facet).
   std::vector<std::vector<std::pair<int, int>>> found(known.size());
   const bool z_is_up = group.dim == 1 && has_constant_z(space.mesh());

@@ -60,8 +60,8 @@ void for_each_point(const LatticePoint& begin, const LatticePoint& end, const Vi
 }
 
 /// One copy of `pattern` in each cube of [begin, end).
-ElementList tile(CellType type, const std::vector<Corners>& pattern, int n,
-                 const LatticePoint& begin, const LatticePoint& end) {
+ElementList tiling(CellType type, const std::vector<Corners>& pattern, int n,
+                   const LatticePoint& begin, const LatticePoint& end) {
   ElementList list{type, 1, {}, {}};
   for_each_point(begin, end, [&](int x, int y, int z) {
     for (const Corners& element : pattern) {
@@ -95,7 +95,7 @@ MeshData box_data(CellType type, int n) {
   for_each_point({}, {n + 1, dim > 1 ? n + 1 : 1, dim == 3 ? n + 1 : 1}, [&](int x, int y, int z) {
     data.coordinates.insert(data.coordinates.end(), {x / steps, y / steps, z / steps});
   });
-  data.cells.push_back(tile(type, pattern, n, {}, cubes));
+  data.cells.push_back(tiling(type, pattern, n, {}, cubes));
   for (int side = 0; side < 2 * dim; ++side) {
     LatticePoint begin{};
     LatticePoint end = cubes;
@@ -106,7 +106,7 @@ MeshData box_data(CellType type, int n) {
                            side + 1,
                            dim - 1,
                            {},
-                           {tile(facet_type, on_side, n, begin, end)}});
+                           {tiling(facet_type, on_side, n, begin, end)}});
   }
   return data;
 }

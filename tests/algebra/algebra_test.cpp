@@ -5,23 +5,23 @@
 namespace tenon::test {
 namespace {
 
-const Mat3 A{{{{2, 1, 0}}, {{-1, 3, 4}}, {{5, 0, 1}}}};
+const Mat3 sample{{{{2, 1, 0}}, {{-1, 3, 4}}, {{5, 0, 1}}}};
 
 TEST(Tensors, HaveTheUsualAlgebra) {
   const Vec3 a{{1, 2, 3}};
   const Vec3 b{{-1, 0, 2}};
   EXPECT_EQ(dot(a, b), 5);
   EXPECT_EQ(norm(cross(a, b) - Vec3{{4, -5, 2}}), 0);
-  EXPECT_EQ(norm(A * a - Vec3{{4, 17, 8}}), 0);
+  EXPECT_EQ(norm(sample * a - Vec3{{4, 17, 8}}), 0);
   EXPECT_EQ(outer(a, b)[2][0], -3);
-  EXPECT_EQ((A * outer(a, b))[1][2], 34);
-  EXPECT_EQ(transpose(A)[0][2], 5);
-  EXPECT_EQ(det(A), 27);
-  EXPECT_EQ(inner(A, A), 57);
-  EXPECT_EQ(norm(dev(A) + 2 * identity() - A), 0);
-  EXPECT_EQ(sym(A)[1][2], 2);
-  EXPECT_EQ(norm(sym(A) + skew(A) - A), 0);
-  EXPECT_LT(norm(inverse(A) * A - identity()), 1e-15);
+  EXPECT_EQ((sample * outer(a, b))[1][2], 34);
+  EXPECT_EQ(transpose(sample)[0][2], 5);
+  EXPECT_EQ(det(sample), 27);
+  EXPECT_EQ(inner(sample, sample), 57);
+  EXPECT_EQ(norm(dev(sample) + 2 * identity() - sample), 0);
+  EXPECT_EQ(sym(sample)[1][2], 2);
+  EXPECT_EQ(norm(sym(sample) + skew(sample) - sample), 0);
+  EXPECT_LT(norm(inverse(sample) * sample - identity()), 1e-15);
 }
 
 TEST(Duals, HaveTheSlopesOfTheirValues) {
@@ -42,7 +42,7 @@ TEST(Duals, HaveTheSlopesOfTheirValues) {
       [](Dual x) { return tanh(x); },
       [](Dual x) { return abs(x - 1); },
       [](Dual x) { return fmin(x, 2 * x) + fmax(x, x * x); },
-      [](Dual x) { return det(inverse(A + x * identity())) * norm(x * A); }};
+      [](Dual x) { return det(inverse(sample + x * identity())) * norm(x * sample); }};
   constexpr double x = 0.7;
   constexpr double h = 1e-6;
   for (std::size_t k = 0; k < functions.size(); ++k) {
@@ -57,7 +57,7 @@ TEST(Duals, AbsServesDoublesToo) {
 }
 
 TEST(Duals, ANormAtZeroHasNoNaN) {
-  EXPECT_EQ(norm(Dual(0, 1) * A).derivative, 0);
+  EXPECT_EQ(norm(Dual(0, 1) * sample).derivative, 0);
   EXPECT_EQ(pow(Dual(0, 1), 2).derivative, 0);
   EXPECT_EQ(pow(Dual(0, 1), 0).derivative, 0);
 }

@@ -12,7 +12,7 @@ namespace tenon::detail {
 namespace {
 
 template <int N>
-struct Axis {
+struct AxisTables {
   /// (point, node), with the nodes in the order of their positions.
   double values[N][N];
   /// (point, point)
@@ -20,12 +20,12 @@ struct Axis {
 };
 
 /// From one line along x to the next. With 4, a GPU's lanes would share banks of scratch.
-constexpr int pitch_of(int n) { return n == 4 ? 5 : n; }
+constexpr int line_pitch(int n) { return n == 4 ? 5 : n; }
 
 /// One component's terms at the N³ points, in scratch.
 template <int N>
 struct Cube {
-  static constexpr int pitch = pitch_of(N);
+  static constexpr int pitch = line_pitch(N);
   static constexpr int size = N * N * pitch;
 
   /// (term, place)
@@ -60,7 +60,7 @@ struct Cube {
 template <int N>
 struct Cubes {
   const Lanes<DefaultExec>& lanes;
-  const Axis<N>& axis;
+  const AxisTables<N>& axis;
   /// (component, term, place)
   KernelView<double, 3> all;
   /// N², or 0 for a group that has no item.
@@ -121,7 +121,7 @@ struct Cubes {
 template <int N, bool Diffusive>
 void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                  const KernelView<const double>& x, const KernelView<double, 2>& out) {
-  Axis<N> axis{};
+  AxisTables<N> axis{};
   std::memcpy(&axis, stored.axis_tables.data(), sizeof(axis));
   const PointTensors tensors(stored);
   const TensorShape any_shape = stored.shape;
@@ -199,7 +199,7 @@ void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& s
   for (int k = 0; k < n * n; ++k) stored.axis_tables.push_back(slope_at(points, k / n, k % n));
   std::vector<int> places;
   for (const auto& [x, y, z] : lattice(CellType::hexahedron, order))
-    places.push_back((z * n + y) * pitch_of(n) + x);
+    places.push_back((z * n + y) * line_pitch(n) + x);
   stored.places = to_device<int*>(exec, "tenon::matrix_free::places", places, places.size());
 }
 

@@ -5,14 +5,14 @@
 namespace tenon::detail {
 namespace {
 
-enum Trait : unsigned {
-  has_values = BlockUse::values,
-  has_gradients = BlockUse::gradients,
+enum TermTrait : unsigned {
+  joins_values = BlockUse::values,
+  joins_gradients = BlockUse::gradients,
   is_unsymmetric = 4,
   varies_in_item = 8,
 };
 
-/// The Traits that any point has.
+/// The TermTraits that any point has.
 unsigned survey(const DefaultExec& exec, const Samples& samples,
                 const KernelView<const double>& weights, int side) {
   const Index points = weights.size();
@@ -83,8 +83,8 @@ StoredPiece store_piece(Sampler& sampler, const TermJob& job, const Piece& piece
   const bool uniform = (traits & varies_in_item) == 0;
   StoredPiece stored{
       piece,
-      {element.components.count, (traits & has_values) != 0 ? 0 : 1,
-       (traits & has_gradients) != 0 ? 1 + dimension(type) : 1, (traits & is_unsymmetric) == 0}};
+      {element.components.count, (traits & joins_values) != 0 ? 0 : 1,
+       (traits & joins_gradients) != 0 ? 1 + dimension(type) : 1, (traits & is_unsymmetric) == 0}};
   stored.tensors = allocate<double***>(exec, "tenon::matrix_free::tensors", piece.size,
                                        stored.shape.size(), uniform ? 1 : rule.size());
   sampler.run(sampling, 0, piece.size, [&](const Samples& samples) {
