@@ -7,7 +7,7 @@
 namespace tenon::detail {
 namespace {
 
-constexpr double slack = 1e-8;
+constexpr double reference_slack = 1e-8;
 
 /// The cells whose boxes hold `x`, with a margin for sides that bulge beyond their nodes.
 Array<int*> nearby_cells(const KernelView<const double, 2>& coordinates, const CellBlock& block,
@@ -52,7 +52,7 @@ bool is_inside(CellType type, const Position& point) {
                           : is_cube(type)           ? std::max({x, y, z})
                           : type == CellType::prism ? std::max(x + y, z)
                                                     : std::max(x, y) + z;
-  return std::min({x, y, z}) >= -slack && farthest <= 1 + slack;
+  return std::min({x, y, z}) >= -reference_slack && farthest <= 1 + reference_slack;
 }
 
 /// The reference point that maps to the origin, by Newton's method from the centre.
@@ -76,11 +76,11 @@ std::optional<Position> preimage(const CellBlock& block, const Vec3* nodes) {
     frame.invert(gradient);
     const Vec3 step = Mat3{{gradient[0], gradient[1], gradient[2]}} * frame.position;
     for (int a = 0; a < 3; ++a) point[a] = std::clamp(point[a] - step[a], -0.5, 1.5);
-    if (!(norm(step) < slack / 100)) continue;
+    if (!(norm(step) < reference_slack / 100)) continue;
     // On a line or a surface this is only the nearest point.
     const bool reached =
-        norm(frame.position) <=
-        slack * (norm(frame.tangent[0]) + norm(frame.tangent[1]) + norm(frame.tangent[2]));
+        norm(frame.position) <= reference_slack * (norm(frame.tangent[0]) + norm(frame.tangent[1]) +
+                                                   norm(frame.tangent[2]));
     return reached && is_inside(block.type, point) ? std::optional(point) : std::nullopt;
   }
   return std::nullopt;
