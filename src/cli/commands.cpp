@@ -38,8 +38,7 @@ Mesh load_mesh(const std::string& name) {
   if (box == boxes.end() || error != std::errc() || *end != '\0') {
     fail("'", name,
          "' is not a box; write box:CELL:N, with CELL one of line, tri, quad, tet, hex and prism, "
-         "and N the "
-         "cells a side");
+         "and N the cells a side");
   }
   return make_box(box->second, n);
 }

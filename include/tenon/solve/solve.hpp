@@ -13,8 +13,7 @@ using Operator = std::variant<Matrix, MatrixFree>;
 
 enum class Method {
   /// For a symmetric matrix, MINRES if it has a 0 on its diagonal, and else conjugate gradients
-  /// unless
-  /// they break down. Otherwise GMRES.
+  /// unless they break down. Otherwise GMRES.
   automatic,
   conjugate_gradient,
   gmres,
