@@ -47,8 +47,7 @@ void refuse_collapsed(const Topology& topology, const std::string& source) {
   }
   fail(source, ": element ", lowest,
        " lists a vertex twice. A collapsed element cannot be refined, or have dofs beyond its "
-       "vertices; "
-       "make it a triangle or tetrahedra");
+       "vertices; make it a triangle or tetrahedra");
 }
 
 Topology::Topology(std::vector<CellBlock> elements, const Coordinates& coordinates)
