@@ -16,9 +16,9 @@ struct Metal {
 
   /// The radial return: the plastic strain of one step, for doubles and for Duals.
   template <class T>
-  KOKKOS_FUNCTION Mat<T> flow(const Mat<T>& gradient, const State& old) const {
+  KOKKOS_FUNCTION Mat3Of<T> flow(const Mat3Of<T>& gradient, const State& old) const {
     const double mu = elastic.young / (2 * (1 + elastic.poisson_ratio));
-    const Mat<T> trial = elastic.stress(gradient - old.plastic_strain);
+    const Mat3Of<T> trial = elastic.stress(gradient - old.plastic_strain);
     const T excess = von_mises(trial) - (yield + hardening * old.alpha);
     // Rounding must not leave a point on the yield surface plastic when the next step unloads it.
     if (excess <= 1e-9 * yield) return {};

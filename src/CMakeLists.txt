@@ -26,6 +26,7 @@ add_library(tenon
   mesh/neighbours.cpp
   mesh/node_sets.cpp
   mesh/numbering.cpp
+  mesh/part.cpp
   mesh/periodic.cpp
   mesh/refine.cpp
   mesh/shared_lattice.cpp
@@ -33,6 +34,7 @@ add_library(tenon
   space/dirichlet.cpp
   space/field.cpp
   space/interpolate.cpp
+  space/owned_nodes.cpp
   space/space.cpp
   space/vector_dofs.cpp
   form/assembler.cpp
@@ -65,13 +67,16 @@ add_library(tenon
   form/waves/on_simplices.cpp
   solve/krylov.cpp
   solve/newton.cpp
+  solve/pieces.cpp
   solve/preconditioners.cpp
   solve/solve.cpp
   solve/support.cpp
   solve/system.cpp
   io/matrix_market.cpp
   io/read_mesh.cpp
-  io/vtu.cpp)
+  io/time_series.cpp
+  io/vtu.cpp
+  io/vtu_writer.cpp)
 add_library(Tenon::tenon ALIAS tenon)
 target_include_directories(tenon PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
@@ -83,6 +88,9 @@ if(TENON_READ_VTU)
   tenon_read_vtu(tenon)
 endif()
 
+if(TENON_WITH_PETSC)
+  add_subdirectory(distributed)
+endif()
 if(TENON_BUILD_CLI)
   add_subdirectory(cli)
 endif()

@@ -1,4 +1,5 @@
 #include <tenon/form/detail/point_kernels.hpp>
+#include <tenon/mesh/detail/part.hpp>
 #include <tenon/restriction/vectors.hpp>
 #include <tenon/sparse/constraints.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>
@@ -98,11 +99,37 @@ const VectorScatter& prepare_vectors(AssemblerState& state, const TermJob& job) 
   return scatter;
 }
 
-double weighted_sum(const DefaultExec& exec, const Samples& samples) {
+/// The rank of the cell on one side of a piece's items. It is 0 unless the mesh is a part.
+class ItemRanks {
+ public:
+  ItemRanks(const Space& space, const Piece& piece, Index first)
+      : items_(piece, first),
+        order_(space.cell_order()[piece.block]),
+        first_cell_(space.restriction().data().blocks[piece.block].first_element) {
+    if (const Part* const part = space.mesh().part()) owners_ = part->device_owners;
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION int operator()(Index item) const {
+    return owners_.empty() ? 0 : owners_(first_cell_ + order_(items_.cell(item)));
+  }
+
+ private:
+  Items items_;
+  KernelView<const int> order_;
+  KernelView<const int> owners_;
+  int first_cell_;
+};
+
+/// Over this rank's items. An interior facet counts for the lower of its two.
+double weighted_sum(const Sampler& sampler, const Piece& piece, const Samples& samples) {
+  const int rank = ranks_of(sampler.space().mesh()).rank;
+  const ItemRanks inside(sampler.space(), piece, samples.first);
+  const ItemRanks outside(sampler.space(), piece.side(piece.outside ? 1 : 0), samples.first);
   double result = 0;
   launch_reduce(
-      "tenon::form::integrate", range(exec, samples.count),
+      "tenon::form::integrate", range(sampler.exec(), samples.count),
       KOKKOS_LAMBDA(Index item, double& sum) {
+        if (min(inside(item), outside(item)) != rank) return;
         double own = 0;
         for (int q = 0; q < samples.values.extent(1); ++q)
           own += samples.weights(item, q) * samples.values(item, q, 0);
@@ -234,12 +261,12 @@ double Assembler::sum(const Jobs& all) {
     for (const detail::Piece& piece : domain.pieces) {
       sampler().run({job, domain, piece, sampler().rule(job.measure, piece), 1}, 0, piece.size,
                     [&](const detail::Samples& samples) {
-                      total += job.measure.factor * detail::weighted_sum(exec(), samples);
+                      total += job.measure.factor * detail::weighted_sum(sampler(), piece, samples);
                     });
     }
   }
   sampler().finish();
-  return total;
+  return detail::ranks_of(space().mesh()).sum(total);
 }
 
 }  // namespace tenon

@@ -2,6 +2,7 @@
 #include <tenon/form/detail/sampler.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/mesh/detail/locate.hpp>
+#include <tenon/space/detail/owned_nodes.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -111,6 +112,20 @@ void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
   sampler.finish();
 }
 
+/// Those that this rank owns.
+CellsAtPoint owned_cells_at(const Space& space, int block, const Vec3& x) {
+  CellsAtPoint all = locate(space.mesh().coordinates(), space.cells()[block], x);
+  if (space.mesh().part() == nullptr || all.cells.empty()) return all;
+  const std::vector<int> owners = cell_owners(space, block);
+  CellsAtPoint owned;
+  for (std::size_t k = 0; k < all.cells.size(); ++k) {
+    if (owners[all.cells[k]] != space.mesh().part()->ranks.rank) continue;
+    owned.cells.push_back(all.cells[k]);
+    owned.references.push_back(all.references[k]);
+  }
+  return owned;
+}
+
 }  // namespace
 
 void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output) {
@@ -161,11 +176,9 @@ void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
   const DefaultExec& exec = sampler.exec();
   const Space& space = sampler.space();
   const auto sums = make_sums(exec, result);
-  bool found = false;
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
-    const auto [cells, points] = locate(space.mesh().coordinates(), space.cells()[b], x);
+    const auto [cells, points] = owned_cells_at(space, b, x);
     if (cells.empty()) continue;
-    found = true;
     std::vector<int> variants(cells.size());
     std::iota(variants.begin(), variants.end(), 0);
     const Piece piece{b, std::ssize(cells),
@@ -176,8 +189,10 @@ void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
                 piece.size, [&](const Samples& samples) { add_all(exec, samples, sums); });
     fence(exec, "tenon::form::release_rule");
   }
-  if (!found)
+  const std::vector<double> all = ranks_of(space.mesh()).sums(to_host(exec, sums));
+  if (all.back() == 0)
     fail(space.mesh().source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
+  copy_entries<DefaultMemory, Kokkos::HostSpace>(exec, sums.data(), all.data(), all.size());
   divide(exec, sums, result);
   sampler.finish();
 }

@@ -1,60 +1,16 @@
-#include <bit>
+#include <numeric>
 #include <set>
 #include <tenon/form/postprocess.hpp>
-#include <tenon/io/detail/shortest.hpp>
 #include <tenon/io/detail/vtk_cells.hpp>
 #include <tenon/io/detail/whole_file.hpp>
 #include <tenon/io/vtu.hpp>
+#include <tenon/mesh/detail/part.hpp>
+
+#include "vtu_writer.hpp"
 
 namespace tenon {
 namespace detail {
 namespace {
-
-/// For an XML attribute in double quotes.
-std::string escaped(const std::string& text) {
-  std::string result;
-  for (const char c : text) {
-    if (std::string_view("&<>\"\t\n\r").find(c) != std::string_view::npos) {
-      result += concatenate("&#", int{c}, ';');
-    } else if (c >= 0 && c < ' ') {
-      fail("write_vtu: the name '", text, "' has a control character, which XML cannot hold");
-    } else {
-      result += c;
-    }
-  }
-  return result;
-}
-
-/// Collects a file's XML, and the raw arrays that follow it.
-class AppendedXml {
- public:
-  std::ostringstream xml;
-
-  AppendedXml() { xml.imbue(std::locale::classic()); }
-
-  template <class T>
-  void array(const char* type, const std::string& name, int components,
-             const std::vector<T>& entries) {
-    const std::uint64_t bytes = entries.size() * sizeof(T);
-    xml << "<DataArray type=\"" << type << "\" Name=\"" << escaped(name)
-        << "\" NumberOfComponents=\"" << components << R"(" format="appended" offset=")"
-        << raw_.size() << "\"/>\n";
-    raw_.append(reinterpret_cast<const char*>(&bytes), sizeof bytes);
-    raw_.append(reinterpret_cast<const char*>(entries.data()), bytes);
-  }
-
-  void write(std::ostream& out) const {
-    out << "<?xml version=\"1.0\"?>\n"
-        << R"(<VTKFile type="UnstructuredGrid" version="2.2" header_type="UInt64" byte_order=")"
-        << (std::endian::native == std::endian::little ? "Little" : "Big")
-        << "Endian\">\n<UnstructuredGrid>\n"
-        << xml.str() << "</UnstructuredGrid>\n<AppendedData encoding=\"raw\">\n_" << raw_
-        << "\n</AppendedData>\n</VTKFile>\n";
-  }
-
- private:
-  std::string raw_;
-};
 
 /// Names are written byte by byte, as numbers, so that any name is safe.
 void list_groups(std::ostream& xml, const std::vector<Group>& groups) {
@@ -107,12 +63,23 @@ std::vector<int> facet_groups(const Space& space) {
   return numbers;
 }
 
-/// In the mesh's order, which is that of a user's data.
-void add_cells(AppendedXml& file, const Space& space) {
+/// The cells that this rank owns, in the mesh's order, and their nodes.
+struct DrawnCells {
+  std::vector<bool> has_cell;
+  std::vector<bool> has_node;
   std::vector<int> connectivity;
   std::vector<std::int64_t> ends;
   std::vector<std::uint8_t> types;
-  for (std::size_t b = 0; b < space.cells().size(); ++b) {
+
+  explicit DrawnCells(const Space& space) : has_node(space.num_nodes()) {
+    for (std::size_t b = 0; b < space.cells().size(); ++b) add_block(space, b);
+    std::vector<int> numbers(has_node.size());
+    std::exclusive_scan(has_node.begin(), has_node.end(), numbers.begin(), 0);
+    for (int& node : connectivity) node = numbers[node];
+  }
+
+ private:
+  void add_block(const Space& space, std::size_t b) {
     const CellType type = space.cells()[b].type;
     const int degree = space.element().order;
     std::vector<int> own = vtk_nodes(type, degree);
@@ -120,18 +87,28 @@ void add_cells(AppendedXml& file, const Space& space) {
     if (type == CellType::pyramid && degree == 2) own.pop_back();  // VTK has none of 14 nodes.
     const auto nodes = to_host(DefaultExec(), space.numbering().nodes[b]);
     const auto order = to_host(DefaultExec(), space.cell_order()[b]);
-    const std::size_t first = connectivity.size();
-    connectivity.resize(first + order.size() * own.size());
-    for (std::size_t cell = 0; cell < order.size(); ++cell) {
-      for (std::size_t n = 0; n < own.size(); ++n)
-        connectivity[first + order[cell] * own.size() + n] = nodes[cell * width + own[n]];
-      ends.push_back(static_cast<std::int64_t>(first + (cell + 1) * own.size()));
+    std::vector<std::size_t> places(order.size());
+    for (std::size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
+    const Part* const part = space.mesh().part();
+    for (const std::size_t place : places) {
+      has_cell.push_back(part == nullptr || part->owners[has_cell.size()] == part->ranks.rank);
+      if (!has_cell.back()) continue;
+      for (std::size_t n = 0; n < width; ++n) has_node[nodes[place * width + n]] = true;
+      for (const int n : own) connectivity.push_back(nodes[place * width + n]);
+      ends.push_back(std::ssize(connectivity));
       types.push_back(vtk_type(type, degree));
     }
   }
-  file.array("Int32", "connectivity", 1, connectivity);
-  file.array("Int64", "offsets", 1, ends);
-  file.array("UInt8", "types", 1, types);
+};
+
+template <class T>
+std::vector<T> only_kept(const std::vector<T>& values, const std::vector<bool>& is_kept) {
+  const std::size_t components = values.size() / is_kept.size();
+  std::vector<T> kept;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    if (is_kept[k / components]) kept.push_back(values[k]);
+  }
+  return kept;
 }
 
 /// The space whose nodes a file has: one that is nodal, and not periodic.
@@ -167,8 +144,9 @@ std::vector<NamedValues> spread(std::vector<NamedValues> all, const Space& space
   return all;
 }
 
-void add_values(AppendedXml& file, const std::vector<NamedValues>& all, const char* noun,
-                const std::string& group_name, const std::vector<int>& groups) {
+void add_values(VtuWriter& file, const std::vector<NamedValues>& all, const char* noun,
+                const std::string& group_name, const std::vector<int>& groups,
+                const std::vector<bool>& is_kept) {
   std::set<std::string> names{"", group_name};
   for (const NamedValues& each : all) {
     if (!names.insert(each.name).second)
@@ -177,9 +155,35 @@ void add_values(AppendedXml& file, const std::vector<NamedValues>& all, const ch
       fail("write_vtu: '", each.name, "' has ", each.values.size() / each.components,
            " values, but there are ", groups.size(), ' ', noun);
     }
-    file.array("Float64", each.name, each.components, each.values);
+    file.array("Float64", each.name, each.components, only_kept(each.values, is_kept));
   }
-  file.array("Int32", group_name, 1, groups);
+  file.array("Int32", group_name, 1, only_kept(groups, is_kept));
+}
+
+void add_piece(VtuWriter& file, const Space& given, const std::vector<NamedValues>& by_node,
+               const std::vector<NamedValues>& by_cell) {
+  const Space space = drawn_space(given);
+  const DrawnCells cells(space);
+  list_groups(file.xml, space.mesh().groups());
+  file.xml << "<Piece NumberOfPoints=\""
+           << std::count(cells.has_node.begin(), cells.has_node.end(), true)
+           << "\" NumberOfCells=\"" << cells.types.size() << "\">\n";
+  file.tag("PointData");
+  add_values(file, spread(by_node, given, space), "nodes", "facet_group", facet_groups(space),
+             cells.has_node);
+  file.tag("/PointData");
+  file.tag("CellData");
+  add_values(file, by_cell, "cells", "group", cell_groups(space.mesh()), cells.has_cell);
+  file.tag("/CellData");
+  file.tag("Points");
+  file.array("Float64", "Points", 3,
+             only_kept(to_host(DefaultExec(), space.node_coordinates()), cells.has_node));
+  file.tag("/Points");
+  file.xml << "<Cells>\n";
+  file.array("Int32", "connectivity", 1, cells.connectivity);
+  file.array("Int64", "offsets", 1, cells.ends);
+  file.array("UInt8", "types", 1, cells.types);
+  file.xml << "</Cells>\n</Piece>\n";
 }
 
 }  // namespace
@@ -201,47 +205,31 @@ NamedValues::NamedValues(std::string label, const detail::AnyField& field)
     values[Index{dofs.node(dof)} * components + dofs.component(dof)] = given[dof];
 }
 
-void write_vtu(const std::filesystem::path& path, const Space& given,
-               const std::vector<NamedValues>& by_node, const std::vector<NamedValues>& by_cell) {
+std::filesystem::path write_vtu(const std::filesystem::path& path, const Space& space,
+                                const std::vector<NamedValues>& by_node,
+                                const std::vector<NamedValues>& by_cell) {
   const detail::ProfilingRegion region("tenon::write_vtu");
-  const Space space = detail::drawn_space(given);
-  detail::AppendedXml file;
-  detail::list_groups(file.xml, space.mesh().groups());
-  file.xml << "<Piece NumberOfPoints=\"" << space.num_nodes() << "\" NumberOfCells=\""
-           << space.mesh().num_cells() << "\">\n<PointData>\n";
-  detail::add_values(file, detail::spread(by_node, given, space), "nodes", "facet_group",
-                     detail::facet_groups(space));
-  file.xml << "</PointData>\n<CellData>\n";
-  detail::add_values(file, by_cell, "cells", "group", detail::cell_groups(space.mesh()));
-  file.xml << "</CellData>\n<Points>\n";
-  file.array("Float64", "Points", 3, detail::to_host(DefaultExec(), space.node_coordinates()));
-  file.xml << "</Points>\n<Cells>\n";
-  detail::add_cells(file, space);
-  file.xml << "</Cells>\n</Piece>\n";
-  detail::write_whole_file(path, [&](std::ostream& out) { file.write(out); });
-}
-
-std::filesystem::path TimeSeries::step_file(std::size_t step) const {
-  return path_.stem().string() + "_" + std::to_string(step) + ".vtu";
-}
-
-void TimeSeries::write(double time, const Space& space, const std::vector<NamedValues>& by_node,
-                       const std::vector<NamedValues>& by_cell) {
-  if (!std::isfinite(time) || (!times_.empty() && time <= times_.back())) {
-    detail::fail(path_.string(), ": the time is ", time, "; times must be finite, and ascend");
+  const detail::Ranks ranks = detail::ranks_of(space.mesh());
+  detail::VtuWriter file;
+  ranks.together([&] { detail::add_piece(file, space, by_node, by_cell); });
+  const auto piece = [&](std::ostream& out) { file.write(out); };
+  if (ranks.size == 1 && path.extension() != ".pvtu") {
+    detail::write_whole_file(path, piece);
+    return path;
   }
-  write_vtu(path_.parent_path() / step_file(times_.size()), space, by_node, by_cell);
-  std::vector<double> times = times_;
-  times.push_back(time);
-  detail::write_whole_file(path_, [&](std::ostream& out) {
-    out << "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n";
-    for (std::size_t step = 0; step < times.size(); ++step) {
-      out << "<DataSet timestep=\"" << detail::shortest(times[step]) << "\" file=\""
-          << detail::escaped(step_file(step).string()) << "\"/>\n";
-    }
-    out << "</Collection>\n</VTKFile>\n";
+  std::filesystem::path list = path;
+  if (list.extension() == ".vtu" || list.extension() == ".pvtu") list.replace_extension();
+  list += ".pvtu";
+  ranks.together([&] {
+    if (ranks.rank == 0) detail::require_writable(list);
   });
-  times_ = std::move(times);
+  detail::write_whole_files(ranks, detail::piece_path(list, ranks.rank), piece);
+  ranks.together([&] {
+    if (ranks.rank != 0) return;
+    detail::write_whole_file(list,
+                             [&](std::ostream& out) { file.write_list(out, list, ranks.size); });
+  });
+  return list;
 }
 
 }  // namespace tenon

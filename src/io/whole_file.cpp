@@ -1,6 +1,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <optional>
 #include <random>
 #include <tenon/check/error.hpp>
 #include <tenon/io/detail/whole_file.hpp>
@@ -44,6 +45,9 @@ class Draft {
     contents(stream_);
     stream_.close();
     if (!stream_) fail_to_write(name_, std::strerror(errno));
+  }
+
+  void give_name() const {
     if (draft_.empty()) return;
     std::error_code error;
     if (fs::exists(status_)) fs::permissions(draft_, status_.permissions(), error);
@@ -68,7 +72,14 @@ class Draft {
 }  // namespace
 
 void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  Draft(path).write(write);
+  write_whole_files({}, path, write);
+}
+
+void write_whole_files(const Ranks& ranks, const fs::path& path,
+                       const std::function<void(std::ostream&)>& write) {
+  std::optional<Draft> draft;
+  ranks.together([&] { draft.emplace(path).write(write); });
+  ranks.together([&] { draft->give_name(); });
 }
 
 void require_writable(const fs::path& path) { const Draft draft(path); }

@@ -1,6 +1,7 @@
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/neighbours.hpp>
+#include <tenon/mesh/detail/part.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -73,6 +74,10 @@ std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
         list_facets(cells, alone.subview(std::pair(first, first + cells.size()), Kokkos::ALL));
     blocks.insert(blocks.end(), own.begin(), own.end());
     first += cells.size();
+  }
+  if (const Part* const part = mesh.part()) {
+    for (CellBlock& block : blocks)
+      block = with_marks(block, part->is_surrounded, 1, block.width());
   }
   return blocks;
 }

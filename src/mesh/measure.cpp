@@ -3,6 +3,7 @@
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
+#include <tenon/mesh/detail/part.hpp>
 #include <tenon/parallel/multi_reducer.hpp>
 
 namespace tenon {
@@ -34,10 +35,11 @@ void add_measures(const Coordinates& coordinates, const CellBlock& block,
   fence(exec, "tenon::mesh::measure");
 }
 
-double total_measure(const Coordinates& coordinates, const std::vector<CellBlock>& blocks) {
+double total_measure(const Mesh& mesh, const std::vector<CellBlock>& blocks) {
   const MultiReducer<double> sum(DefaultExec(), "tenon::mesh::measures", 1);
-  for (const CellBlock& block : blocks) add_measures(coordinates, block, {}, sum);
-  return entry_on_host(DefaultExec(), sum.values(), 0);
+  for (const CellBlock& block : owned_elements(mesh, blocks))
+    add_measures(mesh.coordinates(), block, {}, sum);
+  return ranks_of(mesh).sum(entry_on_host(DefaultExec(), sum.values(), 0));
 }
 
 /// The lists of several groups, joined so that one launch takes them all.
@@ -97,13 +99,18 @@ bool has_constant_z(const Mesh& mesh) {
 
 }  // namespace detail
 
-double measure(const Mesh& mesh) { return detail::total_measure(mesh.coordinates(), mesh.cells()); }
+double measure(const Mesh& mesh) { return detail::total_measure(mesh, mesh.cells()); }
 
 double measure(const Mesh& mesh, const Group& group) {
-  return detail::total_measure(mesh.coordinates(), detail::elements_of(mesh, group));
+  return detail::total_measure(mesh, detail::elements_of(mesh, group));
 }
 
 std::vector<double> group_measures(const Mesh& mesh) {
+  if (mesh.part() != nullptr) {
+    std::vector<double> each;
+    for (const Group& group : mesh.groups()) each.push_back(measure(mesh, group));
+    return each;
+  }
   std::vector<detail::JoinedLists> members(mesh.cells().size());
   std::map<std::tuple<CellType, int, std::size_t>, detail::JoinedLists> nodes;
   for (int g = 0; g < std::ssize(mesh.groups()); ++g) {

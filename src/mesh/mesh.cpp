@@ -166,6 +166,14 @@ Mesh Mesh::with_seams(std::vector<detail::Seam> own_links,
   return copy;
 }
 
+Mesh Mesh::as_part(std::vector<Group> own_groups,
+                   std::shared_ptr<const detail::Part> own_part) const {
+  Mesh copy = *this;
+  copy.groups_ = std::move(own_groups);
+  copy.part_ = std::move(own_part);
+  return copy;
+}
+
 Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }
 
 }  // namespace tenon

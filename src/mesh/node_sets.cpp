@@ -11,19 +11,6 @@ void mark_points(const KernelView<const int, 2>& points, const KernelView<int>& 
       KOKKOS_LAMBDA(Index i) { Kokkos::atomic_fetch_or(&marks(points(i, 0)), 1); });
 }
 
-/// The elements with from `least` to `most` marked nodes.
-CellBlock with_marks(const CellBlock& block, const KernelView<const int>& marks, int least,
-                     int most) {
-  const KernelView nodes = block.nodes;
-  const auto members = list_where(
-      DefaultExec(), block.size(), KOKKOS_LAMBDA(Index e) {
-        int count = 0;
-        for (int n = 0; n < nodes.extent(1); ++n) count += marks(nodes(e, n));
-        return count >= least && count <= most;
-      });
-  return select(block, members);
-}
-
 /// Adds the elements that are all marked, and looks at the facets of those that are in part.
 /// Unless they are `on_boundary`, straight edges and faces may be chords between the set's nodes.
 void add_spanned(const CellBlock& block, const KernelView<const int>& marks, bool on_boundary,
@@ -41,6 +28,18 @@ void add_spanned(const CellBlock& block, const KernelView<const int>& marks, boo
 }
 
 }  // namespace
+
+CellBlock with_marks(const CellBlock& block, const KernelView<const int>& marks, int least,
+                     int most) {
+  const KernelView nodes = block.nodes;
+  const auto members = list_where(
+      DefaultExec(), block.size(), KOKKOS_LAMBDA(Index e) {
+        int count = 0;
+        for (int n = 0; n < nodes.extent(1); ++n) count += marks(nodes(e, n));
+        return count >= least && count <= most;
+      });
+  return select(block, members);
+}
 
 std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
   if (!group.is_node_set) return elements_of(mesh, group);

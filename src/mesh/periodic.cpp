@@ -1,6 +1,7 @@
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/mesh/detail/neighbours.hpp>
+#include <tenon/mesh/detail/part.hpp>
 
 namespace tenon {
 namespace detail {
@@ -84,12 +85,14 @@ void require_shifts(const Mesh& mesh, const char* what) {
 }  // namespace detail
 
 Mesh make_periodic(const Mesh& mesh) {
+  detail::require_whole(mesh, "make the mesh periodic");
   if (mesh.links().empty() && mesh.seams().empty())
     detail::fail(mesh.source(), ": the mesh has no periodic links between facets");
   return detail::with_more_seams(mesh, {}, mesh.links());
 }
 
 Mesh make_periodic(const Mesh& mesh, std::string_view one, std::string_view other) {
+  detail::require_whole(mesh, "make the mesh periodic");
   const Coordinates& coordinates = mesh.coordinates();
   const auto x = detail::to_host(
       DefaultExec(), detail::Array<const Vec3*>(reinterpret_cast<const Vec3*>(coordinates.data()),

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/part.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 
 namespace tenon {
@@ -108,6 +109,7 @@ Mesh refine_once(const Mesh& mesh) {
 Mesh refine(const Mesh& mesh, int times) {
   const detail::ProfilingRegion region("tenon::refine");
   if (times < 0) detail::fail("a mesh cannot be refined ", times, " times");
+  if (times > 0) detail::require_whole(mesh, "refine the mesh");
   double nodes = 0;
   for (const CellBlock& block : mesh.cells()) nodes += static_cast<double>(block.nodes.size());
   if (nodes * std::pow(1 << mesh.dim(), times) > detail::max_dofs) {

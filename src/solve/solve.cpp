@@ -1,4 +1,5 @@
 #include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/part.hpp>
 #include <tenon/solve/detail/system.hpp>
 
 namespace tenon {
@@ -106,6 +107,9 @@ SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
     fail("solve: the tolerance is ", options.tolerance, " and the restart ", options.restart,
          "; they must be at least 0 and 1");
   }
+  if (system.on_space != nullptr && ranks_of(system.on_space->space().mesh()).size > 1)
+    fail(
+        "solve: the mesh is distributed, and Tenon's own solvers run on one rank; use PetscSolver");
   const Vector load = system.make("load");
   Kokkos::deep_copy(system.exec, load, b);
   system.multiply(-1, u, 1, load);

@@ -1,4 +1,5 @@
 #include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/space/detail/owned_nodes.hpp>
 #include <tenon/space/dirichlet.hpp>
 
 namespace tenon {
@@ -50,16 +51,27 @@ double sum_fixed(const Constraints& constraints, const KernelView<const int>& no
   return result;
 }
 
-}  // namespace
+Indices only_owned(const Space& space, const Indices& nodes) {
+  if (space.mesh().part() == nullptr) return nodes;
+  const std::vector<bool> owned = owned_nodes(space);
+  std::vector<int> kept = to_host(DefaultExec(), nodes);
+  std::erase_if(kept, [&](int node) { return !owned[node]; });
+  return to_device<int*>(DefaultExec(), "tenon::dirichlet::owned", kept, kept.size());
+}
 
+}  // namespace
 }  // namespace detail
 
 Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
     : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {}
 
+bool Dirichlet::is_empty(const Indices& nodes) const {
+  return detail::ranks_of(space_.mesh()).sum(nodes.size()) == 0;
+}
+
 Indices Dirichlet::nodes_of(std::string_view group) const {
   Indices nodes = space_.nodes(space_.mesh().group(group));
-  if (nodes.size() == 0)
+  if (is_empty(nodes))
     detail::fail(space_.mesh().source(), ": the group '", group, "' is empty, so it fixes nothing");
   return nodes;
 }
@@ -87,12 +99,12 @@ void Dirichlet::fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& valu
 Vec3 Dirichlet::reaction(const Vector& residual, std::string_view group,
                          std::string_view axes) const {
   const Field<Vec3> forces(space_, residual);
-  const Indices nodes = nodes_of(group);
+  const Indices nodes = detail::only_owned(space_, nodes_of(group));
   Vec3 sum;
   for (const int c : detail::components_of(axes, layout().components.count)) {
     sum[c] = detail::sum_fixed(*this, nodes, c, forces.values());
   }
-  return sum;
+  return detail::ranks_of(space_.mesh()).sum(sum);
 }
 
 }  // namespace tenon

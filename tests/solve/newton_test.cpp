@@ -26,8 +26,8 @@ struct Plastic {
   Elasticity elastic{1000, 0.3};
 
   template <class T>
-  KOKKOS_FUNCTION Mat<T> flow(const Mat<T>& gradient, const Mat3& old) const {
-    const Mat<T> trial = elastic.stress(gradient - old);
+  KOKKOS_FUNCTION Mat3Of<T> flow(const Mat3Of<T>& gradient, const Mat3& old) const {
+    const Mat3Of<T> trial = elastic.stress(gradient - old);
     const T excess = fmax(von_mises(trial) - 1, 0.0);
     return excess / (excess + 1) * 1.3 / 1000 * dev(trial);
   }

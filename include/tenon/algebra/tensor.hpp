@@ -9,7 +9,7 @@ template <class T>
 concept Number = std::is_arithmetic_v<T> || std::is_same_v<T, Dual>;
 
 template <class T>
-struct Vec {
+struct Vec3Of {
   T entries[3] = {};
 
   KOKKOS_FORCEINLINE_FUNCTION T& operator[](int k) { return entries[k]; }
@@ -18,18 +18,18 @@ struct Vec {
 
 /// A vector of rows: `A[i][j]`. In the gradient of a vector u, that is ∂uᵢ/∂xⱼ.
 template <class T>
-using Mat = Vec<Vec<T>>;
+using Mat3Of = Vec3Of<Vec3Of<T>>;
 
 using Scalar = double;
-using Vec3 = Vec<double>;
-using Mat3 = Mat<double>;
+using Vec3 = Vec3Of<double>;
+using Mat3 = Mat3Of<double>;
 
 namespace detail {
 
 /// The vector of `entry(0)`, `entry(1)` and `entry(2)`.
 template <class Entry>
 KOKKOS_FORCEINLINE_FUNCTION auto vec_of(const Entry& entry) {
-  return Vec<decltype(entry(0))>{{entry(0), entry(1), entry(2)}};
+  return Vec3Of<decltype(entry(0))>{{entry(0), entry(1), entry(2)}};
 }
 
 }  // namespace detail
@@ -37,35 +37,35 @@ KOKKOS_FORCEINLINE_FUNCTION auto vec_of(const Entry& entry) {
 // These serve vectors and tensors alike.
 
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION auto operator+(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator+(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return detail::vec_of([&](int k) { return a[k] + b[k]; });
 }
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION auto operator-(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator-(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return detail::vec_of([&](int k) { return a[k] - b[k]; });
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Vec<A> operator-(const Vec<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION Vec3Of<A> operator-(const Vec3Of<A>& a) {
   return {{-a[0], -a[1], -a[2]}};
 }
 template <Number S, class A>
-KOKKOS_FORCEINLINE_FUNCTION auto operator*(S factor, const Vec<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(S factor, const Vec3Of<A>& a) {
   return detail::vec_of([&](int k) { return factor * a[k]; });
 }
 template <class A, Number S>
-KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Vec<A>& a, S factor) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Vec3Of<A>& a, S factor) {
   return factor * a;
 }
 template <class A, Number S>
-KOKKOS_FORCEINLINE_FUNCTION auto operator/(const Vec<A>& a, S divisor) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator/(const Vec3Of<A>& a, S divisor) {
   return detail::vec_of([&](int k) { return a[k] / divisor; });
 }
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION Vec<A>& operator+=(Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION Vec3Of<A>& operator+=(Vec3Of<A>& a, const Vec3Of<B>& b) {
   return a = a + b;
 }
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION Vec<A>& operator-=(Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION Vec3Of<A>& operator-=(Vec3Of<A>& a, const Vec3Of<B>& b) {
   return a = a - b;
 }
 
@@ -75,12 +75,12 @@ KOKKOS_FORCEINLINE_FUNCTION auto inner(A a, B b) {
   return a * b;
 }
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION auto inner(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto inner(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return inner(a[0], b[0]) + inner(a[1], b[1]) + inner(a[2], b[2]);
 }
 
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION auto norm(const Vec<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION auto norm(const Vec3Of<A>& a) {
   using detail::sqrt;
   return sqrt(inner(a, a));
 }
@@ -89,23 +89,23 @@ KOKKOS_FORCEINLINE_FUNCTION auto norm(const Vec<A>& a) {
 KOKKOS_FORCEINLINE_FUNCTION double value_of(double a) { return a; }
 KOKKOS_FORCEINLINE_FUNCTION double value_of(Dual a) { return a.value; }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION auto value_of(const Vec<A>& a) {
-  return Vec<decltype(value_of(a[0]))>{{value_of(a[0]), value_of(a[1]), value_of(a[2])}};
+KOKKOS_FORCEINLINE_FUNCTION auto value_of(const Vec3Of<A>& a) {
+  return Vec3Of<decltype(value_of(a[0]))>{{value_of(a[0]), value_of(a[1]), value_of(a[2])}};
 }
 
 // Vectors.
 
 template <Number A, Number B>
-KOKKOS_FORCEINLINE_FUNCTION auto dot(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto dot(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return inner(a, b);
 }
 template <Number A, Number B>
-KOKKOS_FORCEINLINE_FUNCTION auto cross(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto cross(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return detail::vec_of(
       [&](int k) { return a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3]; });
 }
 template <Number A, Number B>
-KOKKOS_FORCEINLINE_FUNCTION auto outer(const Vec<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto outer(const Vec3Of<A>& a, const Vec3Of<B>& b) {
   return detail::vec_of([&](int i) { return a[i] * b; });
 }
 
@@ -114,40 +114,41 @@ KOKKOS_FORCEINLINE_FUNCTION auto outer(const Vec<A>& a, const Vec<B>& b) {
 KOKKOS_FORCEINLINE_FUNCTION Mat3 identity() { return {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}; }
 
 template <class A, Number B>
-KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Mat<A>& a, const Vec<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Mat3Of<A>& a, const Vec3Of<B>& b) {
   return detail::vec_of([&](int i) { return dot(a[i], b); });
 }
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Mat<A>& a, const Mat<B>& b) {
+KOKKOS_FORCEINLINE_FUNCTION auto operator*(const Mat3Of<A>& a, const Mat3Of<B>& b) {
   return detail::vec_of([&](int i) { return a[i][0] * b[0] + a[i][1] * b[1] + a[i][2] * b[2]; });
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Mat<A> transpose(const Mat<A>& a) {
-  return detail::vec_of([&](int j) { return Vec<A>{{a[0][j], a[1][j], a[2][j]}}; });
+KOKKOS_FORCEINLINE_FUNCTION Mat3Of<A> transpose(const Mat3Of<A>& a) {
+  return detail::vec_of([&](int j) { return Vec3Of<A>{{a[0][j], a[1][j], a[2][j]}}; });
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION A trace(const Mat<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION A trace(const Mat3Of<A>& a) {
   return a[0][0] + a[1][1] + a[2][2];
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Mat<A> sym(const Mat<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION Mat3Of<A> sym(const Mat3Of<A>& a) {
   return 0.5 * (a + transpose(a));
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Mat<A> skew(const Mat<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION Mat3Of<A> skew(const Mat3Of<A>& a) {
   return 0.5 * (a - transpose(a));
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Mat<A> dev(const Mat<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION Mat3Of<A> dev(const Mat3Of<A>& a) {
   return a - trace(a) / 3 * identity();
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION A det(const Mat<A>& a) {
+KOKKOS_FORCEINLINE_FUNCTION A det(const Mat3Of<A>& a) {
   return dot(a[0], cross(a[1], a[2]));
 }
 template <class A>
-KOKKOS_FORCEINLINE_FUNCTION Mat<A> inverse(const Mat<A>& a) {
-  return 1 / det(a) * transpose(Mat<A>{{cross(a[1], a[2]), cross(a[2], a[0]), cross(a[0], a[1])}});
+KOKKOS_FORCEINLINE_FUNCTION Mat3Of<A> inverse(const Mat3Of<A>& a) {
+  return 1 / det(a) *
+         transpose(Mat3Of<A>{{cross(a[1], a[2]), cross(a[2], a[0]), cross(a[0], a[1])}});
 }
 
 }  // namespace tenon

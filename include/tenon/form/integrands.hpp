@@ -34,11 +34,11 @@ struct Elasticity {
 
   /// For a gradient of displacement.
   template <class T>
-  KOKKOS_FUNCTION Mat<T> stress(const Mat<T>& gradient) const {
+  KOKKOS_FUNCTION Mat3Of<T> stress(const Mat3Of<T>& gradient) const {
     const double nu = poisson_ratio;
     const double mu = young / (2 * (1 + nu));
     const double lambda = 2 * mu * nu / (1 - (plane_stress ? nu : 2 * nu));
-    Mat<T> sigma = 2 * mu * sym(gradient) + lambda * trace(gradient) * identity();
+    Mat3Of<T> sigma = 2 * mu * sym(gradient) + lambda * trace(gradient) * identity();
     if (plane_stress) sigma[2][2] = 0;
     return sigma;
   }
@@ -68,7 +68,7 @@ Source(V) -> Source<std::conditional_t<Number<V>, Scalar, V>>;
 
 /// The von Mises stress.
 template <class T>
-KOKKOS_FUNCTION T von_mises(const Mat<T>& stress) {
+KOKKOS_FUNCTION T von_mises(const Mat3Of<T>& stress) {
   return detail::sqrt(1.5) * norm(dev(stress));
 }
 

@@ -65,26 +65,26 @@ namespace detail {
 
 enum class Role { trial, test, known };
 
-/// `Value` is a number or a Vec of numbers.
+/// `Value` is a number or a Vec3Of numbers.
 template <class Value, Role R>
 class FunctionAtPoint {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint(const Value& own_value, const Vec<Value>& gradient)
+  KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint(const Value& own_value, const Vec3Of<Value>& gradient)
       : value_(own_value), gradient_(gradient) {}
 
   KOKKOS_FORCEINLINE_FUNCTION const Value& value() const { return value_; }
-  KOKKOS_FORCEINLINE_FUNCTION const Vec<Value>& grad() const { return gradient_; }
+  KOKKOS_FORCEINLINE_FUNCTION const Vec3Of<Value>& grad() const { return gradient_; }
 
   /// For vectors.
   KOKKOS_FORCEINLINE_FUNCTION auto div() const { return trace(gradient_); }
   KOKKOS_FORCEINLINE_FUNCTION Value curl() const {
-    const Vec<Value>& g = gradient_;
+    const Vec3Of<Value>& g = gradient_;
     return {{g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]}};
   }
 
  private:
   Value value_;
-  Vec<Value> gradient_;
+  Vec3Of<Value> gradient_;
 };
 
 }  // namespace detail
@@ -100,7 +100,7 @@ template <class V>
 using Known = detail::FunctionAtPoint<V, detail::Role::known>;
 /// The solution in a nonlinear residual. Its numbers are Duals.
 template <class V>
-using Unknown = Trial<std::conditional_t<Number<V>, Dual, Vec<Dual>>>;
+using Unknown = Trial<std::conditional_t<Number<V>, Dual, Vec3Of<Dual>>>;
 
 /// One of those on both sides of an interior facet. The normal points from inside to outside.
 template <class Function>

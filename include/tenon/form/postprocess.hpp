@@ -52,7 +52,7 @@ struct GradientError {
   Exact exact;
 
   KOKKOS_FUNCTION double operator()(const Point& p, const Known<V>& u) const {
-    const Vec<V> error = u.grad() - exact(p.x());
+    const Vec3Of<V> error = u.grad() - exact(p.x());
     return inner(error, error);
   }
 };

@@ -37,9 +37,12 @@ struct NamedValues {
 
 /// Writes the space's cells, at its order, with their groups. An existing file is replaced only
 /// once the new one is whole.
-void write_vtu(const std::filesystem::path& path, const Space& space,
-               const std::vector<NamedValues>& by_node = {},
-               const std::vector<NamedValues>& by_cell = {});
+///
+/// On several ranks, or for a name that ends in ".pvtu", each rank writes its own cells to
+/// "NAME_RANK.vtu", and "NAME.pvtu" lists them. It returns the file to open.
+std::filesystem::path write_vtu(const std::filesystem::path& path, const Space& space,
+                                const std::vector<NamedValues>& by_node = {},
+                                const std::vector<NamedValues>& by_cell = {});
 
 /// A ParaView collection: "heat.pvd" lists "heat_0.vtu", "heat_1.vtu" and so on, in its own folder.
 class TimeSeries {
@@ -51,10 +54,9 @@ class TimeSeries {
              const std::vector<NamedValues>& by_cell = {});
 
  private:
-  std::filesystem::path step_file(std::size_t step) const;
-
   std::filesystem::path path_;
-  std::vector<double> times_;
+  /// Each time, and the name of its file.
+  std::vector<std::pair<double, std::string>> steps_;
 };
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tenon/compat/kokkos.hpp>
@@ -31,6 +32,8 @@ struct CellBlock {
 };
 
 namespace detail {
+
+struct Part;
 
 CellBlock block_from_vtk_order(CellType type, const IntegerTable& nodes);
 
@@ -101,6 +104,9 @@ class Mesh {
   const std::vector<detail::Seam>& links() const { return links_; }
   const std::vector<detail::Seam>& seams() const { return seams_; }
   Mesh with_seams(std::vector<detail::Seam> own_links, std::vector<detail::Seam> own_seams) const;
+  /// Null unless the mesh is distributed.
+  const detail::Part* part() const { return part_.get(); }
+  Mesh as_part(std::vector<Group> own_groups, std::shared_ptr<const detail::Part> own_part) const;
 
  private:
   std::string source_;
@@ -109,6 +115,7 @@ class Mesh {
   std::vector<Group> groups_;
   std::vector<detail::Seam> links_;
   std::vector<detail::Seam> seams_;
+  std::shared_ptr<const detail::Part> part_;
 };
 
 /// The unit interval, square or cube with n cells a side: 2 triangles a square, and 2 prisms or 6

@@ -42,7 +42,7 @@ class Dirichlet : public Constraints {
     const Coordinates x = positions();
     const Indices nodes =
         detail::list_where(exec(), space_.num_nodes(), detail::AtNodes<Predicate>{predicate, x});
-    if (nodes.size() == 0) detail::fail("Dirichlet::fix_where: the predicate holds at no node");
+    if (is_empty(nodes)) detail::fail("Dirichlet::fix_where: the predicate holds at no node");
     fix_nodes(nodes, detail::dofs_of(exec(), space_, nodes, detail::evaluator(value)), axes);
   }
 
@@ -57,6 +57,9 @@ class Dirichlet : public Constraints {
   void fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& values, std::string_view axes);
 
  private:
+  /// On all ranks.
+  bool is_empty(const Indices& nodes) const;
+
   Space space_;
 };
 

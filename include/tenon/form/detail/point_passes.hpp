@@ -46,7 +46,7 @@ KOKKOS_FORCEINLINE_FUNCTION Dual seeded(double value, double direction) {
   return {value, direction};
 }
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION auto seeded(const Vec<T>& value, const Vec<T>& direction) {
+KOKKOS_FORCEINLINE_FUNCTION auto seeded(const Vec3Of<T>& value, const Vec3Of<T>& direction) {
   return vec_of([&](int k) { return seeded(value[k], direction[k]); });
 }
 template <class V>
@@ -219,7 +219,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store(const BatchPoint& here, int first, double
   if (here.frame.weight != 0 && !isfinite(value)) here.report(CellFault::not_finite);
 }
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void store(const BatchPoint& here, int first, const Vec<T>& value) {
+KOKKOS_FORCEINLINE_FUNCTION void store(const BatchPoint& here, int first, const Vec3Of<T>& value) {
   constexpr int each = Number<T> ? 1 : 3;
   for (int k = 0; k < 3; ++k) store(here, first + k * each, value[k]);
 }

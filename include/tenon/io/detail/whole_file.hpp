@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <ostream>
+#include <tenon/parallel/detail/ranks.hpp>
 
 namespace tenon::detail {
 
@@ -10,6 +11,10 @@ namespace tenon::detail {
 /// an Error that names the path and the cause, and then leaves an existing file as it was.
 void write_whole_file(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
+
+/// The same for a file on each rank. None takes its place until all are whole.
+void write_whole_files(const Ranks& ranks, const std::filesystem::path& path,
+                       const std::function<void(std::ostream&)>& write);
 
 /// Throws as `write_whole_file` would for a place that cannot be written. It changes nothing.
 void require_writable(const std::filesystem::path& path);

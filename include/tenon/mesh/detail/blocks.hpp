@@ -23,7 +23,12 @@ std::string describe_position(const Coordinates& coordinates, Index node);
 std::vector<CellBlock> list_facets(const CellBlock& block,
                                    const KernelView<const std::uint8_t, 2>& chosen = {});
 
-/// Every facet that belongs to one cell, and is on no seam.
+/// The elements with from `least` to `most` nodes whose mark is 1.
+CellBlock with_marks(const CellBlock& block, const KernelView<const int>& marks, int least,
+                     int most);
+
+/// Every facet that belongs to one cell, and is on no seam. A part has those that touch its owned
+/// cells.
 std::vector<CellBlock> boundary_facets(const Mesh& mesh);
 
 /// The elements that carry a group's dofs. For a node set they are the cells, facets, edges and

@@ -1,6 +1,7 @@
 // A matrix on its free dofs, and what the solvers do with it.
 #pragma once
 
+#include <tenon/parallel/detail/ranks.hpp>
 #include <tenon/solve/solve.hpp>
 
 namespace tenon::detail {
@@ -72,9 +73,23 @@ SolveResult minres(const System& system, const Precondition& precondition, const
 SolveResult gmres(const System& system, const Precondition& precondition, const Vector& b,
                   const Vector& x, const SolveOptions& options);
 
+/// A system's dofs as copies of those of several ranks. All arrays are by local dof.
+struct SharedDofs {
+  using Values = std::vector<double>;
+
+  Ranks ranks;
+  Values numbers;
+  /// 1 at one copy of each dof, and 0 at the others.
+  Values counted;
+  /// The least value of all copies.
+  std::function<Values(const Values&)> lowest;
+  /// From a product with this rank's matrix to that with the whole.
+  std::function<Values(const Values&)> complete;
+};
+
 /// Throws NotConverged if a connected piece of the free dofs has a `load`, and a rigid motion that
 /// A does not resist.
-void require_support(const System& system, const Vector& load);
+void require_support(const System& system, const Vector& load, const SharedDofs* shared = nullptr);
 
 enum class Support { check, known };
 
