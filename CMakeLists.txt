@@ -7,6 +7,7 @@ option(TENON_READ_VTU "Read VTU meshes (pugixml, zlib)" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_TESTS "Build the tests (GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TENON_WITH_PETSC "Build Tenon::petsc (MPI, METIS, PETSc; SLEPc for an example)" OFF)
 option(TENON_BOUNDS_CHECK "Check every KernelView access, and turn TENON_ASSERT on" OFF)
 option(TENON_WARNINGS_AS_ERRORS "Fail on warnings in Tenon's own targets" OFF)
 
@@ -21,6 +22,10 @@ endif()
 
 include(cmake/Kokkos.cmake)
 include(cmake/Warnings.cmake)
+if(TENON_WITH_PETSC)
+  include(cmake/Petsc.cmake)
+  include(cmake/MpiTests.cmake)
+endif()
 
 if(TENON_BUILD_TESTS)
   enable_testing()

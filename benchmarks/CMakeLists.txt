@@ -24,3 +24,13 @@ if(TENON_BUILD_TESTS)
                    --program "$<TARGET_FILE:assembly_benchmark>"
                    --output "${CMAKE_CURRENT_BINARY_DIR}/tiny.json")
 endif()
+
+if(TENON_WITH_PETSC)
+  tenon_benchmark(distributed distributed_benchmark.cpp)
+  target_link_libraries(distributed_benchmark PRIVATE Tenon::petsc)
+  if(TENON_BUILD_TESTS)
+    set(bracket "${PROJECT_SOURCE_DIR}/examples/meshes/bracket.msh")
+    tenon_mpi_test(benchmark.ranks 2 distributed_benchmark solve "${bracket}")
+    tenon_mpi_test(benchmark.parts 1 distributed_benchmark parts "${bracket}" 1 100)
+  endif()
+endif()

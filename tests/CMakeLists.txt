@@ -99,6 +99,10 @@ if(TENON_BUILD_CLI)
                                 "$<TARGET_FILE_DIR:tenon_cli>")
 endif()
 
+if(TENON_WITH_PETSC)
+  add_subdirectory(distributed)
+endif()
+
 add_test(NAME doc_samples COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
                                   -P "${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.cmake")
 

@@ -3,10 +3,12 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(muparser CONFIG REQUIRED)
 
 # The parts that read and write text do not see Kokkos, so no device compiler has to read them.
-add_library(tenon_cli_text STATIC arguments.cpp expression.cpp progress.cpp report.cpp)
+add_library(tenon_cli_text STATIC
+  arguments.cpp expression.cpp foreign_flags.cpp progress.cpp report.cpp)
 target_include_directories(tenon_cli_text PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(tenon_cli_text PUBLIC cxx_std_20)
-target_compile_definitions(tenon_cli_text PRIVATE TENON_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tenon_cli_text
+  PUBLIC TENON_WITH_PETSC=$<BOOL:${TENON_WITH_PETSC}> PRIVATE TENON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_cli_text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)
@@ -15,3 +17,7 @@ add_executable(tenon_cli commands.cpp main.cpp problems.cpp solution.cpp)
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 target_link_libraries(tenon_cli PRIVATE tenon_cli_text Tenon::tenon)
 tenon_warnings(tenon_cli)
+if(TENON_WITH_PETSC)
+  target_sources(tenon_cli PRIVATE with_petsc.cpp)
+  target_link_libraries(tenon_cli PRIVATE Tenon::petsc)
+endif()

@@ -6,6 +6,8 @@
 #include <regex>
 #include <tenon/element/detail/quadrature.hpp>
 
+#include "foreign_flags.hpp"
+
 namespace tenon::cli {
 namespace {
 
@@ -19,17 +21,6 @@ CLI::Validator whole_number(int low, int high = most) {
                        : "'" + text + "' is not a whole number in digits";
           },
           range.get_description()};
-}
-
-/// Kokkos would abort, with a stack trace.
-void check_kokkos_flag(const std::string& word) {
-  const std::string flag = word.substr(0, word.find('='));
-  if (flag != "--kokkos-num-threads" && flag != "--kokkos-device-id") return;
-  const std::string problem =
-      flag == word
-          ? "it needs '=' and a number"
-          : whole_number(flag == "--kokkos-device-id" ? 0 : 1)(word.substr(flag.size() + 1));
-  if (!problem.empty()) throw CLI::ValidationError(flag, problem);
 }
 
 /// Which side of GROUP=EXPR may be left out.
@@ -123,12 +114,15 @@ CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::strin
   command->add_option("--max-iterations", arguments.max_iterations, "Of conjugate gradients")
       ->check(whole_number(0))
       ->capture_default_str();
-  command->add_option("--preconditioner", arguments.preconditioner, "Of conjugate gradients")
+  command->add_option("--preconditioner", arguments.preconditioner, "Of the built-in solver")
       ->check(CLI::IsMember({"jacobi", "block-jacobi", "gauss-seidel"}))
       ->capture_default_str();
   command->add_flag("--matrix-free", arguments.matrix_free,
                     "Keep data at quadrature points in place of a matrix");
-  command->add_option("--solver", "Tenon's own is the only one")->check(CLI::IsMember({"builtin"}));
+  command
+      ->add_option("--solver", arguments.solver, "petsc has multigrid, and runs on several ranks")
+      ->check(CLI::IsMember({"builtin", "petsc"}))
+      ->capture_default_str();
   return command;
 }
 
@@ -167,12 +161,30 @@ CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
   return &command;
 }
 
+void check_solver(const Arguments& arguments, bool has_preconditioner) {
+  if (arguments.solver != "petsc") {
+    if (!arguments.petsc.empty())
+      throw CLI::ValidationError(arguments.petsc.front(), "PETSc's options need --solver petsc");
+    if (!Launch().is_alone)
+      throw CLI::ValidationError("several ranks need solve and --solver petsc");
+    return;
+  }
+  if (!has_petsc)
+    throw CLI::ValidationError("--solver",
+                               "this tenon has no PETSc; build it with TENON_WITH_PETSC");
+  if (arguments.matrix_free) throw CLI::ValidationError("--matrix-free", "PETSc needs a matrix");
+  if (has_preconditioner)
+    throw CLI::ValidationError("--preconditioner", "with PETSc, choose one by -pc_type");
+}
+
 }  // namespace
 
 std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::string>& words) {
   Arguments arguments;
   CLI::App app("Finite-element assembly on Kokkos.", "tenon");
-  app.footer("Kokkos' own flags, such as --kokkos-num-threads=4, may stand anywhere.");
+  app.footer(
+      "Kokkos' own flags, such as --kokkos-num-threads=4, may stand anywhere.\n"
+      "PETSc's own options, such as -ksp_monitor or -pc_type hypre, may follow MESH.");
   app.require_subcommand(1);
   app.fallthrough();
   app.set_version_flag("--version", "tenon " TENON_VERSION);
@@ -196,17 +208,18 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
   const CLI::App* const poisson = add_poisson(*solve, arguments);
   const CLI::App* const elasticity = add_elasticity(*solve, arguments);
 
-  std::vector<std::string> reversed;
-  for (const std::string& word : words) {
-    if (word.starts_with("--kokkos-")) {
-      arguments.kokkos.push_back(word);
-    } else {
-      reversed.insert(reversed.begin(), word);
-    }
-  }
+  // Every rank finds the same mistake. The others end quietly, so that mpirun lets the first speak.
+  const bool speaks = Launch().is_first;
+  const auto refuse = [&](const char* cause) {
+    if (!speaks) return ExitStatus{};
+    std::cerr << "tenon: " << cause << "; see tenon --help\n";
+    return ExitStatus{ExitStatus::bad_usage};
+  };
   try {
-    std::for_each(arguments.kokkos.begin(), arguments.kokkos.end(), check_kokkos_flag);
-    app.parse(reversed);
+    const std::vector<std::string> own = take_foreign_flags(words, arguments);
+    app.parse(std::vector(own.rbegin(), own.rend()));
+    check_solver(arguments,
+                 poisson->count("--preconditioner") + elasticity->count("--preconditioner") > 0);
     if (assemble->parsed() && arguments.plane_stress && arguments.form != "elasticity")
       throw CLI::ValidationError("--plane-stress", "it needs --form elasticity");
     if (arguments.matrix_free && arguments.preconditioner == "gauss-seidel")
@@ -216,15 +229,14 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
       throw CLI::ValidationError("--tolerance", "it must lie between 0 and 1");
     }
   } catch (const CLI::Success& request) {
-    return ExitStatus{app.exit(request)};
+    return ExitStatus{speaks ? app.exit(request) : 0};
+  } catch (const BadUsage& error) {
+    return refuse(error.what());
   } catch (const CLI::ParseError& error) {
     const bool no_command = dynamic_cast<const CLI::RequiredError*>(&error) != nullptr &&
                             (solve->parsed() ? *solve : app).get_subcommands().empty();
-    std::cerr << "tenon: "
-              << (no_command ? "the commands are info, assemble, solve poisson and solve elasticity"
-                             : error.what())
-              << "; see tenon --help\n";
-    return ExitStatus{ExitStatus::bad_usage};
+    return refuse(no_command ? "the commands are info, assemble, solve poisson and solve elasticity"
+                             : error.what());
   }
   if (assemble->parsed()) arguments.command = Command::assemble;
   if (poisson->parsed()) arguments.command = Command::solve_poisson;

@@ -8,6 +8,8 @@
 
 namespace tenon::cli {
 
+inline constexpr bool has_petsc = TENON_WITH_PETSC;
+
 enum class Command { info, assemble, solve_poisson, solve_elasticity };
 
 /// GROUP=EXPR. Where the flag lets the group be left out, it is then empty.
@@ -48,6 +50,10 @@ struct Arguments {
   int max_iterations = 100'000;
   /// The words that start with "--kokkos-".
   std::vector<std::string> kokkos;
+
+  std::string solver = "builtin";
+  /// PETSc's own options, and their values.
+  std::vector<std::string> petsc;
 };
 
 struct ExitStatus {

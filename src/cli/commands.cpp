@@ -1,11 +1,13 @@
 #include "commands.hpp"
 
 #include <charconv>
+#include <iostream>
 #include <map>
 #include <numeric>
 #include <tenon/io/detail/whole_file.hpp>
 
 #include "problems.hpp"
+#include "with_petsc.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -75,30 +77,30 @@ void assemble(Run& run, const Mesh& mesh) {
   if (arguments.output) run.timed("write", [&] { write_matrix_market(*arguments.output, A); });
 }
 
-}  // namespace
+Mesh prepare_mesh(const Arguments& arguments) {
+  const auto load = [&] {
+    const Mesh coarse = load_mesh(arguments.mesh);
+    return refine(arguments.periodic ? make_periodic(coarse) : coarse, arguments.refine);
+  };
+  if constexpr (has_petsc) {
+    if (arguments.solver == "petsc") return distribute_to_all(load);
+  }
+  return load();
+}
 
-Report run(const Arguments& arguments) {
-  // Before version 4, Kokkos writes its advice on thread binding to stdout, among the results.
-  std::vector<std::string> words{"tenon", "--kokkos-disable-warnings"};
-  for (const std::string& flag : arguments.kokkos) words.push_back(detail::kokkos_flag(flag));
-  std::vector<char*> argv(words.size() + 1);
-  std::transform(words.begin(), words.end(), argv.begin(),
-                 [](std::string& word) { return word.data(); });
-  int argc = static_cast<int>(words.size());
-  const Kokkos::ScopeGuard kokkos(argc, argv.data());
-  if (argc > 1) throw BadUsage(detail::concatenate("this Kokkos has no flag ", argv[1]));
-
+Report work(const Arguments& arguments) {
   check_output(arguments);
   Run state{arguments};
   Report& report = state.report;
   report.backend = DefaultExec::name();
   report.threads = DefaultExec().concurrency();
-  const Mesh mesh = state.timed("read", [&] {
-    const Mesh coarse = load_mesh(arguments.mesh);
-    return refine(arguments.periodic ? make_periodic(coarse) : coarse, arguments.refine);
-  });
+  const Mesh mesh = state.timed("read", [&] { return prepare_mesh(arguments); });
+  const detail::Ranks ranks = detail::ranks_of(mesh);
+  report.ranks = ranks.size;
   report.dim = mesh.dim();
   report.cells = mesh.num_cells();
+  if (const detail::Part* const part = mesh.part())
+    report.cells = ranks.sum(std::count(part->owners.begin(), part->owners.end(), ranks.rank));
   report.measure = measure(mesh);
   switch (arguments.command) {
     case Command::info:
@@ -115,6 +117,37 @@ Report run(const Arguments& arguments) {
       break;
   }
   return report;
+}
+
+void print(const Arguments& arguments, const Report& report) {
+  for (const std::string& warning : report.warnings)
+    std::cerr << "tenon: warning: " << warning << '\n';
+  (arguments.json ? print_json : print_table)(std::cout, report);
+  if (!std::cout.flush()) fail("the results could not be written");
+}
+
+}  // namespace
+
+int run(const Arguments& arguments) {
+  // Before version 4, Kokkos writes its advice on thread binding to stdout, among the results.
+  std::vector<std::string> words{"tenon", "--kokkos-disable-warnings"};
+  for (const std::string& flag : arguments.kokkos) words.push_back(detail::kokkos_flag(flag));
+  words.insert(words.end(), arguments.petsc.begin(), arguments.petsc.end());
+  std::vector<char*> argv(words.size() + 1);
+  std::transform(words.begin(), words.end(), argv.begin(),
+                 [](std::string& word) { return word.data(); });
+  int argc = static_cast<int>(words.size());
+  if constexpr (has_petsc) {
+    if (arguments.solver == "petsc") {
+      return run_with_petsc(
+          argc, argv.data(), [&] { return work(arguments); },
+          [&](const Report& report) { print(arguments, report); });
+    }
+  }
+  const Kokkos::ScopeGuard kokkos(argc, argv.data());
+  if (argc > 1) throw BadUsage(detail::concatenate("this Kokkos has no flag ", argv[1]));
+  print(arguments, work(arguments));
+  return 0;
 }
 
 }  // namespace tenon::cli

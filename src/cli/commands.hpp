@@ -1,11 +1,10 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "report.hpp"
 
 namespace tenon::cli {
 
-/// Starts Kokkos, runs the command, and stops Kokkos. Throws for bad input or a failed solve.
-Report run(const Arguments& arguments);
+/// Starts Kokkos, runs the command and prints its report. Returns the exit status, or throws.
+int run(const Arguments& arguments);
 
 }  // namespace tenon::cli

@@ -8,13 +8,7 @@ int main(int argc, char** argv) {
   try {
     const auto parsed = cli::parse_arguments({argv + 1, argv + argc});
     if (const auto* const status = std::get_if<cli::ExitStatus>(&parsed)) return status->code;
-    const auto& arguments = std::get<cli::Arguments>(parsed);
-    const cli::Report report = cli::run(arguments);
-    for (const std::string& warning : report.warnings)
-      std::cerr << "tenon: warning: " << warning << '\n';
-    (arguments.json ? cli::print_json : cli::print_table)(std::cout, report);
-    if (std::cout.flush()) return 0;
-    std::cerr << "tenon: the results could not be written\n";
+    return cli::run(std::get<cli::Arguments>(parsed));
   } catch (const cli::BadUsage& error) {
     std::cerr << "tenon: " << error.what() << '\n';
     return cli::ExitStatus::bad_usage;

@@ -79,7 +79,8 @@ const std::string& facets(const Mesh& mesh, const char* flag, const std::string&
     detail::fail(flag, ": the group '", selector, "' has dimension ", group.dim,
                  "; this load needs facets, of dimension ", mesh.dim() - 1);
   }
-  if (group.size() == 0) detail::fail(flag, ": the group '", selector, "' is empty");
+  if (detail::ranks_of(mesh).sum(group.size()) == 0)
+    detail::fail(flag, ": the group '", selector, "' is empty");
   return selector;
 }
 

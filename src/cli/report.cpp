@@ -21,7 +21,7 @@ std::string listed(const std::vector<double>& values) {
 
 void print_json(std::ostream& out, const Report& report) {
   using Json = nlohmann::ordered_json;
-  Json json{{"backend", report.backend}, {"threads", report.threads}, {"ranks", 1},
+  Json json{{"backend", report.backend}, {"threads", report.threads}, {"ranks", report.ranks},
             {"dim", report.dim},         {"cells", report.cells},     {"measure", report.measure}};
   if (report.groups) {
     json["groups"] = Json::array();
@@ -61,8 +61,8 @@ void print_table(std::ostream& out, const Report& report) {
     (out << ... << parts) << '\n';
   };
   out << std::setprecision(table_digits);
-  row("backend", report.backend, ", ", report.threads,
-      report.threads == 1 ? " thread" : " threads");
+  row("backend", report.backend, ", ", report.threads, report.threads == 1 ? " thread" : " threads",
+      report.ranks == 1 ? "" : " on each of " + std::to_string(report.ranks) + " ranks");
   row("cells", report.cells, " in ", report.dim, "D");
   row("measure", report.measure);
   if (const auto& matrix = report.matrix) {

@@ -18,7 +18,7 @@ struct GroupReport {
 };
 
 struct MatrixReport {
-  int dofs = 0;
+  std::int64_t dofs = 0;
   std::int64_t nnz = 0;
   int max_connectivity = 0;
 };
@@ -44,6 +44,7 @@ struct SolutionReport {
 struct Report {
   std::string backend;
   int threads = 1;
+  int ranks = 1;
   int dim = 0;
   std::int64_t cells = 0;
   double measure = 0;

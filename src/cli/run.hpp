@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/space/detail/owned_nodes.hpp>
 #include <tenon/tenon.hpp>
 
 #include "arguments.hpp"
@@ -37,10 +38,20 @@ struct Run {
 
   Operator make_operator(const Assembler& assembler) {
     const Space& space = assembler.space();
-    report.matrix = {space.num_dofs(), 0, space.restriction().max_connectivity()};
+    const detail::Ranks ranks = detail::ranks_of(space.mesh());
+    const std::vector<bool> owned = detail::owned_nodes(space);
+    const detail::DofLayout dofs = space.restriction().data().dofs;
+    const auto most = ranks.gather(std::vector{space.restriction().max_connectivity()});
+    report.matrix = {
+        dofs.components.count * ranks.sum(std::count(owned.begin(), owned.end(), true)), 0,
+        *std::max_element(most.begin(), most.end())};
     if (arguments.matrix_free) return assembler.make_matrix_free();
     const Matrix A = timed("pattern", [&] { return assembler.make_matrix(); });
-    report.matrix->nnz = A.nnz();
+    const auto starts = detail::to_host(DefaultExec(), A.graph.row_map);
+    std::int64_t entries = 0;
+    for (int row = 0; row < dofs.size(); ++row)
+      entries += owned[dofs.node(row)] ? starts[row + 1] - starts[row] : 0;
+    report.matrix->nnz = ranks.sum(entries);
     return A;
   }
 };

@@ -1,9 +1,9 @@
 #include "solution.hpp"
 
-#include <numeric>
 #include <regex>
 
 #include "expression.hpp"
+#include "with_petsc.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -20,6 +20,34 @@ Vec3 read_point(const Dirichlet& constraints, const std::string& text) {
   for (const Expression& coordinate : expression_list("--probe", text, dim, 3))
     point[k++] = coordinate.number();
   return point;
+}
+
+/// The energy and the range, over all ranks.
+SolutionReport summarise(const Field<Vec3>& field, const Vector& b) {
+  const auto u = to_host(DefaultExec(), field.values());
+  const auto load = to_host(DefaultExec(), b);
+  const std::vector<bool> owned = detail::owned_nodes(field.space());
+  const detail::DofLayout dofs = field.space().restriction().data().dofs;
+  const detail::Ranks ranks = detail::ranks_of(field.space().mesh());
+  double energy = 0;
+  Vec3 low = detail::as_vec3(HUGE_VAL);
+  Vec3 high = detail::as_vec3(-HUGE_VAL);
+  for (int dof = 0; dof < dofs.size(); ++dof) {
+    if (!owned[dofs.node(dof)]) continue;
+    const int c = dofs.component(dof);
+    energy += u[dof] * load[dof];
+    low[c] = std::min(low[c], u[dof]);
+    high[c] = std::max(high[c], u[dof]);
+  }
+  SolutionReport report;
+  report.energy = ranks.sum(energy);
+  for (int c = 0; c < dofs.components.count; ++c) {
+    const auto lows = ranks.gather(std::vector{low[c]});
+    const auto highs = ranks.gather(std::vector{high[c]});
+    report.range.emplace_back(*std::min_element(lows.begin(), lows.end()),
+                              *std::max_element(highs.begin(), highs.end()));
+  }
+  return report;
 }
 
 }  // namespace
@@ -82,21 +110,17 @@ void Solution::solve(const Operator& A, const Vector& b) {
     run_.progress.show(
         detail::concatenate("solve: iteration ", iteration, ", residual ", residual));
   };
-  const SolveResult result =
-      run_.timed("solve", [&] { return tenon::solve(A, b, u_, constraints_, options); });
+  const SolveResult result = run_.timed("solve", [&] {
+    if constexpr (has_petsc) {
+      if (arguments.solver == "petsc")
+        return solve_with_petsc(std::get<Matrix>(A), b, u_, constraints_, options);
+    }
+    return tenon::solve(A, b, u_, constraints_, options);
+  });
 
-  const auto u = to_host(DefaultExec(), values());
-  const detail::DofLayout dofs = constraints_.layout();
-  SolutionReport& report = run_.report.solution.emplace();
-  report.energy = std::inner_product(u.begin(), u.end(), to_host(DefaultExec(), b).begin(), 0.0);
+  SolutionReport& report = run_.report.solution.emplace(summarise(u_, b));
   report.iterations = result.iterations;
   report.residual = result.residual;
-  for (int c = 0; c < dofs.components.count; ++c)
-    report.range.emplace_back(u[dofs.dof(0, c)], u[dofs.dof(0, c)]);
-  for (int dof = 0; dof < dofs.size(); ++dof) {
-    auto& range = report.range[dofs.component(dof)];
-    range = {std::min(range.first, u[dof]), std::max(range.second, u[dof])};
-  }
   const Vector forces = residual(DefaultExec(), A, u_, b);
   for (const auto& [group, axes] : supports_)
     report.reactions.emplace_back(group, components(constraints_.reaction(forces, group, axes)));

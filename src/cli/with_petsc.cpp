@@ -1,0 +1,53 @@
+#include "with_petsc.hpp"
+
+#include <iostream>
+#include <tenon/petsc.hpp>
+
+namespace tenon::cli {
+namespace {
+
+void warn_of_unused_options(Report& report) {
+  PetscInt count = 0;
+  char** names = nullptr;
+  char** values = nullptr;
+  if (PetscOptionsLeftGet(nullptr, &count, &names, &values) != 0) return;
+  for (PetscInt k = 0; k < count; ++k) {
+    // PETSc reads these as it ends.
+    const std::string name = names[k];
+    if (!name.starts_with("log_") && !name.starts_with("options_") && !name.starts_with("memory_"))
+      report.warnings.push_back("PETSc has not used the option -" + name);
+  }
+  (void)PetscOptionsLeftRestore(nullptr, &count, &names, &values);
+}
+
+}  // namespace
+
+int run_with_petsc(int argc, char** argv, const std::function<Report()>& work,
+                   const std::function<void(const Report&)>& print) {
+  return run_on_ranks(argc, argv, [&](const std::vector<std::string>& left) {
+    PETSC_STDOUT = stderr;  // The report has stdout to itself.
+    int rank = 0;
+    MPI_Comm_rank(PETSC_COMM_WORLD, &rank);
+    for (const std::string& word : left) {
+      if (!word.starts_with("--kokkos-")) continue;
+      if (rank == 0) std::cerr << "tenon: this Kokkos has no flag " << word << '\n';
+      return ExitStatus::bad_usage;
+    }
+    Report report = work();
+    warn_of_unused_options(report);
+    if (rank == 0) print(report);
+    return 0;
+  });
+}
+
+Mesh distribute_to_all(const std::function<Mesh()>& load) {
+  return distribute(PETSC_COMM_WORLD, load);
+}
+
+SolveResult solve_with_petsc(const Matrix& A, const Vector& b, const Vector& u,
+                             const Dirichlet& constraints, const SolveOptions& options) {
+  return PetscSolver(A, constraints, {options.tolerance, options.max_iterations, options.progress})
+      .solve(b, u);
+}
+
+}  // namespace tenon::cli
