@@ -21,17 +21,18 @@ DofMap::DofMap(MPI_Comm communicator, const Words& global, std::vector<bool> spe
   Words ends(counts.size());
   std::partial_sum(counts.begin(), counts.end(), ends.begin());
   std::vector<PetscInt> copies;
-  std::vector<PetscSFNode> rows;
+  // nvcc 13.0 crashes on a std::vector of these.
+  const auto rows = std::make_unique<PetscSFNode[]>(numbers.size());
   for (PetscInt dof = 0; dof < std::ssize(numbers); ++dof) {
     if (numbers[dof] < 0) continue;
     const auto rank = std::upper_bound(ends.begin(), ends.end(), numbers[dof]) - ends.begin();
+    rows[copies.size()] = {static_cast<int>(rank),
+                           static_cast<PetscInt>(numbers[dof] - (ends[rank] - counts[rank]))};
     copies.push_back(dof);
-    rows.push_back({static_cast<int>(rank),
-                    static_cast<PetscInt>(numbers[dof] - (ends[rank] - counts[rank]))});
   }
   forest_ = make_handle<PetscSF>([&](PetscSF* forest) { return PetscSFCreate(comm, forest); });
   call(PetscSFSetGraph(forest_.get(), owned, static_cast<PetscInt>(copies.size()), copies.data(),
-                       PETSC_COPY_VALUES, rows.data(), PETSC_COPY_VALUES));
+                       PETSC_COPY_VALUES, rows.get(), PETSC_COPY_VALUES));
 }
 
 DofMap::Values DofMap::reduce(const Values& local, MPI_Op operation, double nothing) const {
