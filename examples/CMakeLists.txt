@@ -2,6 +2,10 @@ function(tenon_example_program name)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Tenon::tenon)
   tenon_warnings(${name})
+  if(TENON_INSTALL)
+    tenon_relative_rpath(${name} "${CMAKE_INSTALL_LIBEXECDIR}/tenon")
+    install(TARGETS ${name} DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/tenon")
+  endif()
 endfunction()
 
 # An example that checks its own result is also a test. Further arguments go to that run.

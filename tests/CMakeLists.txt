@@ -106,9 +106,6 @@ endif()
 add_test(NAME doc_samples COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}"
                                   -P "${CMAKE_CURRENT_SOURCE_DIR}/doc_samples.cmake")
 
-add_test(NAME consumer.add_subdirectory COMMAND "${CMAKE_CTEST_COMMAND}"
-  --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/consumer" "${CMAKE_CURRENT_BINARY_DIR}/consumer"
-  --build-generator "${CMAKE_GENERATOR}" --build-noclean
-  --build-options "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}" "-DKokkos_DIR=${Kokkos_DIR}"
-                  "-DKokkosKernels_DIR=${KokkosKernels_DIR}" -DCMAKE_UNITY_BUILD=ON
-  --test-command consumer)
+if(TENON_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()

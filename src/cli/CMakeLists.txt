@@ -8,7 +8,7 @@ add_library(tenon_cli_text STATIC
 target_include_directories(tenon_cli_text PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_compile_features(tenon_cli_text PUBLIC cxx_std_20)
 target_compile_definitions(tenon_cli_text
-  PUBLIC TENON_WITH_PETSC=$<BOOL:${TENON_WITH_PETSC}> PRIVATE TENON_VERSION="${PROJECT_VERSION}")
+  PUBLIC TENON_WITH_PETSC=$<BOOL:${TENON_WITH_PETSC}> PRIVATE TENON_VERSION="${tenon_version}")
 target_link_libraries(tenon_cli_text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)

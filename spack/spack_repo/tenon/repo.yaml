@@ -1,0 +1,3 @@
+repo:
+  namespace: tenon
+  api: v2.0

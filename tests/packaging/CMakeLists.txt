@@ -1,0 +1,33 @@
+function(tenon_packaging_test way)
+  add_test(NAME packaging.${way}
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/try.sh" ${way} "${PROJECT_BINARY_DIR}"
+                   "-G${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
+                   --no-warn-unused-cli ${ARGN})
+  set_tests_properties(packaging.${way} PROPERTIES RESOURCE_LOCK build_folder)
+endfunction()
+
+if(TENON_BUILD_CLI AND TENON_BUILD_EXAMPLES)
+  tenon_packaging_test(binary_archive)
+endif()
+
+# Each of these builds the library again, so it does that as quickly as it can.
+set(quickly -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32)
+tenon_packaging_test(fetch_content ${quickly} "-DKokkos_DIR=${Kokkos_DIR}"
+                     "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
+
+# scripts/build-kokkos leaves its sources in its prefix.
+find_path(TENON_KOKKOS_SOURCE kokkos-kernels/CMakeLists.txt PATHS "${Kokkos_DIR}/../../../src"
+          NO_DEFAULT_PATH DOC "A folder with the sources kokkos/ and kokkos-kernels/, for a test")
+if(TENON_KOKKOS_SOURCE)
+  tenon_packaging_test(add_subdirectory ${quickly} -DBUILD_SHARED_LIBS=ON
+                       "-DKOKKOS_SOURCE=${TENON_KOKKOS_SOURCE}" -DKokkos_ENABLE_OPENMP=ON
+                       -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
+else()
+  tenon_packaging_test(add_subdirectory ${quickly} -DBUILD_SHARED_LIBS=ON
+                       "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
+endif()
+
+# The other projects' sources, for the warnings and the lint.
+add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp)
+target_link_libraries(packaging_sources PRIVATE Tenon::tenon)
+tenon_warnings(packaging_sources)

@@ -1,0 +1,3 @@
+#include <tenon/mesh/mesh.hpp>
+
+double volume(const tenon::Mesh& mesh) { return tenon::measure(mesh); }
