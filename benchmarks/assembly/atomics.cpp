@@ -126,7 +126,7 @@ void time_cells(const Space& space, const Matrix& expected) {
       detail::Rule::on_cells(block, is_simplex(block.type) ? 2 * order - 2 : 2 * order);
   const Cells<Vertices, Nodes> cells{space.mesh().coordinates(),
                                      block.nodes,
-                                     space.numbering().nodes.front(),
+                                     detail::data_of(space).numbering.nodes.front(),
                                      rule.weights,
                                      rule.geometry,
                                      rule.basis(order)};

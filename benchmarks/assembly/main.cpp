@@ -52,14 +52,14 @@ Mesh load(CellType type, const std::string& name) {
 ElementRestriction<> with_hub(const ElementRestriction<>& plain) {
   constexpr std::size_t spokes = 1025;
   const DefaultExec exec;
-  auto nodes = detail::to_host(exec, plain.data().nodes);
+  auto nodes = detail::to_host(exec, detail::data_of(plain).nodes);
   const std::size_t cells = plain.num_elements();
   const std::size_t width = nodes.size() / cells;
   for (std::size_t i = 0; i < spokes; ++i) nodes[i * cells / spokes * width] = plain.num_nodes();
   return {exec,
           detail::to_device<int**>(exec, "benchmark::hub", nodes, cells, width),
           plain.num_nodes() + 1,
-          {plain.data().components}};
+          {detail::data_of(plain).components}};
 }
 
 void run(const Case& problem, const std::string& mesh_name, const std::set<std::string>& jobs) {

@@ -9,8 +9,9 @@ namespace {
 /// What a plan keeps beyond the CSR graph and the restriction.
 template <class Plan>
 double plan_bytes(const Plan& plan) {
-  std::size_t bytes = plan.data().slot_words.size() * detail::slot_word_bytes;
-  for (const auto& rows : plan.data().classes) bytes += rows.tasks.size() * sizeof(detail::RowTask);
+  std::size_t bytes = detail::data_of(plan).slot_words.size() * detail::slot_word_bytes;
+  for (const auto& rows : detail::data_of(plan).classes)
+    bytes += rows.tasks.size() * sizeof(detail::RowTask);
   return static_cast<double>(bytes);
 }
 

@@ -99,7 +99,7 @@ Report work(const Arguments& arguments) {
   report.ranks = ranks.size;
   report.dim = mesh.dim();
   report.cells = mesh.num_cells();
-  if (const detail::Part* const part = mesh.part())
+  if (const detail::Part* const part = detail::data_of(mesh).part.get())
     report.cells = ranks.sum(std::count(part->owners.begin(), part->owners.end(), ranks.rank));
   report.measure = measure(mesh);
   switch (arguments.command) {

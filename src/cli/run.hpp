@@ -40,7 +40,7 @@ struct Run {
     const Space& space = assembler.space();
     const detail::Ranks ranks = detail::ranks_of(space.mesh());
     const std::vector<bool> owned = detail::owned_nodes(space);
-    const detail::DofLayout dofs = space.restriction().data().dofs;
+    const detail::DofLayout dofs = detail::data_of(space.restriction()).dofs;
     const auto most = ranks.gather(std::vector{space.restriction().max_connectivity()});
     report.matrix = {
         dofs.components.count * ranks.sum(std::count(owned.begin(), owned.end(), true)), 0,

@@ -15,7 +15,7 @@ Vec3 read_point(const Dirichlet& constraints, const std::string& text) {
   const int dim = constraints.space().mesh().dim();
   Vec3 point;
   for (int k = dim; k < 3; ++k)
-    point[k] = detail::entry_on_host(DefaultExec(), constraints.positions(), k);
+    point[k] = detail::entry_on_host(DefaultExec(), constraints.space().node_coordinates(), k);
   int k = 0;
   for (const Expression& coordinate : expression_list("--probe", text, dim, 3))
     point[k++] = coordinate.number();
@@ -27,7 +27,7 @@ SolutionReport summarise(const Field<Vec3>& field, const Vector& b) {
   const auto u = to_host(DefaultExec(), field.values());
   const auto load = to_host(DefaultExec(), b);
   const std::vector<bool> owned = detail::owned_nodes(field.space());
-  const detail::DofLayout dofs = field.space().restriction().data().dofs;
+  const detail::DofLayout dofs = detail::data_of(field.space().restriction()).dofs;
   const detail::Ranks ranks = detail::ranks_of(field.space().mesh());
   double energy = 0;
   Vec3 low = detail::as_vec3(HUGE_VAL);
@@ -75,13 +75,14 @@ void Solution::fix(const GroupValue& flag) {
     for (char& axis : support.axes) axis = static_cast<char>(std::tolower(axis));
   }
   const Expression value("--fix " + flag.group, flag.expression);
-  const Indices nodes = constraints_.nodes_of(support.group);
-  const auto x = to_host(DefaultExec(), constraints_.positions());
+  const Indices nodes = detail::nodes_to_fix(constraints_.space(), support.group);
+  const auto x = to_host(DefaultExec(), constraints_.space().node_coordinates());
   std::vector<Vec3> values;
   for (const Index node : to_host(DefaultExec(), nodes))
     values.push_back(detail::as_vec3(value({x[3 * node], x[3 * node + 1], x[3 * node + 2]})));
-  constraints_.fix_nodes(
-      nodes, detail::to_device<Vec3*>(DefaultExec(), "tenon::cli::fixed", values, values.size()),
+  detail::fix_nodes(
+      constraints_, nodes,
+      detail::to_device<Vec3*>(DefaultExec(), "tenon::cli::fixed", values, values.size()),
       support.axes);
 
   // A group has one reaction, over all the axes that its flags fix.
@@ -96,7 +97,7 @@ void Solution::fix(const GroupValue& flag) {
 }
 
 std::vector<double> Solution::components(const Vec3& vector) const {
-  return {vector.entries, vector.entries + constraints_.layout().components.count};
+  return {vector.entries, vector.entries + detail::data_of(constraints_).components.count};
 }
 
 void Solution::solve(const Operator& A, const Vector& b) {

@@ -112,8 +112,8 @@ Messages cut_for_ranks(const Mesh& mesh, const Outline& outline, int size) {
 }
 
 void check_own_cells(const Mesh& own, Words numbers) {
-  if (own.part() != nullptr) fail("add_ghosts: the mesh has its ghosts already");
-  if (!own.seams().empty())
+  if (data_of(own).part != nullptr) fail("add_ghosts: the mesh has its ghosts already");
+  if (!data_of(own).seams.empty())
     fail("add_ghosts: the mesh is periodic; only distribute takes such a mesh");
   if (numbers.size() != own.coordinates().extent(0)) {
     fail("add_ghosts: there are ", numbers.size(), " numbers for ", own.coordinates().extent(0),
@@ -136,7 +136,8 @@ Mesh distribute(MPI_Comm comm, const std::function<Mesh()>& load) {
   ranks.together([&] {
     if (ranks.rank != 0) return;
     mesh = load();
-    if (mesh->part() != nullptr) detail::fail(mesh->source(), ": it is distributed already");
+    if (detail::data_of(*mesh).part != nullptr)
+      detail::fail(mesh->source(), ": it is distributed already");
   });
   const detail::Outline outline(ranks, mesh);
   detail::Messages slices;
@@ -176,9 +177,9 @@ Mesh add_ghosts(MPI_Comm comm, const std::optional<Mesh>& own,
 }
 
 Placement placement(const Mesh& part) {
-  if (part.part() == nullptr)
+  if (detail::data_of(part).part == nullptr)
     detail::fail(part.source(), ": the mesh is not distributed, so it has no placement");
-  const auto& own = static_cast<const detail::MpiPart&>(*part.part());
+  const auto& own = static_cast<const detail::MpiPart&>(*detail::data_of(part).part);
   return {own.nodes, own.cells, own.owners};
 }
 

@@ -62,9 +62,9 @@ DofMap::Values DofMap::to_copies(const Values& rows) const {
 
 DofMap::Values DofMap::fixed_rows(const Constraints& constraints) const {
   ranks.together([&] {
-    if (constraints.layout().size() == std::ssize(numbers)) return;
-    fail("GlobalDofs: the constraints are on ", constraints.layout().size(),
-         " dofs, but this rank has ", numbers.size());
+    if (constraints.num_dofs() == std::ssize(numbers)) return;
+    fail("GlobalDofs: the constraints are on ", constraints.num_dofs(), " dofs, but this rank has ",
+         numbers.size());
   });
   const auto is_fixed = to_host(constraints.exec(), constraints.is_fixed());
   return to_rows({is_fixed.begin(), is_fixed.end()}, MPI_MAX, 0);

@@ -19,9 +19,9 @@ class NodesOfCells {
     Index first = 0;
     for (std::size_t b = 0; b < space.cells().size(); ++b) {
       const std::span<const int> nodes =
-          blocks_.emplace_back(to_host(DefaultExec(), space.numbering().nodes[b]));
-      const std::size_t width = space.numbering().nodes[b].extent(1);
-      const std::vector<int> order = to_host(DefaultExec(), space.cell_order()[b]);
+          blocks_.emplace_back(to_host(DefaultExec(), data_of(space).numbering.nodes[b]));
+      const std::size_t width = data_of(space).numbering.nodes[b].extent(1);
+      const std::vector<int> order = to_host(DefaultExec(), data_of(space).cell_order[b]);
       for (std::size_t k = 0; k < order.size(); ++k)
         rows_[first + order[k]] = nodes.subspan(k * width, width);
       first += std::ssize(order);
@@ -64,14 +64,14 @@ void require_distributable(const Space& space) {
   if (ranks.size == 1 || space.element().is_nodal()) return;
   if (space.element().family == Family::raviart_thomas)
     fail("GlobalDofs: a Raviart-Thomas space needs one rank, since each chooses its own signs");
-  if (ranks.sum(space.mesh().seams().size()) > 0)
+  if (ranks.sum(data_of(space.mesh()).seams.size()) > 0)
     fail("GlobalDofs: a Nédélec space on a periodic mesh needs one rank");
 }
 
 DofMap map_of_space(const Space& space) {
   require_petsc();
   require_distributable(space);
-  const auto* const part = static_cast<const MpiPart*>(space.mesh().part());
+  const auto* const part = static_cast<const MpiPart*>(data_of(space.mesh()).part.get());
   MPI_Comm comm = part != nullptr ? part->comm : PETSC_COMM_SELF;
   const std::vector<bool> owned = owned_nodes(space);
   const int count = static_cast<int>(std::count(owned.begin(), owned.end(), true));
@@ -80,7 +80,7 @@ DofMap map_of_space(const Space& space) {
   for (const bool is_owned : owned) nodes.push_back(is_owned ? next++ : -1);
   if (part != nullptr) number_ghosts(space, *part, nodes);
 
-  const DofLayout layout = space.restriction().data().dofs;
+  const DofLayout layout = data_of(space.restriction()).dofs;
   const int block = layout.components.count;
   Words numbers;
   std::vector<bool> speaks;
@@ -148,48 +148,48 @@ void check_transfer(const DofMap& map, const Vector& local, Vec global) {
 }  // namespace detail
 
 GlobalDofs::GlobalDofs(const Space& space)
-    : map_(std::make_shared<detail::DofMap>(detail::map_of_space(space))) {}
+    : data_(std::make_shared<detail::DofMap>(detail::map_of_space(space))) {}
 
 GlobalDofs::GlobalDofs(MPI_Comm comm, const std::vector<std::int64_t>& numbers, int block_size,
                        std::optional<int> num_owned)
-    : map_(std::make_shared<detail::DofMap>(
+    : data_(std::make_shared<detail::DofMap>(
           detail::map_of_numbers(comm, numbers, block_size, num_owned))) {}
 
 GlobalDofs GlobalDofs::without(const Constraints& constraints) const {
-  const std::vector<double> fixed = map_->fixed_rows(constraints);
+  const std::vector<double> fixed = data_->fixed_rows(constraints);
   const int count = static_cast<int>(std::count(fixed.begin(), fixed.end(), 0));
   // Counted from 1, since a dof that is left out already gets 0.
-  auto last = static_cast<double>(detail::count_before(map_->comm, count));
+  auto last = static_cast<double>(detail::count_before(data_->comm, count));
   std::vector<double> rows;
   int broken_blocks = 0;
   for (std::size_t row = 0; row < fixed.size(); ++row) {
     rows.push_back(fixed[row] == 0 ? ++last : 0);
-    if (fixed[row] != fixed[row - row % map_->block_size]) broken_blocks = 1;
+    if (fixed[row] != fixed[row - row % data_->block_size]) broken_blocks = 1;
   }
   detail::Words renumbered;
-  for (const double number : map_->to_copies(rows))
+  for (const double number : data_->to_copies(rows))
     renumbered.push_back(static_cast<std::int64_t>(number) - 1);
-  const bool has_blocks = map_->ranks.sum(broken_blocks) == 0;
-  detail::DofMap reduced(map_->comm, renumbered, map_->speaks, count,
-                         has_blocks ? map_->block_size : 1);
-  if (has_blocks) reduced.coordinates = map_->coordinates;
+  const bool has_blocks = data_->ranks.sum(broken_blocks) == 0;
+  detail::DofMap reduced(data_->comm, renumbered, data_->speaks, count,
+                         has_blocks ? data_->block_size : 1);
+  if (has_blocks) reduced.coordinates = data_->coordinates;
   GlobalDofs free = *this;
-  free.map_ = std::make_shared<detail::DofMap>(std::move(reduced));
+  free.data_ = std::make_shared<detail::DofMap>(std::move(reduced));
   return free;
 }
 
-std::int64_t GlobalDofs::size() const { return map_->size; }
-int GlobalDofs::num_owned() const { return map_->num_owned; }
-const std::vector<PetscInt>& GlobalDofs::numbers() const { return map_->numbers; }
+std::int64_t GlobalDofs::size() const { return data_->size; }
+int GlobalDofs::num_owned() const { return data_->num_owned; }
+const std::vector<PetscInt>& GlobalDofs::numbers() const { return data_->numbers; }
 
 void GlobalDofs::assemble(const Vector& local, Vec global) const {
-  detail::check_transfer(*map_, local, global);
-  detail::set_entries(global, map_->to_rows(detail::to_host(DefaultExec(), local), MPI_SUM, 0));
+  detail::check_transfer(*data_, local, global);
+  detail::set_entries(global, data_->to_rows(detail::to_host(DefaultExec(), local), MPI_SUM, 0));
 }
 
 void GlobalDofs::scatter(Vec global, const Vector& local) const {
-  detail::check_transfer(*map_, local, global);
-  const std::vector<double> values = map_->to_copies(detail::entries_of(global));
+  detail::check_transfer(*data_, local, global);
+  const std::vector<double> values = data_->to_copies(detail::entries_of(global));
   detail::copy_entries<DefaultMemory, Kokkos::HostSpace>(DefaultExec(), local.data(), values.data(),
                                                          values.size());
 }

@@ -36,7 +36,7 @@ void hand_over_rigid_modes(const DofMap& map, Mat mat) {
 PetscMatrix::PetscMatrix(const GlobalDofs& dofs, const Matrix& A) : local_(A) {
   using detail::call;
   const detail::ProfilingRegion region("tenon::PetscMatrix");
-  const detail::DofMap& map = dofs.map();
+  const detail::DofMap& map = *detail::data_of(dofs);
   map.ranks.together([&] {
     detail::check_system("PetscMatrix", static_cast<int>(map.numbers.size()), A, {});
     if (A.nnz() <= std::numeric_limits<PetscInt>::max()) return;

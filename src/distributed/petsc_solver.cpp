@@ -93,7 +93,7 @@ struct PetscSolver::State {
   detail::Handle<Vec> step = map().make_vec();
   detail::Handle<KSP> ksp = {};
 
-  const detail::DofMap& map() const { return dofs.map(); }
+  const detail::DofMap& map() const { return *detail::data_of(dofs); }
 
   static PetscErrorCode report(KSP /*ksp*/, PetscInt iteration, double norm, void* context) {
     auto& state = *static_cast<State*>(context);
@@ -220,7 +220,7 @@ PetscSolver::PetscSolver(const GlobalDofs& dofs, const Matrix& A, const Constrai
                          const PetscSolveOptions& options)
     : state_(std::make_shared<State>(State{dofs, A, constraints, std::nullopt, options})) {
   const auto& numbers = dofs.numbers();
-  if (dofs.map().ranks.sum(std::count(numbers.begin(), numbers.end(), -1)) > 0)
+  if (detail::data_of(dofs)->ranks.sum(std::count(numbers.begin(), numbers.end(), -1)) > 0)
     detail::fail("PetscSolver: some dofs are left out; give it all, and the constraints");
   state_->set_up();
 }

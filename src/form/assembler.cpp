@@ -92,7 +92,7 @@ const VectorScatter& prepare_vectors(AssemblerState& state, const TermJob& job) 
                                           vectors);
                   } else {
                     contract(sampler.exec(), samples, rule.basis(element.order),
-                             scatter.restriction.data().local_dofs(k), vectors);
+                             data_of(scatter.restriction).local_dofs(k), vectors);
                   }
                 });
   }
@@ -104,9 +104,9 @@ class ItemRanks {
  public:
   ItemRanks(const Space& space, const Piece& piece, Index first)
       : items_(piece, first),
-        order_(space.cell_order()[piece.block]),
-        first_cell_(space.restriction().data().blocks[piece.block].first_element) {
-    if (const Part* const part = space.mesh().part()) owners_ = part->device_owners;
+        order_(data_of(space).cell_order[piece.block]),
+        first_cell_(data_of(space.restriction()).blocks[piece.block].first_element) {
+    if (const Part* const part = data_of(space.mesh()).part.get()) owners_ = part->device_owners;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int operator()(Index item) const {
@@ -163,15 +163,16 @@ Assembler::Assembler(const DefaultExec& exec, const Space& trial, const Space& t
           std::make_shared<detail::Graphs>(exec, std::vector{trial}, std::vector{test}), 0, 0,
           quadrature_degree)) {}
 
-const DefaultExec& Assembler::exec() const { return state_->sampler.exec(); }
-const Space& Assembler::space() const { return state_->sampler.space(); }
-const Space& Assembler::trial_space() const { return state_->trial_space(); }
-int Assembler::quadrature_degree() const { return state_->sampler.degree(); }
-detail::Sampler& Assembler::sampler() { return state_->sampler; }
+const DefaultExec& Assembler::exec() const { return data_->sampler.exec(); }
+const Space& Assembler::space() const { return data_->sampler.space(); }
+const Space& Assembler::trial_space() const { return data_->trial_space(); }
+int Assembler::quadrature_degree() const { return data_->sampler.degree(); }
+
+detail::Sampler& detail::sampler_of(Assembler& assembler) { return data_of(assembler)->sampler; }
 
 Matrix Assembler::make_matrix(Coupling coupling) const {
-  if (!state_->graphs->has_blocks()) state_->batches({}, coupling);
-  Matrix matrix = state_->graphs->plan(coupling).make_matrix(exec());
+  if (!data_->graphs->has_blocks()) data_->batches({}, coupling);
+  Matrix matrix = data_->graphs->plan(coupling).make_matrix(exec());
   detail::fence(exec(), "tenon::Assembler::make_matrix");
   return matrix;
 }
@@ -199,22 +200,22 @@ void Assembler::check_space(const char* what, const Space& on) const {
 
 void Assembler::sum(const Matrix& matrix, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  const Coupling coupling = state_->graphs->coupling_of(matrix);
+  const Coupling coupling = data_->graphs->coupling_of(matrix);
   const auto values = detail::checked_values<DefaultExec>(
-      "Assembler", state_->graphs->plan(coupling).data(), matrix);
+      "Assembler", detail::data_of(data_->graphs->plan(coupling)), matrix);
   for (const auto& job : all) {
-    sampler().check(job);
+    data_->sampler.check(job);
     if (!job.measure.is_interior || coupling == Coupling::facets) continue;
     detail::fail(
         "Assembler: an interior integral needs a matrix from make_matrix(Coupling::facets)");
   }
-  if (update == Update::overwrite && (all.empty() || state_->graphs->has_blocks())) {
-    detail::zero_block(*state_, detail::MatrixRows(matrix));
+  if (update == Update::overwrite && (all.empty() || data_->graphs->has_blocks())) {
+    detail::zero_block(*data_, detail::MatrixRows(matrix));
     update = Update::add;
   }
   for (const auto& job : all)
-    detail::add_matrix(*state_, job, coupling, values, std::exchange(update, Update::add));
-  sampler().finish();
+    detail::add_matrix(*data_, job, coupling, values, std::exchange(update, Update::add));
+  data_->sampler.finish();
 }
 
 void Assembler::sum(const MatrixFree& matrix, const Jobs& all, Update update) {
@@ -222,22 +223,22 @@ void Assembler::sum(const MatrixFree& matrix, const Jobs& all, Update update) {
   check_space("the matrix-free operator", matrix.space());
   make_matrix_free();  // It throws for spaces that have none.
   for (const auto& job : all) {
-    sampler().check(job);
+    data_->sampler.check(job);
     if (job.measure.is_interior)
       detail::fail(
           "Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
   }
-  detail::MatrixFreeState& state = *matrix.state_;
+  detail::MatrixFreeState& state = *matrix.data_;
   detail::fence(exec(), "tenon::MatrixFree::release");
   if (update == Update::overwrite) state.terms.clear();
-  for (const auto& job : all) state.terms.push_back(detail::store_term(sampler(), job));
+  for (const auto& job : all) state.terms.push_back(detail::store_term(data_->sampler, job));
 }
 
 void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  detail::check_vector<DefaultExec>("Assembler", space().restriction().data(), vector);
+  detail::check_vector<DefaultExec>("Assembler", detail::data_of(space().restriction()), vector);
   for (const auto& job : all) {
-    sampler().check(job);
+    data_->sampler.check(job);
     for (const auto& input : job.inputs) {
       const auto* const field = std::get_if<detail::AnyField>(&input);
       if (field == nullptr || field->values.data() != vector.data()) continue;
@@ -245,27 +246,28 @@ void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {
     }
   }
   for (const auto& job : all) {
-    const detail::VectorScatter& scatter = detail::prepare_vectors(*state_, job);
+    const detail::VectorScatter& scatter = detail::prepare_vectors(*data_, job);
     assemble_vector(exec(), scatter.restriction, scatter.element_vectors, vector,
                     std::exchange(update, Update::add));
   }
-  sampler().finish();
+  data_->sampler.finish();
 }
 
 double Assembler::sum(const Jobs& all) {
   const detail::ProfilingRegion region("tenon::Assembler::integrate");
-  for (const auto& job : all) sampler().check(job);
+  for (const auto& job : all) data_->sampler.check(job);
   double total = 0;
   for (const auto& job : all) {
-    const detail::Domain& domain = sampler().domain(job.measure);
+    const detail::Domain& domain = data_->sampler.domain(job.measure);
     for (const detail::Piece& piece : domain.pieces) {
-      sampler().run({job, domain, piece, sampler().rule(job.measure, piece), 1}, 0, piece.size,
-                    [&](const detail::Samples& samples) {
-                      total += job.measure.factor * detail::weighted_sum(sampler(), piece, samples);
-                    });
+      data_->sampler.run({job, domain, piece, data_->sampler.rule(job.measure, piece), 1}, 0,
+                         piece.size, [&](const detail::Samples& samples) {
+                           total += job.measure.factor *
+                                    detail::weighted_sum(data_->sampler, piece, samples);
+                         });
     }
   }
-  sampler().finish();
+  data_->sampler.finish();
   return detail::ranks_of(space().mesh()).sum(total);
 }
 

@@ -43,14 +43,14 @@ const AssemblyPlan<std::int64_t>& Graphs::plan(Coupling coupling) {
     const bool is_square = has_blocks() || is_same_space(tests[0], trials[0]);
     const AssemblyPlan<std::int64_t> whole(exec, rows,
                                            is_square ? rows : trials.restriction(domains));
-    plans_.emplace(coupling, fills_cells(coupling) ? whole : graph_of(whole.data()));
+    plans_.emplace(coupling, fills_cells(coupling) ? whole : graph_of(data_of(whole)));
   }
   return plans_.at(coupling);
 }
 
 Coupling Graphs::coupling_of(const Matrix& matrix) const {
   const auto wide = plans_.find(Coupling::facets);
-  return wide != plans_.end() && wide->second.data().row_map.data() == matrix.graph.row_map.data()
+  return wide != plans_.end() && data_of(wide->second).row_map.data() == matrix.graph.row_map.data()
              ? Coupling::facets
              : Coupling::cells;
 }
@@ -84,7 +84,7 @@ const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling
   const Domain& domain = sampler.domain(measure);
   const std::tuple key(&domain, measure.test_side, measure.trial_side, coupling);
   if (batches_.contains(key)) return batches_.at(key);
-  const PlanData<std::int64_t, DefaultMemory>& whole = graphs->plan(coupling).data();
+  const PlanData<std::int64_t, DefaultMemory>& whole = data_of(graphs->plan(coupling));
   if (domain.is_all_cells() && graphs->fills_cells(coupling))
     return batches_
         .emplace(key, plan_workspace(exec, whole, BatchedFill<>::default_workspace_bytes))
@@ -92,7 +92,7 @@ const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling
   const AssemblyPlan part(exec, graphs->tests.restriction(row, domain, measure.test_side),
                           graphs->trials.restriction(column, domain, measure.trial_side),
                           CsrGraph{whole.row_map, *whole.own_entries});
-  return batches_.emplace(key, plan_workspace(exec, part.data(), part_bytes)).first->second;
+  return batches_.emplace(key, plan_workspace(exec, data_of(part), part_bytes)).first->second;
 }
 
 }  // namespace tenon::detail

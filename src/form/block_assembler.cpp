@@ -37,7 +37,7 @@ BlockAssembler::BlockAssembler(const DefaultExec& exec, const std::vector<Space>
 }
 
 void BlockAssembler::check_field(int field) const {
-  const int size = blocks_[0].state_->graphs->tests.size();
+  const int size = blocks_[0].data_->graphs->tests.size();
   if (field < 0 || field >= size)
     detail::fail("BlockAssembler: there is no field ", field, "; they are from 0 to ", size - 1);
 }
@@ -47,7 +47,7 @@ Matrix BlockAssembler::make_matrix(Coupling coupling) const {
 }
 
 Vector BlockAssembler::make_vector() const {
-  const detail::Graphs& graphs = *blocks_[0].state_->graphs;
+  const detail::Graphs& graphs = *blocks_[0].data_->graphs;
   Vector vector = detail::zeros<double*>(graphs.exec, "tenon::vector",
                                          graphs.tests.offset(graphs.tests.size()));
   detail::fence(graphs.exec, "tenon::BlockAssembler::make_vector");
@@ -57,24 +57,24 @@ Vector BlockAssembler::make_vector() const {
 Assembler& BlockAssembler::block(int row, int column) {
   check_field(row);
   check_field(column);
-  return blocks_[row * blocks_[0].state_->graphs->tests.size() + column];
+  return blocks_[row * blocks_[0].data_->graphs->tests.size() + column];
 }
 
 Vector BlockAssembler::part(const Vector& vector, int field) const {
-  const detail::FieldSet& fields = blocks_[0].state_->graphs->tests;
+  const detail::FieldSet& fields = blocks_[0].data_->graphs->tests;
   check_field(field);
   detail::check_vectors("BlockAssembler::part", fields.offset(fields.size()), {vector});
   return Kokkos::subview(vector, std::pair(fields.offset(field), fields.offset(field + 1)));
 }
 
 Constraints BlockAssembler::join(const std::vector<std::pair<int, Constraints>>& by_field) const {
-  const detail::Graphs& graphs = *blocks_[0].state_->graphs;
+  const detail::Graphs& graphs = *blocks_[0].data_->graphs;
   Constraints whole(graphs.exec, graphs.tests.offset(graphs.tests.size()));
   for (const auto& [field, constraints] : by_field) {
     check_field(field);
-    if (constraints.layout().size() != graphs.tests[field].num_dofs()) {
+    if (constraints.num_dofs() != graphs.tests[field].num_dofs()) {
       detail::fail("BlockAssembler::join: field ", field, " has ", graphs.tests[field].num_dofs(),
-                   " dofs, but its constraints are for ", constraints.layout().size());
+                   " dofs, but its constraints are for ", constraints.num_dofs());
     }
     detail::fix_from(constraints, graphs.tests.offset(field), whole);
   }

@@ -16,7 +16,7 @@ void paint(const KernelView<const int>& members, int value, const KernelView<int
 /// From the mesh's order of one block's cells to the space's.
 Array<int*> in_space_order(const Space& space, std::size_t block, const Array<int*>& array) {
   auto result = allocate<int*>(DefaultExec(), array.label(), array.size());
-  const KernelView order = space.cell_order()[block];
+  const KernelView order = data_of(space).cell_order[block];
   const KernelView from = array;
   const KernelView to = result;
   launch_for(
@@ -59,7 +59,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
   const KernelView sides = array;
   const KernelView nodes = facets.nodes;
   const KernelView<const double, 2> coordinates = space.mesh().coordinates();
-  const RestrictionView map(space.topology().vertices.data());
+  const RestrictionView map(data_of(data_of(space).topology.vertices));
   const int vertices = num_vertices(facets.type);
   launch_for(
       "tenon::form::find_sides", range(exec, facets.size()), KOKKOS_LAMBDA(Index f) {

@@ -14,7 +14,7 @@ struct TablePart {
     return {nodes, by_nodes ? Components{} : space.element().components};
   }
   DofLayout local(bool by_nodes) const {
-    return layout(space.numbering().places[piece.block].nodes_per_element, by_nodes);
+    return layout(data_of(space).numbering.places[piece.block].nodes_per_element, by_nodes);
   }
 };
 
@@ -26,7 +26,7 @@ Array<int**> table_of(const std::vector<TablePart>& parts, bool by_nodes) {
   const KernelView table = array;
   int first = 0;
   for (const TablePart& part : parts) {
-    const KernelView nodes = part.space.numbering().nodes[part.piece.block];
+    const KernelView nodes = data_of(part.space).numbering.nodes[part.piece.block];
     const Items items(part.piece, 0);
     const DofLayout local = part.local(by_nodes);
     const DofLayout global = part.layout(part.space.num_nodes(), by_nodes);
@@ -45,8 +45,8 @@ Array<int**> table_of(const std::vector<TablePart>& parts, bool by_nodes) {
 }
 
 bool have_same_seams(const Mesh& a, const Mesh& b) {
-  return std::equal(a.seams().begin(), a.seams().end(), b.seams().begin(), b.seams().end(),
-                    [](const Seam& one, const Seam& other) {
+  return std::equal(data_of(a).seams.begin(), data_of(a).seams.end(), data_of(b).seams.begin(),
+                    data_of(b).seams.end(), [](const Seam& one, const Seam& other) {
                       return one.facets.nodes.data() == other.facets.nodes.data();
                     });
 }
@@ -54,11 +54,11 @@ bool have_same_seams(const Mesh& a, const Mesh& b) {
 }  // namespace
 
 bool is_same_space(const Space& a, const Space& b) {
-  return a.element() == b.element() && a.shares_mesh(b) && have_same_seams(a.mesh(), b.mesh());
+  return a.element() == b.element() && share_mesh(a, b) && have_same_seams(a.mesh(), b.mesh());
 }
 
 void require_one_mesh(const Space& a, const Space& b) {
-  if (!a.shares_mesh(b) || !have_same_seams(a.mesh(), b.mesh()))
+  if (!share_mesh(a, b) || !have_same_seams(a.mesh(), b.mesh()))
     fail("Assembler: the spaces are on different meshes; make them all from one Mesh");
 }
 

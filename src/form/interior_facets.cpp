@@ -125,8 +125,8 @@ Array<std::uint8_t**> choose(const Space& space, const StridedView<const Neighbo
 /// Sets one side of the `cells` of a FaceRestriction.
 void number_cells(const Space& space, const Piece& piece, const StridedView<int>& out) {
   const Items items(piece, 0);
-  const KernelView order = space.cell_order()[piece.block];
-  const int first = space.restriction().data().blocks[piece.block].first_element;
+  const KernelView order = data_of(space).cell_order[piece.block];
+  const int first = data_of(space.restriction()).blocks[piece.block].first_element;
   launch_for(
       "tenon::form::number_sides", range(DefaultExec(), piece.size),
       KOKKOS_LAMBDA(Index i) { out(i) = first + order(items.cell(i)); });
@@ -148,12 +148,13 @@ CellBlock facets_in(const Space& space, const Piece& piece) {
 }  // namespace
 
 Domain interior_facets(const Space& space, const Domain* among) {
-  const auto array = find_neighbours(space.topology(), space.mesh().seams(), space.mesh().source());
+  const auto array =
+      find_neighbours(data_of(space).topology, data_of(space.mesh()).seams, space.mesh().source());
   Domain domain{{}, true, among != nullptr ? among->group : std::nullopt};
   // A group's domain has a piece for each block and type, in this order.
   std::size_t kind = 0;
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
-    const BlockShape& shape = space.restriction().data().blocks[b];
+    const BlockShape& shape = data_of(space.restriction()).blocks[b];
     for (const auto& alike : by_type(facets(space.cells()[b].type))) {
       const int first = first_of(space.cells()[b].type, alike.front().type);
       const StridedView<const Neighbour, 2> neighbours = KernelView(array).subview(

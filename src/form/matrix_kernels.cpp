@@ -111,7 +111,7 @@ void MatrixKernels::compute(Sampler& sampler, const Sampling& sampling, Index fi
                             const KernelView<double, 3>& matrices) {
   const Space& space = sampler.space();
   const CellBlock& block = space.cells()[sampling.piece.block];
-  const DofLayout dofs = space.restriction().data().local_dofs(sampling.piece.block);
+  const DofLayout dofs = data_of(space.restriction()).local_dofs(sampling.piece.block);
   const Index count = matrices.extent(0);
   if (first == 0) start(sampler, sampling);
 #ifndef TENON_HAS_GPU

@@ -42,7 +42,7 @@ PointGeometry::PointGeometry(Sampler& sampler, const Sampling& sampling, Index f
       shared_(shared),
       weights_(sampling.rule.weights),
       normals_(sampling.rule.normals),
-      order_(sampler.space().cell_order()[sampling.piece.block]),
+      order_(data_of(sampler.space()).cell_order[sampling.piece.block]),
       faults_(sampler.faults(sampling.piece.block)),
       by_points_(sampling.rule.size()),
       use_(sampling.use),

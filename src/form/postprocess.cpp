@@ -115,11 +115,11 @@ void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
 /// Those that this rank owns.
 CellsAtPoint owned_cells_at(const Space& space, int block, const Vec3& x) {
   CellsAtPoint all = locate(space.mesh().coordinates(), space.cells()[block], x);
-  if (space.mesh().part() == nullptr || all.cells.empty()) return all;
+  if (data_of(space.mesh()).part == nullptr || all.cells.empty()) return all;
   const std::vector<int> owners = cell_owners(space, block);
   CellsAtPoint owned;
   for (std::size_t k = 0; k < all.cells.size(); ++k) {
-    if (owners[all.cells[k]] != space.mesh().part()->ranks.rank) continue;
+    if (owners[all.cells[k]] != data_of(space.mesh()).part->ranks.rank) continue;
     owned.cells.push_back(all.cells[k]);
     owned.references.push_back(all.references[k]);
   }
@@ -140,11 +140,12 @@ void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& b
   const ProfilingRegion region("tenon::cell_means");
   job.measure.degree = degree_of_data(job);
   sampler.check(job);
-  run_on_all_cells(
-      sampler, job, by_cell.extent(1), [&](const Sampling& sampling, const Samples& samples) {
-        average_cells(sampler.exec(), samples, sampler.space().cell_order()[sampling.piece.block],
-                      sampler.labels(sampling).first_cell, by_cell);
-      });
+  run_on_all_cells(sampler, job, by_cell.extent(1),
+                   [&](const Sampling& sampling, const Samples& samples) {
+                     average_cells(sampler.exec(), samples,
+                                   data_of(sampler.space()).cell_order[sampling.piece.block],
+                                   sampler.labels(sampling).first_cell, by_cell);
+                   });
 }
 
 void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node) {
@@ -152,12 +153,12 @@ void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& b
   if (degree_of_data(job)) job = constant_in_cells(sampler, job, by_node.extent(1));
   sampler.check(job, false);
   const Space& space = sampler.space();
-  const auto& map = space.restriction().data();
+  const auto& map = data_of(space.restriction());
   const auto sums = make_sums(sampler.exec(), by_node);
   const Domain& domain = sampler.domain();
   for (const Piece& piece : domain.pieces) {
     const CellBlock& block = space.cells()[piece.block];
-    const Rule rule = Rule::at(block, space.numbering().layout.positions(block.type), 1);
+    const Rule rule = Rule::at(block, data_of(space).numbering.layout.positions(block.type), 1);
     sampler.run({job, domain, piece, rule, static_cast<int>(by_node.extent(1))}, 0, piece.size,
                 [&](const Samples& samples) {
                   add_at_nodes(sampler.exec(), samples, RestrictionView(map),

@@ -68,7 +68,7 @@ const BasisByPoint& Rule::basis_by_point(int order) const {
 const Array<double***>& Rule::vector_basis(const Space& space, int block) const {
   Array<double***>& table = vector_bases_[{space.element().family, space.element().order}];
   if (table.size() == 0) {
-    const VectorBasis& basis = *space.vector_blocks()[block].basis;
+    const VectorBasis& basis = *data_of(space).vector_blocks[block].basis;
     table =
         to_device<double***>(DefaultExec(), "tenon::form::vector_basis", basis.tabulate(points_),
                              points_.size(), vector_terms, basis.columns());

@@ -6,9 +6,9 @@ namespace tenon::detail {
 void sample_field(const DefaultExec& exec, const Sampling& sampling, const PointGeometry& geometry,
                   const AnyField& field, const StridedView<double, 2>& out) {
   const KernelView basis = sampling.rule.basis_by_point(field.space.element().order);
-  const KernelView nodes = field.space.numbering().nodes[sampling.piece.block];
+  const KernelView nodes = data_of(field.space).numbering.nodes[sampling.piece.block];
   const KernelView values = field.values;
-  const DofLayout dofs = field.space.restriction().data().dofs;
+  const DofLayout dofs = data_of(field.space.restriction()).dofs;
   const int components = field.is_scalar ? 1 : 3;
   const bool may_be_nudged = sampling.rule.nudged_rows > 0;
   launch_for<false>(

@@ -78,13 +78,13 @@ void Sampler::check(const TermJob& job, bool at_quadrature) {
   const int degree = this->degree(job.measure);
   for (const Input& input : job.inputs) {
     if (const auto* const field = std::get_if<AnyField>(&input);
-        field != nullptr && !space_.shares_mesh(field->space)) {
+        field != nullptr && !share_mesh(space_, field->space)) {
       fail("Assembler: the field '", field->values.label(), "' is on another mesh");
     }
     const auto* const data = std::get_if<PointLayout>(&input);
     if (data == nullptr) continue;
     const std::string subject = concatenate("Assembler: the point data '", data->label, "' ");
-    if (!space_.shares_mesh(data->space)) fail(subject, "is on another mesh");
+    if (!share_mesh(space_, data->space)) fail(subject, "is on another mesh");
     if (!at_quadrature || domain(job.measure).on_facets) {
       fail(subject, "has values only at the quadrature points of cells, and not ",
            at_quadrature ? "on facets" : "at probes; take its cell_means");

@@ -55,7 +55,8 @@ std::vector<int> facet_groups(const Space& space) {
     if (group->dim != space.mesh().dim() - 1) continue;
     for (const CellBlock& block : group->elements) {
       for (const int node :
-           to_host(DefaultExec(), look_up_nodes(space.topology(), space.numbering(), block))) {
+           to_host(DefaultExec(),
+                   look_up_nodes(data_of(space).topology, data_of(space).numbering, block))) {
         if (node >= 0) numbers[node] = group->number;
       }
     }
@@ -85,11 +86,11 @@ struct DrawnCells {
     std::vector<int> own = vtk_nodes(type, degree);
     const std::size_t width = own.size();
     if (type == CellType::pyramid && degree == 2) own.pop_back();  // VTK has none of 14 nodes.
-    const auto nodes = to_host(DefaultExec(), space.numbering().nodes[b]);
-    const auto order = to_host(DefaultExec(), space.cell_order()[b]);
+    const auto nodes = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
+    const auto order = to_host(DefaultExec(), data_of(space).cell_order[b]);
     std::vector<std::size_t> places(order.size());
     for (std::size_t place = 0; place < order.size(); ++place) places[order[place]] = place;
-    const Part* const part = space.mesh().part();
+    const Part* const part = data_of(space.mesh()).part.get();
     for (const std::size_t place : places) {
       has_cell.push_back(part == nullptr || part->owners[has_cell.size()] == part->ranks.rank);
       if (!has_cell.back()) continue;
@@ -114,10 +115,10 @@ std::vector<T> only_kept(const std::vector<T>& values, const std::vector<bool>& 
 /// The space whose nodes a file has: one that is nodal, and not periodic.
 Space drawn_space(const Space& space) {
   const Element& element = space.element();
-  const Mesh open = space.mesh().with_seams({}, {});
+  const Mesh open = with_seams(space.mesh(), {}, {});
   if (!element.is_nodal() || element.order == 0)
     return {open, Discontinuous{std::max(element.order, 1)}};
-  const bool is_joined = element.family == Family::lagrange && !space.mesh().seams().empty();
+  const bool is_joined = element.family == Family::lagrange && !data_of(space.mesh()).seams.empty();
   return is_joined ? Space(open, Lagrange{element.order}) : space;
 }
 
@@ -127,8 +128,8 @@ std::vector<NamedValues> spread(std::vector<NamedValues> all, const Space& space
   if (!space.element().is_nodal() || space.num_nodes() == drawn.num_nodes()) return all;
   std::vector<Index> sources(drawn.num_nodes());
   for (std::size_t b = 0; b < space.cells().size(); ++b) {
-    const auto from = to_host(DefaultExec(), space.numbering().nodes[b]);
-    const auto to = to_host(DefaultExec(), drawn.numbering().nodes[b]);
+    const auto from = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
+    const auto to = to_host(DefaultExec(), data_of(drawn).numbering.nodes[b]);
     for (std::size_t k = 0; k < to.size(); ++k)
       sources[to[k]] = from[k / (to.size() / from.size())];
   }
@@ -199,7 +200,7 @@ NamedValues::NamedValues(std::string label, const detail::AnyField& field)
              recover(assembler, detail::OwnValue<Vec3>(), Field<Vec3>(field.space, field.values))};
     return;
   }
-  const detail::DofLayout dofs = field.space.restriction().data().dofs;
+  const detail::DofLayout dofs = detail::data_of(field.space.restriction()).dofs;
   const auto given = detail::to_host(DefaultExec(), field.values);
   for (int dof = 0; dof < dofs.size(); ++dof)
     values[Index{dofs.node(dof)} * components + dofs.component(dof)] = given[dof];

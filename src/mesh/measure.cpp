@@ -106,7 +106,7 @@ double measure(const Mesh& mesh, const Group& group) {
 }
 
 std::vector<double> group_measures(const Mesh& mesh) {
-  if (mesh.part() != nullptr) {
+  if (detail::data_of(mesh).part != nullptr) {
     std::vector<double> each;
     for (const Group& group : mesh.groups()) each.push_back(measure(mesh, group));
     return each;

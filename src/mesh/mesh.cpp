@@ -120,19 +120,20 @@ Mesh::Mesh(const detail::MeshData& data)
     : Mesh(data.source,
            detail::to_device<double**>(DefaultExec(), "tenon::mesh::coordinates", data.coordinates,
                                        data.coordinates.size() / 3, 3),
-           detail::upload(data.cells), detail::upload_groups(data.groups)) {
+           detail::upload(data.cells), detail::upload_groups(data.groups), {}) {
   for (const detail::SeamData& link : data.links) {
     const auto both = detail::upload({link.facets, link.images});
-    links_.push_back({both[0], both[1]});
+    data_.links.push_back({both[0], both[1]});
   }
 }
 
 Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
-           std::vector<Group> groups)
+           std::vector<Group> groups, detail::MeshJoins joins)
     : source_(std::move(source)),
       coordinates_(std::move(coordinates)),
       cells_(std::move(cells)),
-      groups_(std::move(groups)) {
+      groups_(std::move(groups)),
+      data_(std::move(joins)) {
   if (num_cells() == 0 || dim() == 0) {
     detail::fail(source_, ": the mesh has no lines, surface elements or volume elements");
   }
@@ -158,20 +159,10 @@ Group Mesh::group(std::string_view selector) const {
   return matches.front();
 }
 
-Mesh Mesh::with_seams(std::vector<detail::Seam> own_links,
-                      std::vector<detail::Seam> own_seams) const {
-  Mesh copy = *this;
-  copy.links_ = std::move(own_links);
-  copy.seams_ = std::move(own_seams);
-  return copy;
-}
-
-Mesh Mesh::as_part(std::vector<Group> own_groups,
-                   std::shared_ptr<const detail::Part> own_part) const {
-  Mesh copy = *this;
-  copy.groups_ = std::move(own_groups);
-  copy.part_ = std::move(own_part);
-  return copy;
+Mesh detail::with_seams(Mesh mesh, std::vector<Seam> links, std::vector<Seam> seams) {
+  Access::data(mesh).links = std::move(links);
+  Access::data(mesh).seams = std::move(seams);
+  return mesh;
 }
 
 Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }

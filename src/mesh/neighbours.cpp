@@ -32,8 +32,8 @@ Array<FacetVertices**> facet_table(const Topology& topology) {
 
 void match_facets(const Topology& topology, int b, const KernelView<const FacetVertices, 2>& table,
                   const KernelView<Neighbour, 2>& neighbours) {
-  const RestrictionView map(topology.vertices.data());
-  const BlockShape shape = topology.vertices.data().blocks[b];
+  const RestrictionView map(data_of(topology.vertices));
+  const BlockShape shape = data_of(topology.vertices).blocks[b];
   const Index width = table.extent(1);
   launch_for(
       "tenon::mesh::match_facets", range(DefaultExec(), shape.elements * width),
@@ -94,7 +94,7 @@ void match_seam(const Topology& topology, const Seam& seam, const std::string& s
                 const KernelView<const FacetVertices, 2>& table,
                 const KernelView<Neighbour, 2>& neighbours) {
   const DefaultExec exec;
-  const RestrictionView map(topology.vertices.data());
+  const RestrictionView map(data_of(topology.vertices));
   const KernelView ones = seam.facets.nodes;
   const KernelView others = seam.images.nodes;
   const int vertices = num_vertices(seam.facets.type);
@@ -120,7 +120,7 @@ void match_seam(const Topology& topology, const Seam& seam, const std::string& s
 Array<Neighbour**> find_neighbours(const Topology& topology, const std::vector<Seam>& seams,
                                    const std::string& source) {
   const auto table = facet_table(topology);
-  const BlockShape& last = topology.vertices.data().blocks.back();
+  const BlockShape& last = data_of(topology.vertices).blocks.back();
   auto neighbours = allocate<Neighbour**>(DefaultExec(), "tenon::mesh::neighbours",
                                           last.first_element + last.elements, table.extent(1));
   for (int b = 0; b < std::ssize(topology.blocks); ++b)

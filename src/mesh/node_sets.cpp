@@ -49,7 +49,7 @@ std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
   for (const CellBlock& points : group.elements) mark_points(points.nodes, marks);
   std::vector<CellBlock> all;
   for (const CellBlock& cells : mesh.cells()) add_spanned(cells, marks, false, mesh.dim(), all);
-  for (const CellBlock& facets : boundary_facets(mesh.with_seams({}, {})))
+  for (const CellBlock& facets : boundary_facets(with_seams(mesh, {}, {})))
     add_spanned(facets, marks, true, mesh.dim(), all);
   return all;
 }

@@ -36,7 +36,7 @@ KernelView<int> flat(const Array<int**>& array) { return KernelView(array).resha
 }  // namespace
 
 void refuse_collapsed(const Topology& topology, const std::string& source) {
-  const auto repeats = to_host(DefaultExec(), topology.vertices.data().repeats);
+  const auto repeats = to_host(DefaultExec(), data_of(topology.vertices).repeats);
   if (repeats.empty()) return;
   auto repeat = repeats.begin();
   std::int64_t lowest = std::numeric_limits<std::int64_t>::max();

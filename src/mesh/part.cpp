@@ -15,14 +15,16 @@ std::vector<std::pair<int, std::vector<int>>> nodes_on_host(const Mesh& mesh) {
 
 }  // namespace
 
-Ranks ranks_of(const Mesh& mesh) { return mesh.part() != nullptr ? mesh.part()->ranks : Ranks(); }
+Ranks ranks_of(const Mesh& mesh) {
+  return data_of(mesh).part != nullptr ? data_of(mesh).part->ranks : Ranks();
+}
 
 void require_whole(const Mesh& mesh, const char* what) {
-  if (mesh.part() != nullptr) fail(mesh.source(), ": ", what, " before it is distributed");
+  if (data_of(mesh).part != nullptr) fail(mesh.source(), ": ", what, " before it is distributed");
 }
 
 std::vector<CellBlock> owned_elements(const Mesh& mesh, const std::vector<CellBlock>& blocks) {
-  const Part* const part = mesh.part();
+  const Part* const part = data_of(mesh).part.get();
   if (part == nullptr) return blocks;
   const Incidence incidence(mesh);
   std::vector<CellBlock> owned;

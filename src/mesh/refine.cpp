@@ -54,7 +54,7 @@ Indices children_of(const Indices& parents, int count) {
 Mesh refine_once(const Mesh& mesh) {
   std::vector<CellBlock> cells = mesh.cells();
   std::vector<Group> groups = mesh.groups();
-  std::array seams{mesh.links(), mesh.seams()};
+  std::array seams{data_of(mesh).links, data_of(mesh).seams};
   std::vector<CellBlock*> others;
   for (Group& group : groups) {
     if (group.is_node_set) group.spanned = spanned_by(mesh, group);
@@ -97,10 +97,11 @@ Mesh refine_once(const Mesh& mesh) {
     fence(DefaultExec(), "tenon::mesh::split_group");
     group.cells = members;
   }
-  return Mesh(mesh.source(), node_positions(topology, numbering, mesh.coordinates()),
-              split_all(cells, [&](std::size_t b) { return numbering.nodes[b]; }),
-              std::move(groups))
-      .with_seams(seams[0], seams[1]);
+  return {mesh.source(),
+          node_positions(topology, numbering, mesh.coordinates()),
+          split_all(cells, [&](std::size_t b) { return numbering.nodes[b]; }),
+          std::move(groups),
+          {seams[0], seams[1]}};
 }
 
 }  // namespace

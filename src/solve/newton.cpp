@@ -100,7 +100,7 @@ class Newton {
 NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const Vector& u,
                     const Dirichlet& constraints, const NewtonOptions& options) {
   const ProfilingRegion region("tenon::newton");
-  check_system("Newton", constraints.layout().size(), J, {u});
+  check_system("Newton", constraints.num_dofs(), J, {u});
   const System system(J, constraints, &constraints);
   const Vector start = system.make("newton_start");
   Kokkos::deep_copy(system.exec, start, u);

@@ -64,7 +64,7 @@ std::vector<int> lowest_in_piece(const System& system, const Rows& A) {
 std::vector<int> lowest_in_piece(const System& system) {
   if (const auto* const matrix = std::get_if<Matrix>(&system.A))
     return lowest_in_piece(system, MatrixRows(*matrix));
-  const auto& data = std::get<MatrixFree>(system.A).space().restriction().data();
+  const auto& data = data_of(std::get<MatrixFree>(system.A).space().restriction());
   return lowest_in_piece(system, SpaceRows{RestrictionView(data), data.dofs});
 }
 

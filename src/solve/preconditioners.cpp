@@ -192,7 +192,7 @@ Precondition make_preconditioner(const System& system, Preconditioner kind) {
       matrix_free != nullptr
           ? inverse_blocks(system,
                            NodeBlocks{system.diagonal_blocks(),
-                                      matrix_free->space().restriction().data().dofs},
+                                      data_of(matrix_free->space().restriction()).dofs},
                            dofs)
           : inverse_blocks(system, MatrixRows(std::get<Matrix>(system.A)), dofs);
   if (kind == Preconditioner::gauss_seidel) return gauss_seidel(system, inverse);

@@ -65,20 +65,20 @@ void require_solved(const System& system, const Vector& b, const Vector& x, doub
     return std::abs(one) < std::abs(other);
   });
   const int dof = static_cast<int>(largest - values.begin());
-  throw NotConverged(
-      concatenate("solve: the matrix is singular to rounding: the true residual is ", residual,
-                  " of its first value; the part at ",
-                  system.on_space == nullptr
-                      ? concatenate("dof ", dof)
-                      : describe_position(system.on_space->positions(), system.layout.node(dof)),
-                  " may be free to move, as on a hinge"));
+  throw NotConverged(concatenate(
+      "solve: the matrix is singular to rounding: the true residual is ", residual,
+      " of its first value; the part at ",
+      system.on_space == nullptr
+          ? concatenate("dof ", dof)
+          : describe_position(system.on_space->space().node_coordinates(), system.layout.node(dof)),
+      " may be free to move, as on a hinge"));
 }
 
 SolveResult solve_copy(const Operator& A, const Vector& b, const Vector& u,
                        const Constraints& constraints, const Dirichlet* dirichlet,
                        const SolveOptions& options) {
   const ProfilingRegion region("tenon::solve");
-  check_operator("solve", constraints.layout().size(), A, {b, u});
+  check_operator("solve", constraints.num_dofs(), A, {b, u});
   const System system(A, constraints, dirichlet);
   const Vector copy = system.make("solution");
   Kokkos::deep_copy(system.exec, copy, u);

@@ -8,7 +8,7 @@ namespace {
 
 /// By dof: the way from the centre of its piece to its node.
 std::vector<Vec3> lever_arms(const System& system, const HostVector& free, const Pieces& pieces) {
-  const HostVector positions = to_host(system.exec, system.on_space->positions());
+  const HostVector positions = to_host(system.exec, system.on_space->space().node_coordinates());
   const HostVector counts = pieces.dots(free, free);
   std::vector<Vec3> arms(free.size());
   HostVector x(free.size());
@@ -41,7 +41,7 @@ HostVector rigid_motion(const DofLayout& dofs, const HostVector& free,
 
 /// ", between (0, 0, 0) and (1, 2, 0),"
 std::string describe_extent(const System& system, const Pieces& pieces, int piece) {
-  const HostVector positions = to_host(system.exec, system.on_space->positions());
+  const HostVector positions = to_host(system.exec, system.on_space->space().node_coordinates());
   std::string corners[2];
   for (int k = 0; k < 3; ++k) {
     HostVector own;
@@ -68,7 +68,8 @@ std::string describe_extent(const System& system, const Pieces& pieces, int piec
           ? concatenate("solve: the piece of the graph with dof ",
                         shared != nullptr ? static_cast<Index>(shared->numbers[piece]) : piece)
           : concatenate(system.on_space->space().mesh().source(), ": the piece of the mesh at ",
-                        describe_position(system.on_space->positions(), system.layout.node(piece)),
+                        describe_position(system.on_space->space().node_coordinates(),
+                                          system.layout.node(piece)),
                         is_all_here ? describe_extent(system, pieces, piece) : "");
   throw NotConverged(concatenate(
       which, " has a load, but ", freedom,

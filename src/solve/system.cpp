@@ -16,7 +16,7 @@ void mark_free(const Constraints& constraints, const KernelView<double>& free) {
 
 void block_magnitudes(const System& system, const KernelView<const double>& x,
                       const KernelView<double>& sums) {
-  const DofLayout dofs = std::get<MatrixFree>(system.A).space().restriction().data().dofs;
+  const DofLayout dofs = data_of(std::get<MatrixFree>(system.A).space().restriction()).dofs;
   const KernelView blocks = system.diagonal_blocks();
   const KernelView mask = system.free;
   launch_for(
@@ -42,7 +42,7 @@ void check_operator(const char* caller, int size, const Operator& A,
 System::System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet)
     : exec(constraints.exec()),
       A(std::move(matrix)),
-      layout(constraints.layout()),
+      layout(data_of(constraints)),
       free(make("free")),
       on_space(dirichlet) {
   mark_free(constraints, free);
@@ -50,7 +50,7 @@ System::System(Operator matrix, const Constraints& constraints, const Dirichlet*
 }
 
 const Array<double**>& System::diagonal_blocks() const {
-  if (blocks_.size() == 0) blocks_ = std::get<MatrixFree>(A).diagonal_blocks(exec);
+  if (blocks_.size() == 0) blocks_ = detail::diagonal_blocks(exec, std::get<MatrixFree>(A));
   return blocks_;
 }
 

@@ -39,7 +39,7 @@ std::optional<Index> list_component(const DefaultExec& exec, const DofLayout& la
 double sum_fixed(const Constraints& constraints, const KernelView<const int>& nodes, int c,
                  const KernelView<const double>& vector) {
   const KernelView is_fixed = constraints.is_fixed();
-  const DofLayout layout = constraints.layout();
+  const DofLayout layout = data_of(constraints);
   double result = 0;
   launch_reduce(
       "tenon::dirichlet::reaction", range(constraints.exec(), nodes.size()),
@@ -52,7 +52,7 @@ double sum_fixed(const Constraints& constraints, const KernelView<const int>& no
 }
 
 Indices only_owned(const Space& space, const Indices& nodes) {
-  if (space.mesh().part() == nullptr) return nodes;
+  if (data_of(space.mesh()).part == nullptr) return nodes;
   const std::vector<bool> owned = owned_nodes(space);
   std::vector<int> kept = to_host(DefaultExec(), nodes);
   std::erase_if(kept, [&](int node) { return !owned[node]; });
@@ -60,48 +60,50 @@ Indices only_owned(const Space& space, const Indices& nodes) {
 }
 
 }  // namespace
+
+bool are_none(const Space& space, const Indices& nodes) {
+  return ranks_of(space.mesh()).sum(nodes.size()) == 0;
+}
+
+Indices nodes_to_fix(const Space& space, std::string_view group) {
+  Indices nodes = space.nodes(space.mesh().group(group));
+  if (are_none(space, nodes))
+    fail(space.mesh().source(), ": the group '", group, "' is empty, so it fixes nothing");
+  return nodes;
+}
+
+void fix_nodes(Dirichlet& constraints, const Indices& nodes, const Array<Vec3*>& values,
+               std::string_view axes) {
+  const DefaultExec& exec = constraints.exec();
+  const DofLayout layout = data_of(constraints);
+  if (!axes.empty() && !constraints.space().element().is_nodal())
+    fail("Dirichlet: the axes are '", axes, "', but this space's dofs lie along no axis");
+  const auto components = components_of(axes, layout.components.count);
+  const auto each = static_cast<Index>(nodes.size());
+  const auto dofs = allocate<int*>(exec, "tenon::dirichlet::dofs", each * components.size());
+  const auto flat = allocate<double*>(exec, "tenon::dirichlet::values", dofs.size());
+  for (Index k = 0; k < std::ssize(components); ++k) {
+    if (const auto node = list_component(exec, layout, components[k], nodes, values,
+                                         KernelView(dofs).part(k * each, each),
+                                         KernelView(flat).part(k * each, each))) {
+      fail("Dirichlet: the value is not finite at ",
+           describe_position(constraints.space().node_coordinates(), *node));
+    }
+  }
+  constraints.fix_dofs(dofs, flat);
+}
+
 }  // namespace detail
 
 Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
     : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {}
 
-bool Dirichlet::is_empty(const Indices& nodes) const {
-  return detail::ranks_of(space_.mesh()).sum(nodes.size()) == 0;
-}
-
-Indices Dirichlet::nodes_of(std::string_view group) const {
-  Indices nodes = space_.nodes(space_.mesh().group(group));
-  if (is_empty(nodes))
-    detail::fail(space_.mesh().source(), ": the group '", group, "' is empty, so it fixes nothing");
-  return nodes;
-}
-
-void Dirichlet::fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& values,
-                          std::string_view axes) {
-  if (!axes.empty() && !space_.element().is_nodal())
-    detail::fail("Dirichlet: the axes are '", axes, "', but this space's dofs lie along no axis");
-  const auto components = detail::components_of(axes, layout().components.count);
-  const auto each = static_cast<Index>(nodes.size());
-  const auto dofs =
-      detail::allocate<int*>(exec(), "tenon::dirichlet::dofs", each * components.size());
-  const auto flat = detail::allocate<double*>(exec(), "tenon::dirichlet::values", dofs.size());
-  for (Index k = 0; k < std::ssize(components); ++k) {
-    if (const auto node = detail::list_component(exec(), layout(), components[k], nodes, values,
-                                                 KernelView(dofs).part(k * each, each),
-                                                 KernelView(flat).part(k * each, each))) {
-      detail::fail("Dirichlet: the value is not finite at ",
-                   detail::describe_position(positions(), *node));
-    }
-  }
-  fix_dofs(dofs, flat);
-}
-
 Vec3 Dirichlet::reaction(const Vector& residual, std::string_view group,
                          std::string_view axes) const {
   const Field<Vec3> forces(space_, residual);
-  const Indices nodes = detail::only_owned(space_, nodes_of(group));
+  const Indices nodes = detail::only_owned(space_, detail::nodes_to_fix(space_, group));
   Vec3 sum;
-  for (const int c : detail::components_of(axes, layout().components.count)) {
+  for (const int c : detail::components_of(axes, space_.element().components.count)) {
     sum[c] = detail::sum_fixed(*this, nodes, c, forces.values());
   }
   return detail::ranks_of(space_.mesh()).sum(sum);

@@ -52,15 +52,15 @@ NodeNumbers number_space(const Topology& topology, const Element& element, const
   if (element.family == Family::discontinuous) return number_nodes(topology, {layout.positions});
   if (element.order > 1 || !element.is_nodal()) refuse_collapsed(topology, mesh.source());
   NodeNumbers numbering = number_nodes(topology, layout);
-  join_seams(topology, mesh.seams(), numbering);
+  join_seams(topology, data_of(mesh).seams, numbering);
   return numbering;
 }
 
 /// Marks the nodes of some cells of one block, which are listed in the mesh's order.
 void mark_cells(const Space& space, std::size_t b, const KernelView<const int>& members,
                 const KernelView<int>& marks) {
-  const KernelView order = space.cell_order()[b];
-  const KernelView nodes = space.numbering().nodes[b];
+  const KernelView order = data_of(space).cell_order[b];
+  const KernelView nodes = data_of(space).numbering.nodes[b];
   const int size = static_cast<int>(members.size());
   launch_for(
       "tenon::space::mark_cells", range(DefaultExec(), order.size()), KOKKOS_LAMBDA(Index cell) {
@@ -102,8 +102,8 @@ Indices marked_dofs(const Space& space, const Group& group, const DofLayout& lay
     mark_cells(space, b, group.cells[b], mark_array);
   for (const CellBlock& block :
        is_shared ? spanned_by(space.mesh(), group) : std::vector<CellBlock>()) {
-    if (const auto loose =
-            mark_nodes(look_up_nodes(space.topology(), space.numbering(), block), mark_array)) {
+    if (const auto loose = mark_nodes(
+            look_up_nodes(data_of(space).topology, data_of(space).numbering, block), mark_array)) {
       fail(space.mesh().source(), ": element ", entry_on_host(exec, block.numbers, *loose),
            " of group ", describe(group),
            " is not part of any cell, so it has no dofs; embed it in the mesh");
@@ -116,22 +116,26 @@ Indices marked_dofs(const Space& space, const Group& group, const DofLayout& lay
 }
 
 }  // namespace
+
+SpaceData::SpaceData(const Mesh& mesh, const Element& element)
+    : cell_order(curve_orders(mesh)),
+      topology(reordered(mesh, cell_order), mesh.coordinates()),
+      numbering(number_space(topology, element, mesh)) {}
+
 }  // namespace detail
 
 Space::Space(const Mesh& mesh, const Element& element)
     : mesh_(mesh),
       element_(detail::checked(element, mesh)),
-      cell_order_(detail::curve_orders(mesh)),
-      topology_(detail::reordered(mesh, cell_order_), mesh.coordinates()),
-      numbering_(detail::number_space(topology_, element, mesh)),
+      data_(mesh, element),
       restriction_(ElementRestriction<>::from_blocks(
-          DefaultExec(), {numbering_.nodes.begin(), numbering_.nodes.end()}, numbering_.size,
-          {element.components})) {
-  if (!element.is_nodal()) vector_blocks_ = detail::orient_cells(*this);
+          DefaultExec(), {data_.numbering.nodes.begin(), data_.numbering.nodes.end()},
+          data_.numbering.size, {element.components})) {
+  if (!element.is_nodal()) data_.vector_blocks = detail::orient_cells(*this);
 }
 
 Coordinates Space::node_coordinates() const {
-  return detail::node_positions(topology_, numbering_, mesh_.coordinates());
+  return detail::node_positions(data_.topology, data_.numbering, mesh_.coordinates());
 }
 
 Indices Space::nodes(const Group& group) const {
@@ -139,16 +143,17 @@ Indices Space::nodes(const Group& group) const {
 }
 
 Indices Space::dofs(const Group& group) const {
-  return detail::marked_dofs(*this, group, restriction_.data().dofs);
+  return detail::marked_dofs(*this, group, detail::data_of(restriction_).dofs);
 }
 
-bool Space::shares_mesh(const Space& other) const {
+bool detail::share_mesh(const Space& one, const Space& other) {
   const auto same_nodes = [](const CellBlock& a, const CellBlock& b) {
     return a.nodes.data() == b.nodes.data();
   };
-  const Mesh& theirs = other.mesh_;
-  return mesh_.coordinates().data() == theirs.coordinates().data() &&
-         std::equal(mesh_.cells().begin(), mesh_.cells().end(), theirs.cells().begin(),
+  const Mesh& own = one.mesh();
+  const Mesh& theirs = other.mesh();
+  return own.coordinates().data() == theirs.coordinates().data() &&
+         std::equal(own.cells().begin(), own.cells().end(), theirs.cells().begin(),
                     theirs.cells().end(), same_nodes);
 }
 

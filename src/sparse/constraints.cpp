@@ -96,7 +96,7 @@ DofLayout checked_layout(int num_dofs, Components components) {
 
 Constraints::Constraints(const DefaultExec& exec, int num_dofs, Components components)
     : exec_(exec),
-      layout_(detail::checked_layout(num_dofs, components)),
+      data_(detail::checked_layout(num_dofs, components)),
       is_fixed_(detail::zeros<std::uint8_t*>(exec, "tenon::constraints::is_fixed", num_dofs)),
       values_(detail::zeros<double*>(exec, "tenon::constraints::values", num_dofs)) {
   detail::fence(exec, "tenon::Constraints");
@@ -117,7 +117,7 @@ void Constraints::fix_dofs(const Dofs& dofs, const Vector& values) {
 }
 
 void Constraints::eliminate(const Matrix& A, const Vector& b) const {
-  detail::check_system("Constraints::eliminate", layout_.size(), A, {b});
+  detail::check_system("Constraints::eliminate", data_.size(), A, {b});
   detail::eliminate_fixed(exec_, is_fixed_, values_, detail::MatrixRows(A), b);
 }
 

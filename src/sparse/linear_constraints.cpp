@@ -202,8 +202,8 @@ Vector LinearConstraints::reduce(const Matrix& A, const Vector& b) const {
 }
 
 Constraints LinearConstraints::reduce(const Constraints& fixed) const {
-  if (fixed.layout().size() != num_dofs()) {
-    detail::fail("LinearConstraints::reduce: the fixed dofs are among ", fixed.layout().size(),
+  if (fixed.num_dofs() != num_dofs()) {
+    detail::fail("LinearConstraints::reduce: the fixed dofs are among ", fixed.num_dofs(),
                  ", but there are ", num_dofs());
   }
   return detail::reduce_fixed(*this, fixed);

@@ -7,8 +7,6 @@ namespace tenon {
 namespace detail {
 namespace {
 
-using Product = ReductionPlan::Product;
-
 /// An element's columns. A row's last element is padded with skipped ones.
 constexpr int element_width = 16;
 

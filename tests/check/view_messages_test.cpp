@@ -154,7 +154,7 @@ TEST(ViewDeathTest, TenonsOwnKernelsCheck) {
   const Problem problem = with_integers(fan(4));
   const AssemblyPlan plan(DefaultExec(), make_restriction(problem.rows));
   const auto matrix = plan.make_matrix(DefaultExec());
-  Kokkos::deep_copy(plan.data().slot_words, ~std::uint64_t{0});
+  Kokkos::deep_copy(detail::data_of(plan).slot_words, ~std::uint64_t{0});
   EXPECT_DEATH((plan.fill(DefaultExec(), make_matrices(problem), matrix), Kokkos::fence()),
                mentions("tenon/sparse/detail/", "index (255) of a view into 'tenon::"));
 }

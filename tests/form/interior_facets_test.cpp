@@ -170,7 +170,7 @@ TEST(FaceRestriction, ListsBothCellsOfEachFacetAndGivesTheirGraph) {
   const Space space(make_box(CellType::quadrilateral, 3), Discontinuous{0});
   const FaceRestriction faces = face_restriction(space);
   ASSERT_EQ(faces.restriction.num_elements(), 12);
-  const auto dofs = host_vector(faces.restriction.data().nodes);
+  const auto dofs = host_vector(detail::data_of(faces.restriction).nodes);
   const auto cells = host_vector(faces.cells.at(0));
   const auto ends = host_vector(faces.facets.at(0).nodes);
   const auto centres = positions(space.node_coordinates());

@@ -56,14 +56,14 @@ void expect_as_by_points(const Space& space, Asking form, std::optional<int> deg
   const Matrix A = assembler.make_matrix();
   Asking reference = form;
   reference.is_reference = true;
-  assembler.sampler().machine = {1, 0, true};
+  detail::sampler_of(assembler).machine = {1, 0, true};
   const ToolEvents events =
       record_events([&] { assembler.assemble(A, 3.0 * integral(reference)); });
   ASSERT_THAT(events.kernels, testing::Contains("tenon::form::contract"));
   const auto expected = host_vector(A.values);
   const double largest = *std::max_element(expected.begin(), expected.end());
   for (const detail::Machine& machine : kinds_of_machine()) {
-    assembler.sampler().machine = machine;
+    detail::sampler_of(assembler).machine = machine;
     assembler.assemble(A, 3.0 * integral(form));
     const auto actual = host_vector(A.values);
     for (std::size_t k = 0; k < actual.size(); ++k)
@@ -100,7 +100,7 @@ TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceNeedsNoContraction) {
        {std::pair(CellType::tetrahedron, "tenon::form::simplex_matrices"),
         std::pair(CellType::hexahedron, "tenon::form::hexahedron_matrices")}) {
     Assembler assembler(DefaultExec(), Space(make_box(type, 2), {2}));
-    assembler.sampler().machine = kinds_of_machine().back();
+    detail::sampler_of(assembler).machine = kinds_of_machine().back();
     const Matrix A = assembler.make_matrix();
     for (const bool is_constant : {true, false}) {
       const auto kernels = record_events([&] {
@@ -116,7 +116,7 @@ TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceNeedsNoContraction) {
 TEST(MatrixKernels, FirstOrderDiffusionHasAClosedForm) {
   for (const CellType type : {CellType::tetrahedron, CellType::hexahedron}) {
     Assembler assembler(DefaultExec(), Space(skewed_box(type, 2), {1}));
-    assembler.sampler().machine = kinds_of_machine().back();
+    detail::sampler_of(assembler).machine = kinds_of_machine().back();
     const Matrix A = assembler.make_matrix();
     const ToolEvents events = record_events([&] { assembler.assemble(A, Asking{false, true}); });
     EXPECT_THAT(events.kernels, testing::Contains("tenon::form::first_order_matrices"));
@@ -131,7 +131,7 @@ TEST(MatrixKernels, AFaultInAConstantIntegrandNamesTheLowestCell) {
     Assembler assembler(DefaultExec(), Space(Mesh(data), {1}));
     const Matrix A = assembler.make_matrix();
     for (const detail::Machine& machine : kinds_of_machine()) {
-      assembler.sampler().machine = machine;
+      detail::sampler_of(assembler).machine = machine;
       EXPECT_THAT(error_message([&] {
                     assembler.assemble(A, Faulty{1, 1});
                   }),

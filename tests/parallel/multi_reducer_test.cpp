@@ -62,8 +62,10 @@ void expect_result(const std::vector<int>& bin_of, const std::vector<T>& values,
   for (int way = 0; way < 4; ++way) {
     if (way == 0) reducer.reduce("test::range", range, kernel);
     if (way == 1) reducer.reduce("test::teams", teams, kernel);
-    if (way == 2) detail::tally_range<R, true>("test::range", range, kernel, reducer.data());
-    if (way == 3) detail::tally_teams<R, true>("test::teams", teams, kernel, reducer.data());
+    if (way == 2)
+      detail::tally_range<R, true>("test::range", range, kernel, detail::data_of(reducer));
+    if (way == 3)
+      detail::tally_teams<R, true>("test::teams", teams, kernel, detail::data_of(reducer));
     ASSERT_EQ(host_vector(reducer.values()), expected)
         << "way " << way << ", " << expected.size() << " bins";
     reducer.reset(exec);

@@ -13,7 +13,7 @@ void expect_one_position_per_dof(const Space& space) {
   const auto dof_points = positions(space.node_coordinates());
   const auto reference = detail::lattice_positions(cells.type, space.element().order);
   const auto vertices = host_vector(cells.nodes);
-  const auto dofs = host_vector(space.restriction().data().nodes);
+  const auto dofs = host_vector(detail::data_of(space.restriction()).nodes);
   for (std::size_t k = 0; k < dofs.size(); ++k) {
     const int* const own = &vertices[k / reference.size() * num_vertices(cells.type)];
     const Position x = map_straight(cells.type, points, own, reference[k % reference.size()]);

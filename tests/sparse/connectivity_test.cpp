@@ -100,7 +100,7 @@ TEST(HighConnectivity, AHubDoesNotSizeTheOtherRows) {
     map.blocks[0].nodes.insert(map.blocks[0].nodes.end(), {i, i + 1, i + 2});
   }
   const AssemblyPlan plan(DefaultExec(), make_restriction(map));
-  const auto& classes = plan.data().classes;
+  const auto& classes = detail::data_of(plan).classes;
   ASSERT_EQ(classes.size(), 2U);
   EXPECT_EQ(classes[0].longest, 5);
   EXPECT_EQ(classes[0].slot_bytes, 1);
@@ -116,8 +116,8 @@ TEST(TeamSize, AnyNumberOfRowsInATeam) {
   const Csr expected = reference_matrix(problem);
   Machine machine = Machine::of(DefaultExec());
   const Index most = machine.scratch_bytes;
-  const Index row =
-      detail::fill_scratch_bytes<double>(make_plan(problem, machine).data().classes[0].longest);
+  const Index row = detail::fill_scratch_bytes<double>(
+      detail::data_of(make_plan(problem, machine)).classes[0].longest);
   for (const int rows : {1, 2, 3, 9, 17, 65}) {
     machine.scratch_bytes = std::min(rows * row, most);
     const auto plan = make_plan(problem, machine);

@@ -32,7 +32,7 @@ TEST(GivenGraph, DiagonalFirst) {
     EXPECT_THAT(host_vector(values), ElementsAre(1, 2, 9, 4, 2, 8, 4));
   }
   EXPECT_THAT(host_vector(graph.entries), ElementsAre(0, 1, 1, 0, 2, 2, 1));
-  EXPECT_EQ(plan.data().row_map.data(), graph.row_map.data());
+  EXPECT_EQ(detail::data_of(plan).row_map.data(), graph.row_map.data());
 }
 
 TEST(GivenGraph, RowsAndColumnsNumberedApart) {
@@ -125,7 +125,7 @@ TEST(GivenGraph, SeveralPlansFillOneMatrixAndEachVisitsOnlyItsRows) {
   expect_same_matrix(host_matrix(A), reference_matrix(both));
   EXPECT_THAT(events.kernels, testing::Each("tenon::fill"));
   std::size_t rows = 0;
-  for (const auto& row_class : subset.data().classes) rows += row_class.tasks.size();
+  for (const auto& row_class : detail::data_of(subset).classes) rows += row_class.tasks.size();
   EXPECT_EQ(rows, 3U);
 }
 

@@ -86,8 +86,8 @@ template <class Offset = int>
 AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& machine) {
   const auto rows = make_restriction(problem.rows);
   const auto columns = problem.columns == problem.rows ? rows : make_restriction(problem.columns);
-  return AssemblyPlan<Offset>(
-      detail::build_plan<Offset>(DefaultExec(), machine, rows.data(), columns.data()));
+  return AssemblyPlan<Offset>(detail::build_plan<Offset>(
+      DefaultExec(), machine, detail::data_of(rows), detail::data_of(columns)));
 }
 
 /// A plan for the pattern of `given`, whose entries are dropped at once.
@@ -95,10 +95,10 @@ inline AssemblyPlan<std::int64_t> make_plan_for(const Csr& given, const Problem&
                                                 const detail::Machine& machine) {
   const DefaultExec exec;
   const CsrGraph graph{device_vector(given.row_map), device_vector(given.columns)};
-  return AssemblyPlan<std::int64_t>(
-      detail::plan_for_graph(exec, machine, make_restriction(problem.rows).data(),
-                             detail::as_columns(exec, make_restriction(problem.columns).data()),
-                             detail::GivenGraph<std::int64_t, DefaultMemory>(graph)));
+  return AssemblyPlan<std::int64_t>(detail::plan_for_graph(
+      exec, machine, detail::data_of(make_restriction(problem.rows)),
+      detail::as_columns(exec, detail::data_of(make_restriction(problem.columns))),
+      detail::GivenGraph<std::int64_t, DefaultMemory>(graph)));
 }
 
 }  // namespace tenon::test

@@ -125,8 +125,9 @@ class KernelView : detail::Origin<Checked> {
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return detail::product(extents_); }
   KOKKOS_FORCEINLINE_FUNCTION bool empty() const { return size() == 0; }
 
-  /// For Tenon's other layers.
+  /// @private
   KOKKOS_FORCEINLINE_FUNCTION const Origin& origin() const { return *this; }
+  /// @private
   KOKKOS_FORCEINLINE_FUNCTION KernelView(const Origin& from, T* data, const Dimensions& extents,
                                          const Dimensions& strides)
       : Origin(from), data_(data), extents_(extents), strides_(strides) {}

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/space/dirichlet.hpp>
 
 namespace tenon {
@@ -39,11 +40,9 @@ class GlobalDofs {
   /// Sets each local dof, a ghost's too, to its value in `global`, or to 0 if it is left out.
   void scatter(Vec global, const Vector& local) const;
 
-  /// For Tenon's other layers.
-  const detail::DofMap& map() const { return *map_; }
-
  private:
-  std::shared_ptr<const detail::DofMap> map_;
+  friend detail::Access;
+  std::shared_ptr<const detail::DofMap> data_;
 };
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/form/detail/make_job.hpp>
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/restriction/update.hpp>
@@ -91,12 +92,10 @@ class Assembler {
         Update::overwrite);
   }
 
-  /// For Tenon's other layers.
-  detail::Sampler& sampler();
-
  private:
+  friend detail::Access;
   friend class BlockAssembler;
-  explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : state_(std::move(state)) {}
+  explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : data_(std::move(state)) {}
 
   using Jobs = std::vector<detail::TermJob>;
 
@@ -111,7 +110,12 @@ class Assembler {
   void sum(const Vector& vector, const Jobs& all, Update update);
   double sum(const Jobs& all);
 
-  std::shared_ptr<detail::AssemblerState> state_;
+  std::shared_ptr<detail::AssemblerState> data_;
 };
 
+namespace detail {
+
+Sampler& sampler_of(Assembler& assembler);
+
+}  // namespace detail
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/space/space.hpp>
 #include <tenon/sparse/linear_algebra.hpp>
 
@@ -23,14 +24,18 @@ class MatrixFree {
 
   Vector diagonal(const DefaultExec& exec) const;
 
-  /// For Tenon's other layers. Entry (dof, c) joins the dof to component c of its own node.
-  detail::Array<double**> diagonal_blocks(const DefaultExec& exec) const;
-
  private:
+  friend detail::Access;
   friend class Assembler;
   explicit MatrixFree(const Space& space);
 
-  std::shared_ptr<detail::MatrixFreeState> state_;
+  std::shared_ptr<detail::MatrixFreeState> data_;
 };
 
+namespace detail {
+
+/// Entry (dof, c) joins the dof to component c of its own node.
+Array<double**> diagonal_blocks(const DefaultExec& exec, const MatrixFree& A);
+
+}  // namespace detail
 }  // namespace tenon

@@ -1,6 +1,7 @@
 // Inputs of an integrand, other than Fields.
 #pragma once
 
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/form/detail/term_job.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
 
@@ -35,7 +36,7 @@ class PointData {
  public:
   PointData(const std::string& label, const Space& space, int quadrature_degree,
             const T& initial = {})
-      : layout_{label, space, quadrature_degree},
+      : data_{label, space, quadrature_degree},
         values_(detail::allocate<T*>(DefaultExec(), label,
                                      detail::count_points(space, quadrature_degree))) {
     detail::set_points<T>(values_, initial);
@@ -44,11 +45,9 @@ class PointData {
   /// Cell by cell, in the order of `Space::cells()`.
   Kokkos::View<T*, DefaultMemory> values() const { return values_; }
 
-  /// For Tenon's other layers.
-  const detail::PointLayout& layout() const { return layout_; }
-
  private:
-  detail::PointLayout layout_;
+  friend detail::Access;
+  detail::PointLayout data_;
   detail::Array<T*> values_;
 };
 

@@ -78,10 +78,10 @@ void evaluate(Assembler& assembler, const PointData<T>& data, const Function& fu
   static_assert(std::is_invocable_r_v<T, const Function&, const Point&, detail::ValueOf<Inputs>...>,
                 "Tenon: a function for PointData<T> takes (Point p, inputs...) and returns a T.");
   detail::run_at_points(
-      assembler.sampler(),
-      detail::make_job({.degree = data.layout().degree},
+      detail::sampler_of(assembler),
+      detail::make_job({.degree = detail::data_of(data).degree},
                        detail::DataPass<T, Function>{function, data.values()}, inputs...),
-      data.layout());
+      detail::data_of(data));
 }
 
 /// The same for a History's trial state. Its committed state stays as it is.
@@ -101,7 +101,7 @@ auto recover(Assembler& assembler, const Function& function, const Inputs&... in
   Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
       detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::recovered",
                                                 assembler.space().num_nodes());
-  detail::mean_at_nodes(assembler.sampler(), Sampled::job(function, inputs...),
+  detail::mean_at_nodes(detail::sampler_of(assembler), Sampled::job(function, inputs...),
                         Sampled::doubles(values));
   return values;
 }
@@ -113,7 +113,7 @@ auto cell_means(Assembler& assembler, const Function& function, const Inputs&...
   Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
       detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::cell_means",
                                                 assembler.space().mesh().num_cells());
-  detail::mean_in_cells(assembler.sampler(), Sampled::job(function, inputs...),
+  detail::mean_in_cells(detail::sampler_of(assembler), Sampled::job(function, inputs...),
                         Sampled::doubles(values));
   return values;
 }
@@ -123,7 +123,7 @@ template <class Function, class... Inputs>
 auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
   const auto value = detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::probe", 1);
-  detail::mean_at(assembler.sampler(), Sampled::job(function, inputs...), x,
+  detail::mean_at(detail::sampler_of(assembler), Sampled::job(function, inputs...), x,
                   Sampled::doubles(value));
   return detail::entry_on_host(assembler.exec(), value, 0);
 }

@@ -14,7 +14,7 @@ struct NamedValues {
   /// A field on the space that is written. A vector gets three components.
   template <class V>
   NamedValues(std::string label, const Field<V>& field)
-      : NamedValues(std::move(label), field.data()) {}
+      : NamedValues(std::move(label), detail::data_of(field)) {}
 
   /// A double, a Vec3 or a Mat3 for each node or cell, as `recover` and `cell_means` give.
   template <class T, class... Properties>

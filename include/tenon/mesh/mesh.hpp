@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/compat/kokkos.hpp>
 #include <tenon/element/cell_type.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
@@ -43,6 +44,14 @@ struct Seam {
   CellBlock images;
 };
 
+struct MeshJoins {
+  /// The `links` are a file's, and the `seams` those that are in force.
+  std::vector<Seam> links = {};
+  std::vector<Seam> seams = {};
+  /// Null unless the mesh is distributed.
+  std::shared_ptr<const Part> part = {};
+};
+
 }  // namespace detail
 
 /// Copies a View of (element, node), of any integer type and layout. The nodes are in VTK's order,
@@ -66,7 +75,7 @@ struct Group {
   std::vector<CellBlock> elements = {};
   /// For points: whether their dofs include those of the edges, facets and cells between them.
   bool is_node_set = false;
-  /// For Tenon's other layers: those elements, once the mesh is refined.
+  /// @private Those elements, once the mesh is refined.
   std::vector<CellBlock> spanned = {};
 
   std::int64_t size() const;
@@ -97,26 +106,26 @@ class Mesh {
   /// changes nothing, if a cell would be tangled, flat or turned inside out.
   void move_to(const AnyCoordinates& coordinates) const;
 
-  /// For Tenon's other layers. The `links` are a file's, and the `seams` those that are in force.
+  /// @private
   explicit Mesh(const detail::MeshData& data);
+  /// @private
   Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
-       std::vector<Group> groups);
-  const std::vector<detail::Seam>& links() const { return links_; }
-  const std::vector<detail::Seam>& seams() const { return seams_; }
-  Mesh with_seams(std::vector<detail::Seam> own_links, std::vector<detail::Seam> own_seams) const;
-  /// Null unless the mesh is distributed.
-  const detail::Part* part() const { return part_.get(); }
-  Mesh as_part(std::vector<Group> own_groups, std::shared_ptr<const detail::Part> own_part) const;
+       std::vector<Group> groups, detail::MeshJoins joins);
 
  private:
+  friend detail::Access;
   std::string source_;
   Coordinates coordinates_;
   std::vector<CellBlock> cells_;
   std::vector<Group> groups_;
-  std::vector<detail::Seam> links_;
-  std::vector<detail::Seam> seams_;
-  std::shared_ptr<const detail::Part> part_;
+  detail::MeshJoins data_;
 };
+
+namespace detail {
+
+Mesh with_seams(Mesh mesh, std::vector<Seam> links, std::vector<Seam> seams);
+
+}  // namespace detail
 
 /// The unit interval, square or cube with n cells a side: 2 triangles a square, and 2 prisms or 6
 /// tetrahedra a cube. Its sides are the groups "xmin", "xmax", "ymin" and so on.

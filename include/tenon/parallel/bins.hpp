@@ -43,7 +43,7 @@ class Bins {
 
   KOKKOS_FORCEINLINE_FUNCTION Index size() const { return tallies_.size(); }
 
-  /// For Tenon: one replica of the tallies, and whether other threads add to it too.
+  /// @private One replica of the tallies, and whether other threads add to it too.
   KOKKOS_FORCEINLINE_FUNCTION Bins(const KernelView<T, 1, Kokkos::LayoutStride>& tallies,
                                    bool is_shared)
       : tallies_(tallies), is_shared_(is_shared) {}

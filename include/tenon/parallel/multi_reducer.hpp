@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/check/error.hpp>
 #include <tenon/parallel/detail/tally_launch.hpp>
 
@@ -27,34 +28,34 @@ class MultiReducer {
                   "Tenon: the execution space cannot reach the reducer's memory space.");
     if (num_bins < 0)
       detail::fail("MultiReducer '", label, "': ", num_bins, " bins; there must be at least 0");
-    tallies_ = detail::make_tallies<R, T, MemorySpace>(exec, label, num_bins);
+    data_ = detail::make_tallies<R, T, MemorySpace>(exec, label, num_bins);
   }
 
-  Index size() const { return tallies_.bins(); }
+  Index size() const { return data_.bins(); }
 
   /// What the bins started at, combined with all that they have taken since.
-  Kokkos::View<const T*, MemorySpace> values() const { return tallies_.values; }
+  Kokkos::View<const T*, MemorySpace> values() const { return data_.values; }
 
   /// Sets every bin to one value.
   template <class Exec>
   void reset(const Exec& exec, T value = detail::identity<R, T>) const {
-    detail::set_all<Exec, T>(exec, tallies_.values, value);
+    detail::set_all<Exec, T>(exec, data_.values, value);
   }
 
   /// Sets each bin to its own value, from a contiguous View in any memory space.
   template <class Exec, class Data, class... Properties>
   void reset(const Exec& exec, const Kokkos::View<Data, Properties...>& initial) const {
     if (static_cast<Index>(initial.size()) != size()) {
-      detail::fail("MultiReducer '", tallies_.values.label(), "': '", initial.label(), "' has ",
+      detail::fail("MultiReducer '", data_.values.label(), "': '", initial.label(), "' has ",
                    initial.size(), " values, but there are ", size(), " bins");
     }
-    Kokkos::deep_copy(exec, tallies_.values, initial);
+    Kokkos::deep_copy(exec, data_.values, initial);
   }
 
   /// Starts again from the identity, with another number of bins.
   template <class Exec>
   void resize(const Exec& exec, Index num_bins) {
-    *this = MultiReducer(exec, tallies_.values.label(), num_bins);
+    *this = MultiReducer(exec, data_.values.label(), num_bins);
   }
 
   /// Calls `kernel(i, bins)` for each index of a RangePolicy. It allocates nothing.
@@ -70,7 +71,7 @@ class MultiReducer {
     require_runnable<Policy, Kernel>();
     if constexpr (fits)
       detail::tally_range<R, !detail::runs_on_host<typename Policy::execution_space>>(
-          label, policy, kernel, tallies_);
+          label, policy, kernel, data_);
   }
 
   /// Calls `kernel(team, bins)` for each team of a TeamPolicy, which may have scratch of its own.
@@ -90,7 +91,7 @@ class MultiReducer {
     require_runnable<Policy, Kernel>();
     if constexpr (fits)
       detail::tally_teams<R, !detail::runs_on_host<typename Policy::execution_space>>(
-          label, policy, kernel, tallies_);
+          label, policy, kernel, data_);
   }
 
   template <class Other, class Kernel>
@@ -100,10 +101,8 @@ class MultiReducer {
                   "Tenon: a MultiReducer takes a Kokkos::RangePolicy or TeamPolicy.");
   }
 
-  /// For Tenon's tests.
-  const detail::Tallies<T, MemorySpace>& data() const { return tallies_; }
-
  private:
+  friend detail::Access;
   template <class Policy, class Kernel>
   static constexpr void require_runnable() {
     using Exec = typename Policy::execution_space;
@@ -112,7 +111,7 @@ class MultiReducer {
     detail::require_copyable_to_device<Kernel>();
   }
 
-  detail::Tallies<T, MemorySpace> tallies_;
+  detail::Tallies<T, MemorySpace> data_;
 };
 
 }  // namespace tenon

@@ -45,7 +45,7 @@ class ScratchRequest {
     }
   }
 
-  /// For Tenon, whose team shapes make their own policies: level 0, for a team.
+  /// @private For a team shape, which makes its own policy: level 0, for a team.
   KOKKOS_FORCEINLINE_FUNCTION ScratchRequest(detail::AlreadyRequested /*tag*/, Index bytes)
       : bytes_(bytes) {}
 

@@ -2,11 +2,20 @@
 
 #include <any>
 #include <optional>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/restriction/detail/fixed_rank.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <utility>
 
 namespace tenon {
+namespace detail {
+
+struct BlockTables {
+  IntegerTable nodes;
+  std::optional<IntegerTable> signs;
+};
+
+}  // namespace detail
 
 /// Elements that have the same number of nodes. With one component, a node is a dof.
 template <class MemorySpace = DefaultMemory>
@@ -15,21 +24,19 @@ class ElementBlock {
   /// `nodes(e, i)` is node i of element e: a View of any integer type and layout.
   template <class Data, class... Properties>
   ElementBlock(const Kokkos::View<Data, Properties...>& nodes)
-      : owner_(nodes), nodes_(table(nodes)) {}
+      : owner_(nodes), data_{table(nodes), {}} {}
 
   /// The same from a Kokkos::DynRankView.
   template <detail::HasRunTimeRank Nodes>
-  ElementBlock(const Nodes& nodes) : owner_(nodes), nodes_(table(nodes)) {}
+  ElementBlock(const Nodes& nodes) : owner_(nodes), data_{table(nodes), {}} {}
 
   /// `signs(e, i)` is 1 or -1: the element's own dofs at that node are the global ones times it.
   template <class Nodes, class Signs>
   ElementBlock(const Nodes& nodes, const Signs& signs)
-      : owner_(std::pair(nodes, signs)), nodes_(table(nodes)), signs_(table(signs)) {}
-
-  const detail::IntegerTable& nodes() const { return nodes_; }
-  const std::optional<detail::IntegerTable>& signs() const { return signs_; }
+      : owner_(std::pair(nodes, signs)), data_{table(nodes), table(signs)} {}
 
  private:
+  friend detail::Access;
   template <class View>
   static detail::IntegerTable table(const View& view) {
     static_assert(detail::rank_of<View> == 2 && std::is_integral_v<typename View::value_type>,
@@ -47,8 +54,7 @@ class ElementBlock {
   }
 
   std::any owner_;
-  detail::IntegerTable nodes_;
-  std::optional<detail::IntegerTable> signs_;
+  detail::BlockTables data_;
 };
 
 template <class Nodes>

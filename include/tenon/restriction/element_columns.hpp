@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/restriction/detail/build_columns.hpp>
 
 namespace tenon {
@@ -25,10 +26,8 @@ class ElementColumns {
     return ElementColumns(detail::build_columns(exec, blocks, size, numbering));
   }
 
-  /// For Tenon's other layers.
-  const detail::ColumnsData<MemorySpace>& data() const { return data_; }
-
  private:
+  friend detail::Access;
   explicit ElementColumns(detail::ColumnsData<MemorySpace> data) : data_(std::move(data)) {}
 
   detail::ColumnsData<MemorySpace> data_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/restriction/detail/build_restriction.hpp>
 #include <tenon/restriction/element_block.hpp>
 #include <tenon/restriction/numbering.hpp>
@@ -45,10 +46,8 @@ class ElementRestriction {
   /// The most (element, local dof) pairs at one dof.
   int max_connectivity() const { return data_.max_connectivity; }
 
-  /// For Tenon's other layers.
-  const detail::RestrictionData<MemorySpace>& data() const { return data_; }
-
  private:
+  friend detail::Access;
   explicit ElementRestriction(detail::RestrictionData<MemorySpace> data) : data_(std::move(data)) {}
 
   detail::RestrictionData<MemorySpace> data_;

@@ -21,10 +21,11 @@ void gather(const Exec& exec, const ElementRestriction<MemorySpace>& restriction
   detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::gather");
   const auto blocks = detail::per_block(element_vectors);
-  detail::check_vector<Exec>("gather", restriction.data(), vector);
-  detail::check_element_data("gather", blocks, restriction.data());
+  detail::check_vector<Exec>("gather", detail::data_of(restriction), vector);
+  detail::check_element_data("gather", blocks, detail::data_of(restriction));
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::gather_block<Exec, MemorySpace, Value>(exec, restriction.data(), b, vector, blocks[b]);
+    detail::gather_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b, vector,
+                                                   blocks[b]);
   }
 }
 
@@ -37,11 +38,12 @@ void assemble_vector(const Exec& exec, const ElementRestriction<MemorySpace>& re
   detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::assemble_vector");
   const auto blocks = detail::per_block(element_vectors);
-  detail::check_vector<Exec>("assemble_vector", restriction.data(), vector);
-  detail::check_element_data("assemble_vector", blocks, restriction.data());
+  detail::check_vector<Exec>("assemble_vector", detail::data_of(restriction), vector);
+  detail::check_element_data("assemble_vector", blocks, detail::data_of(restriction));
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_vector_block<Exec, MemorySpace, Value>(
-        exec, restriction.data(), b, blocks[b], vector, detail::update_for_block(update, b));
+    detail::assemble_vector_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b,
+                                                            blocks[b], vector,
+                                                            detail::update_for_block(update, b));
   }
 }
 
@@ -54,11 +56,13 @@ void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& 
   detail::require_view<Exec, Value, 3, detail::BlockView<ElementMatrices>>();
   const detail::ProfilingRegion region("tenon::assemble_diagonal");
   const auto blocks = detail::per_block(element_matrices);
-  detail::check_vector<Exec>("assemble_diagonal", restriction.data(), diagonal);
-  detail::check_element_data("assemble_diagonal", blocks, restriction.data(), restriction.data());
+  detail::check_vector<Exec>("assemble_diagonal", detail::data_of(restriction), diagonal);
+  detail::check_element_data("assemble_diagonal", blocks, detail::data_of(restriction),
+                             detail::data_of(restriction));
   for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_diagonal_block<Exec, MemorySpace, Value>(
-        exec, restriction.data(), b, blocks[b], diagonal, detail::update_for_block(update, b));
+    detail::assemble_diagonal_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b,
+                                                              blocks[b], diagonal,
+                                                              detail::update_for_block(update, b));
   }
 }
 
@@ -66,7 +70,7 @@ void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& 
 template <class Exec, class MemorySpace>
 Kokkos::View<int*, MemorySpace> multiplicity(const Exec& exec,
                                              const ElementRestriction<MemorySpace>& restriction) {
-  return detail::count_positions(exec, restriction.data());
+  return detail::count_positions(exec, detail::data_of(restriction));
 }
 
 }  // namespace tenon

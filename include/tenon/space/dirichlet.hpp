@@ -5,6 +5,9 @@
 #include <tenon/sparse/constraints.hpp>
 
 namespace tenon {
+
+class Dirichlet;
+
 namespace detail {
 
 template <class Predicate>
@@ -16,6 +19,15 @@ struct AtNodes {
     return predicate(position_of(positions, node));
   }
 };
+
+/// Throws if the group has none on any rank.
+Indices nodes_to_fix(const Space& space, std::string_view group);
+
+void fix_nodes(Dirichlet& constraints, const Indices& nodes, const Array<Vec3*>& values,
+               std::string_view axes);
+
+/// On all ranks.
+bool are_none(const Space& space, const Indices& nodes);
 
 }  // namespace detail
 
@@ -32,18 +44,21 @@ class Dirichlet : public Constraints {
   /// `group` is a selector of Mesh::group, of any dimension.
   template <class Value = double>
   void fix(std::string_view group, const Value& value = 0.0, std::string_view axes = "") {
-    const Indices nodes = nodes_of(group);
-    fix_nodes(nodes, detail::dofs_of(exec(), space_, nodes, detail::evaluator(value)), axes);
+    const Indices nodes = detail::nodes_to_fix(space_, group);
+    detail::fix_nodes(*this, nodes,
+                      detail::dofs_of(exec(), space_, nodes, detail::evaluator(value)), axes);
   }
 
   /// Fixes the nodes for which the device function `predicate(x)` is true. There must be some.
   template <class Predicate, class Value = double>
   void fix_where(const Predicate& predicate, const Value& value = 0.0, std::string_view axes = "") {
-    const Coordinates x = positions();
+    const Coordinates x = space_.node_coordinates();
     const Indices nodes =
         detail::list_where(exec(), space_.num_nodes(), detail::AtNodes<Predicate>{predicate, x});
-    if (is_empty(nodes)) detail::fail("Dirichlet::fix_where: the predicate holds at no node");
-    fix_nodes(nodes, detail::dofs_of(exec(), space_, nodes, detail::evaluator(value)), axes);
+    if (detail::are_none(space_, nodes))
+      detail::fail("Dirichlet::fix_where: the predicate holds at no node");
+    detail::fix_nodes(*this, nodes,
+                      detail::dofs_of(exec(), space_, nodes, detail::evaluator(value)), axes);
   }
 
   /// The sum of `residual` over a group's fixed dofs, for each component. For A u − b that is the
@@ -51,15 +66,8 @@ class Dirichlet : public Constraints {
   Vec3 reaction(const Vector& residual, std::string_view group, std::string_view axes = "") const;
 
   const Space& space() const { return space_; }
-  /// For Tenon's other layers.
-  Coordinates positions() const { return space_.node_coordinates(); }
-  Indices nodes_of(std::string_view group) const;
-  void fix_nodes(const Indices& nodes, const detail::Array<Vec3*>& values, std::string_view axes);
 
  private:
-  /// On all ranks.
-  bool is_empty(const Indices& nodes) const;
-
   Space space_;
 };
 

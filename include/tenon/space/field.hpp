@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/space/space.hpp>
 #include <tenon/sparse/linear_algebra.hpp>
@@ -78,17 +79,20 @@ class Field {
   const Vector& values() const { return data_.values; }
   operator const Vector&() const { return data_.values; }
 
-  /// For Tenon's other layers.
-  const detail::AnyField& data() const { return data_; }
-  Field on_side(int side) const {
-    Field copy = *this;
-    copy.data_.side = side;
-    return copy;
-  }
-
  private:
+  friend detail::Access;
   detail::AnyField data_;
 };
+
+namespace detail {
+
+template <class V>
+Field<V> on_side(Field<V> field, int side) {
+  Access::data(field).side = side;
+  return field;
+}
+
+}  // namespace detail
 
 /// Gives `field` the dofs of `function(x)`: its values at the nodes, or its moments. It runs on the
 /// device, and waits.
@@ -96,7 +100,7 @@ template <class V, class Function>
 void interpolate(const Field<V>& field, const Function& function) {
   static_assert(std::is_invocable_r_v<V, const Function&, const Vec3&>,
                 "Tenon: a function to interpolate takes a Vec3, and returns the field's type.");
-  detail::interpolate_any(field.data(), detail::evaluator(function));
+  detail::interpolate_any(detail::data_of(field), detail::evaluator(function));
 }
 
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/element/element.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 #include <tenon/mesh/mesh.hpp>
@@ -21,6 +22,17 @@ struct VectorBlock {
 KOKKOS_FORCEINLINE_FUNCTION int column_of(int code) { return (code < 0 ? -code : code) - 1; }
 KOKKOS_FORCEINLINE_FUNCTION double sign_of(int code) { return code < 0 ? -1 : 1; }
 
+struct SpaceData {
+  /// `cell_order[b](i)` is the place of cell i in the mesh's block b. All spaces on one mesh have
+  /// the same order.
+  std::vector<Indices> cell_order;
+  Topology topology;
+  NodeNumbers numbering;
+  std::vector<VectorBlock> vector_blocks;
+
+  SpaceData(const Mesh& mesh, const Element& element);
+};
+
 }  // namespace detail
 
 /// The dofs of an element on a mesh. Copies share their arrays.
@@ -38,7 +50,7 @@ class Space {
   int num_dofs() const { return restriction_.num_dofs(); }
 
   /// The mesh's blocks in this space's order, and the restriction to them.
-  const std::vector<CellBlock>& cells() const { return topology_.blocks; }
+  const std::vector<CellBlock>& cells() const { return data_.topology.blocks; }
   const ElementRestriction<>& restriction() const { return restriction_; }
 
   /// Where each of the space's nodes lies. With one component, node i carries dof i. A dof that
@@ -50,22 +62,17 @@ class Space {
   Indices nodes(const Group& group) const;
   Indices dofs(const Group& group) const;
 
-  /// For Tenon's other layers. `cell_order()[b](i)` is the place of cell i in the mesh's block b.
-  /// All spaces on one mesh have the same order.
-  const std::vector<Indices>& cell_order() const { return cell_order_; }
-  const detail::Topology& topology() const { return topology_; }
-  const detail::NodeNumbers& numbering() const { return numbering_; }
-  const std::vector<detail::VectorBlock>& vector_blocks() const { return vector_blocks_; }
-  bool shares_mesh(const Space& other) const;
-
  private:
+  friend detail::Access;
   Mesh mesh_;
   Element element_;
-  std::vector<Indices> cell_order_;
-  detail::Topology topology_;
-  detail::NodeNumbers numbering_;
+  detail::SpaceData data_;
   ElementRestriction<> restriction_;
-  std::vector<detail::VectorBlock> vector_blocks_;
 };
 
+namespace detail {
+
+bool share_mesh(const Space& one, const Space& other);
+
+}  // namespace detail
 }  // namespace tenon

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <KokkosSparse_CrsMatrix.hpp>
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/restriction/element_columns.hpp>
 #include <tenon/restriction/element_restriction.hpp>
 #include <tenon/restriction/update.hpp>
@@ -39,8 +40,8 @@ class AssemblyPlan {
   template <class Exec>
   AssemblyPlan(const Exec& exec, const ElementRestriction<MemorySpace>& rows,
                const ElementRestriction<MemorySpace>& columns)
-      : AssemblyPlan(detail::build_plan<Offset>(exec, machine(exec), rows.data(), columns.data())) {
-  }
+      : AssemblyPlan(detail::build_plan<Offset>(exec, machine(exec), detail::data_of(rows),
+                                                detail::data_of(columns))) {}
 
   /// For a graph that the caller owns, which must stay as it is while the plan is used. An entry
   /// that it lacks throws an Error that names the element, the row and the column.
@@ -52,19 +53,19 @@ class AssemblyPlan {
   template <class Exec, IsCsrGraph Graph>
   AssemblyPlan(const Exec& exec, const ElementRestriction<MemorySpace>& rows,
                const ElementRestriction<MemorySpace>& columns, const Graph& graph)
-      : AssemblyPlan(detail::plan_for_graph(exec, machine(exec), rows.data(),
-                                            detail::as_columns(exec, columns.data()),
+      : AssemblyPlan(detail::plan_for_graph(exec, machine(exec), detail::data_of(rows),
+                                            detail::as_columns(exec, detail::data_of(columns)),
                                             detail::GivenGraph<Offset, MemorySpace>(graph))) {}
 
   template <class Exec, IsCsrGraph Graph>
   AssemblyPlan(const Exec& exec, const ElementRestriction<MemorySpace>& rows,
                const ElementColumns<MemorySpace>& columns, const Graph& graph)
-      : AssemblyPlan(detail::plan_for_graph(exec, machine(exec), rows.data(), columns.data(),
+      : AssemblyPlan(detail::plan_for_graph(exec, machine(exec), detail::data_of(rows),
+                                            detail::data_of(columns),
                                             detail::GivenGraph<Offset, MemorySpace>(graph))) {}
 
-  /// For Tenon's other layers and its tests.
+  /// @private
   explicit AssemblyPlan(detail::PlanData<Offset, MemorySpace> data) : data_(std::move(data)) {}
-  const detail::PlanData<Offset, MemorySpace>& data() const { return data_; }
 
   int num_rows() const { return data_.rows.dofs.size(); }
   std::int64_t num_columns() const { return data_.num_columns; }
@@ -128,6 +129,7 @@ class AssemblyPlan {
   }
 
  private:
+  friend detail::Access;
   template <class Exec>
   static detail::Machine machine(const Exec& exec) {
     static_assert(detail::can_access<Exec, MemorySpace>,

@@ -19,7 +19,7 @@ class BatchedFill {
   template <class Exec>
   BatchedFill(const Exec& exec, const AssemblyPlan<Offset, MemorySpace>& plan,
               std::int64_t max_workspace_bytes = default_workspace_bytes)
-      : data_(detail::plan_batches<Scalar>(exec, plan.data(), max_workspace_bytes)) {}
+      : data_(detail::plan_batches<Scalar>(exec, detail::data_of(plan), max_workspace_bytes)) {}
 
   std::int64_t num_batches() const { return std::ssize(data_.batches); }
   std::int64_t workspace_bytes() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/check/detail/data_of.hpp>
 #include <tenon/sparse/linear_algebra.hpp>
 
 namespace tenon {
@@ -11,6 +12,9 @@ class Constraints {
 
   /// Nothing is fixed yet. The components tell a solver which dofs belong to one node.
   Constraints(const DefaultExec& exec, int num_dofs, Components components = {});
+
+  const DefaultExec& exec() const { return exec_; }
+  int num_dofs() const { return data_.size(); }
 
   /// A dof that is fixed again takes the later value. For a dof out of range, or a value that is
   /// not finite, these throw an Error and change nothing.
@@ -26,13 +30,10 @@ class Constraints {
   /// changes nothing, if a fixed row has no diagonal entry.
   void eliminate(const Matrix& A, const Vector& b) const;
 
-  /// For Tenon's other layers.
-  const DefaultExec& exec() const { return exec_; }
-  detail::DofLayout layout() const { return layout_; }
-
  private:
+  friend detail::Access;
   DefaultExec exec_;
-  detail::DofLayout layout_;
+  detail::DofLayout data_;
   Kokkos::View<std::uint8_t*, DefaultMemory> is_fixed_;
   Vector values_;
 };

@@ -3,6 +3,15 @@
 #include <tenon/sparse/constraints.hpp>
 
 namespace tenon {
+namespace detail {
+
+/// An entry of A, and its weight in an entry of PᵀAP.
+struct Product {
+  std::int64_t entry;
+  double weight;
+};
+
+}  // namespace detail
 
 /// Dofs that are sums of others, as at hanging nodes, periodic sides and ties: u = P û + g, where û
 /// are the *free* dofs, in ascending order. Copies share their arrays, and every call waits.
@@ -16,6 +25,7 @@ class LinearConstraints {
   LinearConstraints(const DefaultExec& exec, int num_dofs, const Dofs& dofs, const Dofs& masters,
                     const Vector& weights);
 
+  const DefaultExec& exec() const { return exec_; }
   int num_dofs() const { return prolongation_.numRows(); }
   int num_free() const { return prolongation_.numCols(); }
   Dofs free_dofs() const { return free_dofs_; }
@@ -31,9 +41,6 @@ class LinearConstraints {
   /// The fixed dofs among the free ones. A tied dof keeps following its masters, so this throws an
   /// Error if it is fixed and one of them is not.
   Constraints reduce(const Constraints& fixed) const;
-
-  /// For Tenon's other layers.
-  const DefaultExec& exec() const { return exec_; }
 
  private:
   DefaultExec exec_;
@@ -56,17 +63,11 @@ class ReductionPlan {
   /// wait.
   void fill(const Matrix& A, const Matrix& reduced) const;
 
-  /// For Tenon's other layers: an entry of A, and its weight in an entry of PᵀAP.
-  struct Product {
-    std::int64_t entry;
-    double weight;
-  };
-
  private:
   DefaultExec exec_;
   Matrix::staticcrsgraph_type graph_;
   /// (element, column)
-  detail::Array<Product**> products_;
+  detail::Array<detail::Product**> products_;
   AssemblyPlan<std::int64_t> plan_;
 };
 

@@ -10,9 +10,9 @@ void sample_along_axes(const DefaultExec& exec, const AxesBasis& basis,
                        const PointGeometry& geometry, const AnyField& field,
                        const StridedView<double, 2>& out) {
   constexpr int each = Width / basis_terms;
-  const KernelView nodes = field.space.numbering().nodes[basis.block()];
+  const KernelView nodes = data_of(field.space).numbering.nodes[basis.block()];
   const KernelView values = field.values;
-  const DofLayout dofs = field.space.restriction().data().dofs;
+  const DofLayout dofs = data_of(field.space.restriction()).dofs;
   launch_for<false>(
       "tenon::form::sample_any_field", range(exec, geometry.size()), KOKKOS_LAMBDA(Index i) {
         const int item = geometry.item(i);
@@ -46,7 +46,7 @@ AxesBasis::AxesBasis(const Space& space, const Piece& piece, const Rule& rule, I
     : items_(piece, first),
       map_(space.mesh().coordinates(), space.cells()[piece.block], rule.geometry),
       bending_(space.mesh().coordinates(), space.cells()[piece.block], {}),
-      dofs_(space.restriction().data().local_dofs(piece.block)),
+      dofs_(data_of(space.restriction()).local_dofs(piece.block)),
       points_(rule.size()),
       block_(piece.block),
       is_flux_(space.element().family == Family::raviart_thomas) {
@@ -56,7 +56,7 @@ AxesBasis::AxesBasis(const Space& space, const Piece& piece, const Rule& rule, I
   }
   const CellBlock& cells = space.cells()[block_];
   table_ = rule.vector_basis(space, block_);
-  columns_ = space.vector_blocks()[block_].columns;
+  columns_ = data_of(space).vector_blocks[block_].columns;
   if (!is_affine(cells)) bending_ = {space.mesh().coordinates(), cells, rule.bending(cells)};
 }
 

@@ -28,40 +28,41 @@ void sum_terms(const DefaultExec& exec, const MatrixFreeState& state, const Sum&
 }  // namespace detail
 
 MatrixFree::MatrixFree(const Space& space)
-    : state_(std::make_shared<detail::MatrixFreeState>(detail::MatrixFreeState{space})) {}
+    : data_(std::make_shared<detail::MatrixFreeState>(detail::MatrixFreeState{space})) {}
 
-const Space& MatrixFree::space() const { return state_->space; }
+const Space& MatrixFree::space() const { return data_->space; }
 
 void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y) const {
   const detail::ProfilingRegion region("tenon::MatrixFree::apply");
   for (const Vector& vector : {x, y})
-    detail::check_vector<DefaultExec>("MatrixFree::apply", space().restriction().data(), vector);
+    detail::check_vector<DefaultExec>("MatrixFree::apply", detail::data_of(space().restriction()),
+                                      vector);
   if (x.data() == y.data())
     detail::fail("MatrixFree::apply: the vector '", x.label(),
                  "' is both the output and the input");
-  detail::sum_terms(exec, *state_, y, [&](const auto& stored, const auto& dofs, const auto& out) {
+  detail::sum_terms(exec, *data_, y, [&](const auto& stored, const auto& dofs, const auto& out) {
     (stored.axis_tables.empty() ? detail::apply_by_points : detail::apply_by_axes)(exec, stored,
                                                                                    dofs, x, out);
   });
 }
 
-detail::Array<double**> MatrixFree::diagonal_blocks(const DefaultExec& exec) const {
-  const detail::ProfilingRegion region("tenon::MatrixFree::diagonal");
-  const int components = space().element().components.count;
-  auto blocks = detail::allocate<double**>(exec, "tenon::matrix_free::diagonal_blocks",
-                                           space().num_dofs(), components);
+detail::Array<double**> detail::diagonal_blocks(const DefaultExec& exec, const MatrixFree& A) {
+  const ProfilingRegion region("tenon::MatrixFree::diagonal");
+  const int components = A.space().element().components.count;
+  auto blocks = allocate<double**>(exec, "tenon::matrix_free::diagonal_blocks",
+                                   A.space().num_dofs(), components);
   for (int trial = 0; trial < components; ++trial) {
-    detail::sum_terms(exec, *state_, Kokkos::subview(blocks, Kokkos::ALL, trial),
-                      [&](const auto& stored, const auto& dofs, const auto& out) {
-                        detail::diagonal_by_points(exec, stored, dofs, trial, out);
-                      });
+    sum_terms(exec, *data_of(A), Kokkos::subview(blocks, Kokkos::ALL, trial),
+              [&](const auto& stored, const auto& dofs, const auto& out) {
+                diagonal_by_points(exec, stored, dofs, trial, out);
+              });
   }
   return blocks;
 }
 
 Vector MatrixFree::diagonal(const DefaultExec& exec) const {
-  const detail::DofLayout dofs = space().restriction().data().dofs;
-  const auto block_array = diagonal_blocks(exec);
+  const detail::DofLayout dofs = detail::data_of(space().restriction()).dofs;
+  const auto block_array = detail::diagonal_blocks(exec, *this);
   Vector array = detail::allocate<double*>(exec, "tenon::diagonal", dofs.size());
   const KernelView blocks = block_array;
   const KernelView entries = array;

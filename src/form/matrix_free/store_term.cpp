@@ -116,7 +116,7 @@ StoredTerm store_term(Sampler& sampler, const TermJob& job) {
     term.pieces.push_back(store_piece(sampler, job, piece));
     term.element_vectors.push_back(
         allocate<double**>(sampler.exec(), "tenon::matrix_free::element_vectors", piece.size,
-                           term.restriction.data().local_dofs(own).size()));
+                           data_of(term.restriction).local_dofs(own).size()));
   }
   return term;
 }

@@ -100,9 +100,9 @@ struct ItemDofs {
   DofLayout local;
 
   ItemDofs(const ElementRestriction<>& restriction, int block)
-      : global(restriction.data().dofs), local(restriction.data().local_dofs(block)) {
-    const BlockShape& shape = restriction.data().blocks[block];
-    nodes = KernelView(restriction.data().nodes)
+      : global(data_of(restriction).dofs), local(data_of(restriction).local_dofs(block)) {
+    const BlockShape& shape = data_of(restriction).blocks[block];
+    nodes = KernelView(data_of(restriction).nodes)
                 .part(shape.first_position, Index{shape.elements} * local.nodes)
                 .reshape(shape.elements, local.nodes);
   }

@@ -241,7 +241,7 @@ void PackMatrices::compute(Sampler& sampler, const Sampling& sampling, Variation
       PackGeometry(space, sampling, sampler.labels(sampling)),
       {},
       *contraction,
-      space.restriction().data().local_dofs(block),
+      data_of(space.restriction()).local_dofs(block),
       sampler.faults(block),
       points,
       std::clamp<Index>(std::bit_floor(preferred_points / points), 1, alignment / pack_width),

@@ -42,7 +42,7 @@ PackGeometry::PackGeometry(const Space& space, const Sampling& sampling, const B
     : coordinates_(space.mesh().coordinates()),
       nodes_(space.cells()[sampling.piece.block].nodes),
       basis_(sampling.rule.geometry),
-      order_(space.cell_order()[sampling.piece.block]),
+      order_(data_of(space).cell_order[sampling.piece.block]),
       labels_(labels),
       dim_(space.mesh().dim()),
       vertices_(num_vertices(space.cells()[sampling.piece.block].type)),
@@ -109,9 +109,9 @@ void PackGeometry::describe(const PackCells& cells, const KernelView<const WideV
 
 PackField::PackField(const Sampling& sampling, const AnyField& field, int input)
     : basis_(sampling.rule.basis(field.space.element().order)),
-      nodes_(field.space.numbering().nodes[sampling.piece.block]),
+      nodes_(data_of(field.space).numbering.nodes[sampling.piece.block]),
       values_(field.values),
-      dofs_(field.space.restriction().data().dofs),
+      dofs_(data_of(field.space.restriction()).dofs),
       components_(field.is_scalar ? 1 : 3),
       input_(input) {}
 

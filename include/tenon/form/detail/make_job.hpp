@@ -48,7 +48,7 @@ template <class Pass, class AnyTerm, class U>
 TermJob job_at(const AnyTerm& term, const Field<U>& u) {
   if constexpr (is_interior<decltype(term.integrand)>) {
     const int side = term.measure.trial_side;
-    return job_of<Pass>(term, u.on_side(side), u.on_side(1 - side));
+    return job_of<Pass>(term, on_side(u, side), on_side(u, 1 - side));
   } else {
     return job_of<Pass>(term, u);
   }

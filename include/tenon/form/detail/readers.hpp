@@ -63,18 +63,18 @@ struct DataReader {
 
 template <class V>
 void add_input(std::vector<Input>& all, const Field<V>& field) {
-  all.emplace_back(field.data());
+  all.emplace_back(data_of(field));
 }
 template <class V>
 void add_input(std::vector<Input>& all, const BothSides<V>& both) {
-  for (const int side : {0, 1}) add_input(all, both.field.on_side(side));
+  for (const int side : {0, 1}) add_input(all, on_side(both.field, side));
 }
 inline void add_input(std::vector<Input>& all, const OnHost& host) {
   all.emplace_back(host.function);
 }
 template <class T>
 void add_input(std::vector<Input>& all, const PointData<T>& data) {
-  all.emplace_back(data.layout());
+  all.emplace_back(data_of(data));
 }
 
 template <class V>
