@@ -43,8 +43,11 @@ struct Lanes {
     } else {
 #ifdef __CUDA_ARCH__
       __syncwarp();  // A constant mask: Kokkos computes one, which costs a divergence check.
-#else
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, wave_width), [](int) {});
+#elif defined(__HIP_DEVICE_COMPILE__)
+      // The lanes run in step, but the compiler must not move their loads and stores past here.
+      __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+      __builtin_amdgcn_wave_barrier();
+      __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 #endif
     }
   }
