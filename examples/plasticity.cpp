@@ -44,7 +44,7 @@ bool run() {
   rollers.fix("ymin", 0.0, "y");
   rollers.fix("zmin", 0.0, "z");
   const Field<Vec3> u(space);
-  const History<State> history("plastic state", space, assembler.quadrature_degree());
+  const History<State> history("plastic state", assembler);
 
   bool right = true;
   double highest = metal.yield;

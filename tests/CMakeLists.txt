@@ -27,6 +27,7 @@ function(tenon_test name support)
 endfunction()
 
 add_subdirectory(check)
+add_subdirectory(released)
 
 tenon_test(core_tests test_support
   parallel/multi_reducer_test.cpp

@@ -6,6 +6,9 @@
 #include <tenon/parallel/detail/ranges.hpp>
 
 namespace tenon {
+
+class Assembler;
+
 namespace detail {
 
 /// The quadrature points of all cells.
@@ -42,6 +45,11 @@ class PointData {
     detail::set_points<T>(values_, initial);
   }
 
+  /// For an Assembler's space and rule.
+  template <std::same_as<Assembler> Owner>
+  PointData(const std::string& label, const Owner& assembler, const T& initial = {})
+      : PointData(label, assembler.space(), assembler.quadrature_degree(), initial) {}
+
   /// Cell by cell, in the order of `Space::cells()`.
   Kokkos::View<T*, DefaultMemory> values() const { return values_; }
 
@@ -59,6 +67,10 @@ class History : public PointData<T> {
           const T& initial = {})
       : PointData<T>(label, space, quadrature_degree, initial),
         trial_(label + " (trial)", space, quadrature_degree, initial) {}
+
+  template <std::same_as<Assembler> Owner>
+  History(const std::string& label, const Owner& assembler, const T& initial = {})
+      : History(label, assembler.space(), assembler.quadrature_degree(), initial) {}
 
   /// Where `evaluate` writes a step's new state.
   const PointData<T>& trial() const { return trial_; }

@@ -144,6 +144,9 @@ Mesh refine(const Mesh& mesh, int times = 1);
 /// The volume, area or length of a mesh or a group. Points count 1 each.
 double measure(const Mesh& mesh);
 double measure(const Mesh& mesh, const Group& group);
+inline double measure(const Mesh& mesh, std::string_view group) {
+  return measure(mesh, mesh.group(group));
+}
 
 /// The measure of each of `mesh.groups()`, in one pass for each type of element.
 std::vector<double> group_measures(const Mesh& mesh);

@@ -61,6 +61,8 @@ class Space {
   /// elements is not part of a cell. A discontinuous space has dofs only on groups of cells.
   Indices nodes(const Group& group) const;
   Indices dofs(const Group& group) const;
+  Indices nodes(std::string_view group) const { return nodes(mesh_.group(group)); }
+  Indices dofs(std::string_view group) const { return dofs(mesh_.group(group)); }
 
  private:
   friend detail::Access;
