@@ -1,4 +1,5 @@
 #include <tenon/form/block_assembler.hpp>
+#include <tenon/mesh/detail/part.hpp>
 
 #include "assembler_state.hpp"
 
@@ -28,6 +29,8 @@ void fix_from(const Constraints& part, int offset, Constraints& whole) {
 
 BlockAssembler::BlockAssembler(const DefaultExec& exec, const std::vector<Space>& spaces,
                                std::optional<int> quadrature_degree) {
+  if (!spaces.empty() && detail::ranks_of(spaces[0].mesh()).size > 1)
+    detail::fail("BlockAssembler: the mesh is distributed, and a block system needs one rank");
   const auto graphs = std::make_shared<detail::Graphs>(exec, spaces, spaces);
   const int size = graphs->tests.size();
   for (int k = 0; k < size * size; ++k) {

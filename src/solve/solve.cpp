@@ -1,5 +1,4 @@
 #include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/mesh/detail/part.hpp>
 #include <tenon/solve/detail/system.hpp>
 
 namespace tenon {
@@ -107,7 +106,7 @@ SolveResult solve_free(const System& system, const Vector& b, const Vector& u,
     fail("solve: the tolerance is ", options.tolerance, " and the restart ", options.restart,
          "; they must be at least 0 and 1");
   }
-  if (system.on_space != nullptr && ranks_of(system.on_space->space().mesh()).size > 1)
+  if (system.is_part)
     fail(
         "solve: the mesh is distributed, and Tenon's own solvers run on one rank; use PetscSolver");
   const Vector load = system.make("load");

@@ -44,7 +44,8 @@ System::System(Operator matrix, const Constraints& constraints, const Dirichlet*
       A(std::move(matrix)),
       layout(data_of(constraints)),
       free(make("free")),
-      on_space(dirichlet) {
+      on_space(dirichlet),
+      is_part(Access::is_part(constraints)) {
   mark_free(constraints, free);
   if (std::holds_alternative<MatrixFree>(A)) product_ = make("product");
 }

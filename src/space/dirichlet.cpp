@@ -1,4 +1,5 @@
 #include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/part.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>
 #include <tenon/space/dirichlet.hpp>
 
@@ -96,7 +97,9 @@ void fix_nodes(Dirichlet& constraints, const Indices& nodes, const Array<Vec3*>&
 }  // namespace detail
 
 Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
-    : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {}
+    : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {
+  detail::Access::is_part<Constraints>(*this) = detail::ranks_of(space.mesh()).size > 1;
+}
 
 Vec3 Dirichlet::reaction(const Vector& residual, std::string_view group,
                          std::string_view axes) const {

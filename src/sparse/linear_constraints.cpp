@@ -142,6 +142,7 @@ Constraints reduce_fixed(const LinearConstraints& ties, const Constraints& fixed
       KOKKOS_LAMBDA(Index k) { values(k) = given(free(dofs(k))); });
   Constraints result(exec, ties.num_free());
   result.fix_dofs(dof_array, value_array);
+  Access::is_part(result) = Access::is_part(fixed);
   return result;
 }
 

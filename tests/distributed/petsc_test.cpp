@@ -146,6 +146,15 @@ TEST(PetscSolver, NamesWhatStopsIt) {
               mentions("DIVERGED_ITS"));
   if (num_ranks() > 1) {
     EXPECT_THAT(error_message([&] { solve(K, f, u, fixed); }), mentions("use PetscSolver"));
+    const Constraints& plain = fixed;
+    EXPECT_THAT(error_message([&] { solve(K, f, u, plain); }), mentions("use PetscSolver"));
+    const LinearConstraints no_ties(DefaultExec(), space.num_dofs(), {}, {}, {});
+    EXPECT_THAT(error_message([&] { solve(K, f, u, fixed, no_ties); }),
+                mentions("use PetscSolver"));
+    EXPECT_THAT(error_message([&] {
+                  BlockAssembler(DefaultExec(), {space, space});
+                }),
+                mentions("needs one rank"));
   }
   solver.solve(f, u);
   const double tip = probe(assembler, {1, 1, 0}, u)[1];

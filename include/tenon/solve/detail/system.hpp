@@ -16,6 +16,8 @@ struct System {
   Vector free;
   /// If the dofs have places.
   const Dirichlet* on_space;
+  /// Whether the dofs are one rank's share of more.
+  bool is_part;
 
   System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet);
 
