@@ -23,6 +23,10 @@ function(tenon_test name support)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE ${support})
   tenon_warnings(${name})
+  if(NOT CMAKE_UNITY_BUILD)
+    # The files of one program instantiate much the same kernels.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+  endif()
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
