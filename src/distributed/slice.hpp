@@ -34,6 +34,7 @@ struct Table {
     return role == nodes ? node_length : 1 + listed_nodes() + (role == cells ? 2 : 0);
   }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of a comparison for a pointer.
   auto operator<=>(const Table&) const = default;
 };
 

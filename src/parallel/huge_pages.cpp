@@ -1,5 +1,6 @@
 #include <cstddef>
 #include <memory>
+#include <tenon/parallel/detail/arrays.hpp>
 
 #ifdef __linux__
 #include <sys/mman.h>

@@ -15,7 +15,7 @@ int differs(const char* what, double found, double exact) {
 
 template <class T>
 Kokkos::View<T*> pair_of(T first, T second) {
-  const Kokkos::View<T*> view("pair", 2);
+  Kokkos::View<T*> view("pair", 2);
   Kokkos::deep_copy(Kokkos::subview(view, 0), first);
   Kokkos::deep_copy(Kokkos::subview(view, 1), second);
   return view;
@@ -88,7 +88,10 @@ int run() {
 }
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard guard(argc, argv);
   return run() == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -7,7 +7,7 @@
 namespace {
 using Exec = Kokkos::DefaultExecutionSpace;
 using Values = Kokkos::View<double*>;
-constexpr int panels = 6, bars = 4 * panels, nodes = 2 * panels + 2, n = 2 * nodes;
+constexpr int panels = 6, bars = 4 * panels, nodes = 2 * panels + 2, n = 2 * nodes, full = n * n;
 constexpr double stiffness = 60, strain = 0.25;
 
 // Even nodes are on the lower chord. A panel has two chords, a post and a diagonal, in that order.
@@ -77,9 +77,9 @@ int run() {
   plan.fill(exec, stored, A);
 
   // A graph of our own: full rows, with their columns descending.
-  const Kokkos::View<int*> rows("rows", n + 1), columns("columns", n * n);
+  const Kokkos::View<int*> rows("rows", n + 1), columns("columns", full);
   Kokkos::parallel_for(
-      "graph", Kokkos::RangePolicy<>(exec, 0, n * n), KOKKOS_LAMBDA(int k) {
+      "graph", Kokkos::RangePolicy<>(exec, 0, full), KOKKOS_LAMBDA(int k) {
         if (k <= n) rows(k) = k * n;
         columns(k) = n - 1 - k % n;
       });
@@ -89,7 +89,7 @@ int run() {
     for (int k = 0; k < 16; ++k) Ke(k / 4, k % 4) = entry(e, k / 4, k % 4);
     for (int i = 0; i < 4; ++i) fe(i) = stiffness * strain * pull(e, i);
   };
-  const Values values("values", n * n), f("f", n);
+  const Values values("values", full), f("f", n);
   batches.fill(exec, bar, values, f);
   exec.fence();
 
@@ -100,7 +100,10 @@ int run() {
 }
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const Kokkos::ScopeGuard guard(argc, argv);
   return run() == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::puts(error.what());
+  return 1;
 }

@@ -9,6 +9,7 @@ namespace tenon {
 /// A kernel's handle on an ErrorRecord.
 class ErrorReporter {
  public:
+  /// @private
   explicit ErrorReporter(const KernelView<Index>& lowest) : lowest_(lowest) {}
 
   /// `place` is an element's number, or any other below the largest Index.

@@ -19,6 +19,7 @@ struct PointUse {
 class Point {
  public:
   Point() = default;
+  /// @private
   KOKKOS_FORCEINLINE_FUNCTION Point(const Vec3& position, const Vec3& unit_normal, double size,
                                     int group_number, int cell_index,
                                     detail::PointUse* use = nullptr)
@@ -89,13 +90,14 @@ class FunctionAtPoint {
 
 }  // namespace detail
 
-// Each has value() and grad(). `V` is Scalar or Vec3; a Vec3 has div() and curl() too.
-
+/// The trial function at a point. It has `value()` and `grad()`. `V` is Scalar or Vec3, and a Vec3
+/// has `div()` and `curl()` too.
 template <class V>
 using Trial = detail::FunctionAtPoint<V, detail::Role::trial>;
+/// The test function, with the members of a Trial.
 template <class V>
 using Test = detail::FunctionAtPoint<V, detail::Role::test>;
-/// A Field that was passed as an input.
+/// A Field that was passed as an input, with the members of a Trial.
 template <class V>
 using Known = detail::FunctionAtPoint<V, detail::Role::known>;
 /// The solution in a nonlinear residual. Its numbers are Duals.

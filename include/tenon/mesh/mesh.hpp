@@ -36,7 +36,7 @@ namespace detail {
 
 struct Part;
 
-CellBlock block_from_vtk_order(CellType type, const IntegerTable& nodes);
+CellBlock block_from_vtk_order(CellType type, const IntegerTable& given);
 
 /// Facets, and those that a periodic link maps them to, vertex by vertex.
 struct Seam {

@@ -128,7 +128,8 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemD
   const KernelView<const int> places = stored.places;
   const Index doubles = Index{any_shape.components} * basis_terms * Cube<N>::size;
   // The padding keeps a wave's groups in different banks of scratch.
-  const Index padded = (doubles - N * N + 15) / 16 * 16 + N * N;
+  constexpr int lanes = N * N;
+  const Index padded = (doubles - lanes + 15) / 16 * 16 + lanes;
   const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), stored.piece.size, N * N,
                                                 padded * Index{sizeof(double)});
   launch_for(
