@@ -7,7 +7,7 @@ using namespace tenon;
 
 template <class T, std::size_t Rows, std::size_t Columns>
 Kokkos::View<T**> table(const T (&entries)[Rows][Columns]) {
-  const Kokkos::View<T**> view("table", Rows, Columns);
+  Kokkos::View<T**> view("table", Rows, Columns);
   const auto host = Kokkos::create_mirror_view(view);
   for (std::size_t k = 0; k < Rows * Columns; ++k)
     host(k / Columns, k % Columns) = entries[k / Columns][k % Columns];
@@ -17,7 +17,7 @@ Kokkos::View<T**> table(const T (&entries)[Rows][Columns]) {
 
 template <class T>
 Kokkos::View<T*> list(const std::vector<T>& entries) {
-  const Kokkos::View<T*> view("list", entries.size());
+  Kokkos::View<T*> view("list", entries.size());
   Kokkos::deep_copy(view,
                     Kokkos::View<const T*, Kokkos::HostSpace>(entries.data(), entries.size()));
   return view;

@@ -30,6 +30,7 @@ endif()
 # The other projects' sources, for the warnings and the lint.
 add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp)
 target_link_libraries(packaging_sources PRIVATE Tenon::tenon)
+set_target_properties(packaging_sources PROPERTIES UNITY_BUILD OFF)
 tenon_warnings(packaging_sources)
 
 # Each public header compiles alone.

@@ -128,8 +128,8 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemD
   const KernelView<const int> places = stored.places;
   const Index doubles = Index{any_shape.components} * basis_terms * Cube<N>::size;
   // The padding keeps a wave's groups in different banks of scratch.
-  constexpr int lanes = N * N;
-  const Index padded = (doubles - lanes + 15) / 16 * 16 + lanes;
+  constexpr int layer = N * N;
+  const Index padded = (doubles - layer + 15) / 16 * 16 + layer;
   const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), stored.piece.size, N * N,
                                                 padded * Index{sizeof(double)});
   launch_for(
