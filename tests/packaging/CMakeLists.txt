@@ -10,20 +10,18 @@ if(TENON_BUILD_CLI AND TENON_BUILD_EXAMPLES)
   tenon_packaging_test(binary_archive)
 endif()
 
-# Each of these builds the library again, so it does that as quickly as it can.
-set(quickly -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=32)
-tenon_packaging_test(fetch_content ${quickly} "-DKokkos_DIR=${Kokkos_DIR}"
+tenon_packaging_test(fetch_content "-DKokkos_DIR=${Kokkos_DIR}"
                      "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
 
 # scripts/build-kokkos leaves its sources in its prefix.
 find_path(TENON_KOKKOS_SOURCE kokkos-kernels/CMakeLists.txt PATHS "${Kokkos_DIR}/../../../src"
           NO_DEFAULT_PATH DOC "A folder with the sources kokkos/ and kokkos-kernels/, for a test")
 if(TENON_KOKKOS_SOURCE)
-  tenon_packaging_test(add_subdirectory ${quickly} -DBUILD_SHARED_LIBS=ON
+  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=ON
                        "-DKOKKOS_SOURCE=${TENON_KOKKOS_SOURCE}" -DKokkos_ENABLE_OPENMP=ON
                        -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
 else()
-  tenon_packaging_test(add_subdirectory ${quickly} -DBUILD_SHARED_LIBS=ON
+  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=ON
                        "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
 endif()
 

@@ -31,6 +31,10 @@ function(settings result)
   set(${result} "${found}" PARENT_SCOPE)
 endfunction()
 
+# The quickest way to build Tenon. Kokkos 3.4 cannot be built so.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+
 settings(before)
 if(TENON_GIT)
   include(FetchContent)
