@@ -19,10 +19,11 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
   endif()
   set(CMAKE_CXX_STANDARD 20)
-  set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
   include(GNUInstallDirs)
 endif()
+# Kokkos would otherwise force this into the cache, which may be a parent's.
+set(CMAKE_CXX_EXTENSIONS OFF)
 include(cmake/InstallDirs.cmake)
 
 include(cmake/Kokkos.cmake)
