@@ -40,7 +40,8 @@ int run(const char* path) {
   const auto worse_when_hot = KOKKOS_LAMBDA(Unknown<Scalar> T, Test<Scalar> v, Point) {
     return 50 / (1 + 0.004 * (T.value() - 20)) * dot(T.grad(), v.grad());
   };
-  newton(assembler, integral(worse_when_hot) + cooling - heat, temperature, none);
+  newton(assembler, integral(worse_when_hot) + cooling - heat, temperature, none,
+         {.linear = {.tolerance = 1e-2}});
 
   std::cout << watts << " W leave. The hottest node has " << linear << ", and then " << hottest()
             << " degrees.\n";
