@@ -3,10 +3,6 @@
 import json
 from pathlib import Path
 
-from spack_repo.builtin.build_systems.cmake import CMakePackage
-from spack_repo.builtin.build_systems.cuda import CudaPackage
-from spack_repo.builtin.build_systems.rocm import ROCmPackage
-
 from spack.package import (
     Executable,
     SkipTest,
@@ -20,6 +16,9 @@ from spack.package import (
     version,
     working_dir,
 )
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 
 class Tenon(CMakePackage, CudaPackage, ROCmPackage):
@@ -75,6 +74,8 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
 
     conflicts("+cuda", when="cuda_arch=none", msg="name the GPU, as in +cuda cuda_arch=90")
+    # Kokkos' own recipe says so only once it builds.
+    conflicts("^kokkos +cuda ~wrapper %cxx=gcc", msg="with g++, Kokkos needs +wrapper for CUDA")
     conflicts("+cuda", when="+rocm", msg="a Kokkos has one kind of GPU")
     conflicts("%gcc@:11", msg="Tenon needs g++ 12 or later")
 
@@ -114,7 +115,8 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
                 *self.compiler_args(),
             )
             cmake("--build", ".")
-            Executable(self.spec["cmake"].prefix.bin.ctest)("--output-on-failure", "--no-tests=error")
+            ctest = Executable(self.spec["cmake"].prefix.bin.ctest)
+            ctest("--output-on-failure", "--no-tests=error")
 
     def test_command(self) -> None:
         """Solve on the installed bracket with the tenon command"""
