@@ -34,7 +34,7 @@ struct Stored {
 template <class Offset>
 void check_sources(const Problem& problem, const AssemblyPlan<Offset>& plan,
                    const Expected& expected) {
-  constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+  constexpr double poison = std::numeric_limits<double>::quiet_NaN();
   const DefaultExec exec;
   const auto values = device_vector(expected.added.values);
   const auto vector = device_vector(std::vector<double>(problem.rows.num_dofs()));
@@ -42,8 +42,8 @@ void check_sources(const Problem& problem, const AssemblyPlan<Offset>& plan,
     for (const Update update : {Update::add, Update::overwrite}) {
       const bool adds = update == Update::add;
       SCOPED_TRACE(way + (adds ? ", adding" : ", overwriting"));
-      Kokkos::deep_copy(values, adds ? expected.start : not_a_number);
-      Kokkos::deep_copy(vector, adds ? expected.start : not_a_number);
+      Kokkos::deep_copy(values, adds ? expected.start : poison);
+      Kokkos::deep_copy(vector, adds ? expected.start : poison);
       fill(update);
       Csr result = expected.added;
       result.values = host_vector(values);

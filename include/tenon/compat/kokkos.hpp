@@ -131,7 +131,12 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #endif
 
 // For what runs only after a check has failed. It stays out of the kernel that checks.
+#ifdef KOKKOS_ENABLE_HIP
+// In a cold function, clang 17 crashes on copies of a few dozen bytes to an AMD thread's stack.
+#define TENON_COLD KOKKOS_INLINE_FUNCTION __attribute__((noinline))
+#else
 #define TENON_COLD KOKKOS_INLINE_FUNCTION __attribute__((noinline, cold))
+#endif
 
 namespace tenon {
 

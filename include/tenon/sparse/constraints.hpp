@@ -36,7 +36,7 @@ class Constraints {
   detail::DofLayout data_;
   Kokkos::View<std::uint8_t*, DefaultMemory> is_fixed_;
   Vector values_;
-  bool is_part_ = false;
+  [[maybe_unused]] bool is_part_ = false;
 };
 
 namespace detail {
