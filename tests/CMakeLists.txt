@@ -9,6 +9,8 @@ add_library(test_support STATIC
   support/tool_events.cpp)
 target_link_libraries(test_support PUBLIC Tenon::tenon test_basics)
 tenon_warnings(test_support)
+# A program with a main of its own must be able to leave this one out.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # For tests that do not start Kokkos themselves.
 add_library(test_basics STATIC support/process.cpp)
