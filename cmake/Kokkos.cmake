@@ -16,3 +16,14 @@ endmacro()
 
 tenon_find(Kokkos Kokkos::kokkos)
 tenon_find(KokkosKernels Kokkos::kokkoskernels)
+
+# nvcc links static libraries before shared ones, so a program would get a second copy of Kokkos.
+set(tenon_can_be_shared ON)
+if("CUDA" IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_CUDA)
+  get_target_property(kokkos_type Kokkos::kokkoscore TYPE)
+  string(COMPARE NOTEQUAL "${kokkos_type}" STATIC_LIBRARY tenon_can_be_shared)
+endif()
+if(BUILD_SHARED_LIBS AND NOT tenon_can_be_shared)
+  message(FATAL_ERROR "With CUDA, a shared Tenon needs a shared Kokkos, and this one is static. "
+                      "Build Kokkos with BUILD_SHARED_LIBS too, or Tenon without it.")
+endif()

@@ -4,11 +4,12 @@
 #include <map>
 #include <string>
 
-namespace {
-
+// nvcc would drop the functions that take it, if it were local to this file.
 struct SpaceHandle {
   char name[64];
 };
+
+namespace {
 
 std::map<const void*, std::string>& alive() {
   // Never destroyed: a static View may be freed after this library's own statics.

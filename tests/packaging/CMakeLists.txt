@@ -21,7 +21,7 @@ if(TENON_KOKKOS_SOURCE)
                        "-DKOKKOS_SOURCE=${TENON_KOKKOS_SOURCE}" -DKokkos_ENABLE_OPENMP=ON
                        -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
 else()
-  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=ON
+  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=${tenon_can_be_shared}
                        "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
 endif()
 
