@@ -25,6 +25,14 @@ class alignas(Pack) Wide {
 
  public:
   Wide() = default;
+  // g++ would copy by 16 bytes, and a wider load of the copy would stall.
+  TENON_WIDE_INLINE Wide(const Wide& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
+  TENON_WIDE_INLINE Wide& operator=(const Wide& other) {
+#pragma GCC unroll 4
+    for (int r = 0; r < parts; ++r) parts_[r] = other.parts_[r];
+    return *this;
+  }
   TENON_WIDE_INLINE Wide(double value) {
     for (Register& part : parts_) part = value - Register{};
   }
