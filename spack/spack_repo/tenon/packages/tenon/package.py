@@ -64,6 +64,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos ~{backend}", when=f"~{backend}")
     depends_on("kokkos +serial", when="~openmp")
     depends_on("kokkos +pic", when="+shared")
+    depends_on("kokkos +shared", when="+shared +cuda")
     depends_on("kokkos-kernels +openmp", when="+openmp")
     depends_on("kokkos-kernels +cuda", when="+cuda")
     depends_on("kokkos +wrapper", when="+cuda %cxx=gcc")
