@@ -67,7 +67,8 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("kokkos +shared", when="+shared +cuda")
     depends_on("kokkos-kernels +openmp", when="+openmp")
     depends_on("kokkos-kernels +cuda", when="+cuda")
-    depends_on("kokkos +wrapper", when="+cuda %cxx=gcc")
+    # If this held only for g++, Spack would avoid it by giving Tenon alone another compiler.
+    depends_on("kokkos +wrapper", when="+cuda")
     for arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
         depends_on(f"kokkos-kernels cuda_arch={arch}", when=f"+cuda cuda_arch={arch}")
@@ -75,8 +76,6 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
         depends_on(f"kokkos amdgpu_target={target}", when=f"+rocm amdgpu_target={target}")
 
     conflicts("+cuda", when="cuda_arch=none", msg="name the GPU, as in +cuda cuda_arch=90")
-    # Kokkos' own recipe says so only once it builds.
-    conflicts("^kokkos +cuda ~wrapper %cxx=gcc", msg="with g++, Kokkos needs +wrapper for CUDA")
     conflicts("+cuda", when="+rocm", msg="a Kokkos has one kind of GPU")
     conflicts("%gcc@:11", msg="Tenon needs g++ 12 or later")
 
