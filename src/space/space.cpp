@@ -56,6 +56,23 @@ NodeNumbers number_space(const Topology& topology, const Element& element, const
   return numbering;
 }
 
+/// With one node to a cell, gives each its cell's place in the mesh.
+void number_as_cells(const std::vector<Indices>& cell_order, const NodeNumbers& numbering) {
+  const DefaultExec exec;
+  const KernelView owners = numbering.owners;
+  for (std::size_t b = 0; b < cell_order.size(); ++b) {
+    const KernelView order = cell_order[b];
+    const KernelView nodes = numbering.nodes[b];
+    const int first = numbering.places[b].first;
+    launch_for(
+        "tenon::space::number_as_cells", range(exec, order.size()), KOKKOS_LAMBDA(Index cell) {
+          nodes(cell, 0) = first + order(cell);
+          owners(nodes(cell, 0)) = first + static_cast<int>(cell);
+        });
+  }
+  fence(exec, "tenon::space::number_as_cells");
+}
+
 /// Marks the nodes of some cells of one block, which are listed in the mesh's order.
 void mark_cells(const Space& space, std::size_t b, const KernelView<const int>& members,
                 const KernelView<int>& marks) {
@@ -120,7 +137,9 @@ Indices marked_dofs(const Space& space, const Group& group, const DofLayout& lay
 SpaceData::SpaceData(const Mesh& mesh, const Element& element)
     : cell_order(curve_orders(mesh)),
       topology(reordered(mesh, cell_order), mesh.coordinates()),
-      numbering(number_space(topology, element, mesh)) {}
+      numbering(number_space(topology, element, mesh)) {
+  if (element.order == 0) number_as_cells(cell_order, numbering);
+}
 
 }  // namespace detail
 

@@ -58,7 +58,7 @@ void write_other_spaces() {
   write_vtu("nedelec.vtu", edges.space(), {{"x", edges}});
   const Field<Vec3> centres(Space(mesh, Discontinuous{0, {2}}));
   interpolate(centres, Itself());
-  write_vtu("constant.vtu", centres.space(), {{"x", centres}});
+  write_vtu("constant.vtu", centres.space(), {{"x", centres}}, {{"x", centres}});
   const Field<Vec3> joined(Space(make_periodic(mesh, "xmin", "xmax"), Lagrange{2, {2}}));
   interpolate(joined, Itself());
   write_vtu("periodic.vtu", joined.space(), {{"x", joined}});

@@ -126,6 +126,8 @@ class Vtu(unittest.TestCase):
         grid = read("constant.vtu")
         centres = points(grid).reshape(8, 3, 3).mean(axis=1)
         assert_allclose(array(grid.GetPointData(), "x"), centres.repeat(3, axis=0), atol=1e-15)
+        centres = [points(grid.GetCell(index)).mean(axis=0) for index in range(8)]
+        assert_allclose(array(grid.GetCellData(), "x"), centres, atol=1e-15)
         grid = read("periodic.vtu")
         self.assertEqual(grid.GetNumberOfPoints(), 25)
         moved = array(grid.GetPointData(), "x") - points(grid)

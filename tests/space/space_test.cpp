@@ -131,6 +131,39 @@ TEST(Space, TakesCollapsedCellsAtOrder1Only) {
   EXPECT_THAT(error_message([&] { refine(mesh, 1); }), names_it);
 }
 
+TEST(Space, ListsACellsNodesAsTheManualSays) {
+  const auto nodes = [](CellType type, int order) {
+    std::string text;
+    for (const auto& [x, y, z] : detail::lattice(type, order))
+      text += detail::concatenate(x, y, z, ' ');
+    return text;
+  };
+  EXPECT_EQ(nodes(CellType::triangle, 3), "000 300 030 100 200 010 020 210 120 110 ");
+  EXPECT_EQ(nodes(CellType::quadrilateral, 2), "000 200 020 220 100 010 210 120 110 ");
+  EXPECT_EQ(nodes(CellType::tetrahedron, 2), "000 200 020 002 100 010 110 001 101 011 ");
+  EXPECT_EQ(nodes(CellType::hexahedron, 1), "000 100 010 110 001 101 011 111 ");
+  EXPECT_EQ(nodes(CellType::prism, 2),
+            "000 200 020 002 202 022 100 010 110 001 201 102 021 012 112 101 011 111 ");
+  EXPECT_EQ(nodes(CellType::pyramid, 1), "000 100 010 110 001 ");
+}
+
+TEST(Space, OfOrder0HasTheNumbersOfTheMeshsCells) {
+  const Mesh mesh = mixed_square(4);
+  const auto points = positions(mesh.coordinates());
+  const Space space(mesh, Discontinuous{0});
+  const auto centres = positions(space.node_coordinates());
+  auto centre = centres.begin();
+  for (const CellBlock& block : mesh.cells()) {
+    const auto vertices = host_vector(block.nodes);
+    for (std::size_t k = 0; k < vertices.size(); k += block.width()) {
+      const Position x =
+          map_straight(block.type, points, &vertices[k], detail::centre_of(block.type));
+      EXPECT_LT(distance(x, *centre++), 1e-14);
+    }
+  }
+  EXPECT_EQ(centre, centres.end());
+}
+
 TEST(Space, RefusesAnOrderOutOfRange) {
   const Mesh mesh = make_box(CellType::triangle, 1);
   EXPECT_THAT(error_message([&] { Space(mesh, {0}); }), mentions("order is 0", "1 to 4"));

@@ -12,7 +12,8 @@ struct Lagrange {
   Components components = {};
 };
 
-/// The same with no node shared between cells. The order may also be 0.
+/// The same with no node shared between cells. The order may also be 0, and node i is then the
+/// mesh's cell i.
 struct Discontinuous {
   int order = 1;
   Components components = {};

@@ -23,7 +23,7 @@ using Indices = Kokkos::View<int*, DefaultMemory>;
 struct CellBlock {
   CellType type = CellType::point;
   int order = 1;
-  /// (element, node). The vertices come first.
+  /// (element, node), in the order that docs/meshes.md gives, which is not VTK's.
   Kokkos::View<int**, Kokkos::LayoutRight, DefaultMemory> nodes;
   /// The file's number for each element, or for the one that it was refined from.
   Kokkos::View<std::int64_t*, DefaultMemory> numbers;

@@ -38,7 +38,8 @@ struct SpaceData {
 /// The dofs of an element on a mesh. Copies share their arrays.
 ///
 /// A space orders the cells along a space-filling curve and numbers its nodes along them, so its
-/// numbers are not the file's. A node of the mesh that is in no cell has no dof.
+/// numbers are not the file's. A node of the mesh that is in no cell has no dof. Only at order 0
+/// are the nodes in the order of the mesh's cells.
 class Space {
  public:
   Space(const Mesh& mesh, const Element& element);
