@@ -33,6 +33,13 @@ struct PenalisedLoad {
   }
 };
 
+struct FacetsOfSolids {
+  static void check(const Space& space) {
+    if (space.mesh().dim() != 3) throw Error("only in a solid");
+  }
+  KOKKOS_FUNCTION double operator()(Point /*p*/) const { return 1; }
+};
+
 /// Each pair of sides has a weight of its own, so that a mix-up shows.
 struct WeighedSides {
   KOKKOS_FUNCTION double operator()(Sides<Trial<Scalar>> u, Sides<Test<Scalar>> v, Point p) const {
@@ -195,6 +202,8 @@ TEST(InteriorFacets, MistakesAreNamed) {
               mentions("no interior"));
   EXPECT_THAT(error_message([&] { assembler.integrate(form.over("xmin")); }),
               mentions("on the boundary"));
+  EXPECT_THAT(error_message([&] { assembler.integrate(interior_integral(FacetsOfSolids())); }),
+              mentions("only in a solid"));
   EXPECT_THAT(error_message([&] { Dirichlet(DefaultExec(), space).fix("xmin"); }),
               mentions("discontinuous", "integral"));
   Assembler turned(DefaultExec(), Space(make_periodic(read_mesh(mesh_path("periodic_sector.msh"))),

@@ -96,6 +96,15 @@ concept ChecksItsSpace = requires(const Integrand& integrand, const Space& space
   integrand.check(space);
 };
 
+template <class Integrand>
+void check_space(const Integrand& integrand, const Space& space) {
+  if constexpr (is_interior<Integrand>) {
+    check_space(integrand.f, space);
+  } else if constexpr (ChecksItsSpace<Integrand>) {
+    integrand.check(space);
+  }
+}
+
 /// `job(term)` for each term that gives one and, on interior facets, for each side of its
 /// `functions`: the test, and then the trial. An integrand's `check(space)`, if it has one, may
 /// throw.
@@ -105,7 +114,7 @@ std::vector<TermJob> jobs_of(const Space& space, const AnyForm& form, int functi
   std::vector<TermJob> jobs;
   const auto add = [&](auto term) {
     constexpr bool interior = is_interior<decltype(term.integrand)>;
-    if constexpr (ChecksItsSpace<decltype(term.integrand)>) term.integrand.check(space);
+    check_space(term.integrand, space);
     term.measure.is_interior = interior;
     for (int sides = 0; sides < (interior ? 1 << functions : 1); ++sides) {
       if constexpr (interior) {
