@@ -24,6 +24,8 @@ TEST(Restriction, SizesAndMultiplicity) {
   EXPECT_EQ(restriction.num_blocks(), 2);
   EXPECT_EQ(restriction.num_elements(1), 1);
   EXPECT_EQ(restriction.dofs_per_element(1), 6);
+  EXPECT_THAT(error_message([&] { restriction.num_elements(2); }), mentions("no block 2"));
+  EXPECT_THAT(error_message([&] { restriction.dofs_per_element(-1); }), mentions("no block -1"));
   EXPECT_EQ(restriction.max_connectivity(), 4);
   EXPECT_THAT(host_vector(multiplicity(DefaultExec(), restriction)),
               ElementsAre(2, 4, 0, 0, 1, 2, 4, 0, 0, 1));

@@ -38,9 +38,9 @@ class ElementRestriction {
   int num_dofs() const { return data_.dofs.size(); }
   Components components() const { return data_.dofs.components; }
   int num_blocks() const { return static_cast<int>(data_.blocks.size()); }
-  int num_elements(int block = 0) const { return data_.blocks.at(block).elements; }
+  int num_elements(int block = 0) const { return data_.blocks[checked(block)].elements; }
   int dofs_per_element(int block = 0) const {
-    return data_.blocks.at(block).nodes_per_element * components().count;
+    return data_.blocks[checked(block)].nodes_per_element * components().count;
   }
 
   /// The most (element, local dof) pairs at one dof.
@@ -49,6 +49,12 @@ class ElementRestriction {
  private:
   friend detail::Access;
   explicit ElementRestriction(detail::RestrictionData<MemorySpace> data) : data_(std::move(data)) {}
+
+  int checked(int block) const {
+    if (block < 0 || block >= num_blocks())
+      detail::fail("ElementRestriction: there is no block ", block, " among ", num_blocks());
+    return block;
+  }
 
   detail::RestrictionData<MemorySpace> data_;
 };
