@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/space/dirichlet.hpp>
@@ -67,5 +68,15 @@ SolveResult solve(const Matrix& A, const Vector& b, const Vector& u, const Const
 
 /// A u − b. At a fixed dof it is the support's reaction.
 Vector residual(const DefaultExec& exec, const Operator& A, const Vector& u, const Vector& b);
+
+/// Refuses the order that `solve` has, which would give A b − u.
+template <std::same_as<Vector> Load, class V>
+Vector residual(const DefaultExec& /*exec*/, const Operator& /*A*/, const Load& /*b*/,
+                const Field<V>& /*u*/) {
+  static_assert(!std::is_same_v<Load, Vector>,
+                "Tenon: residual takes (exec, A, u, b), with the solution first. If this Field is "
+                "the load, pass its values().");
+  return {};
+}
 
 }  // namespace tenon

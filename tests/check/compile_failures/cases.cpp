@@ -54,6 +54,14 @@ void integrate(Assembler& assembler, const Matrix& A, const Field<Scalar>& u) {
   assembler.assemble_jacobian(A, Residual(), u);
 }
 
+Vector reactions(const Matrix& A, const Vector& b, const Field<Scalar>& u) {
+#ifdef LOAD_FIRST
+  return residual(DefaultExec(), A, b, u);
+#else
+  return residual(DefaultExec(), A, u, b);
+#endif
+}
+
 /// Memory that no execution space reaches, so that the case needs no GPU.
 struct FarSpace : Kokkos::HostSpace {
   using memory_space = FarSpace;
