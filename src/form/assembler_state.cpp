@@ -6,7 +6,7 @@ namespace {
 Batches plan_workspace(const DefaultExec& exec, const PlanData<std::int64_t, DefaultMemory>& plan,
                        Index most_bytes) {
   if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, most_bytes);
-  // On a Zen 4 core, sizes from 256 KiB to 16 MiB differed by less than runs do.
+  // On a Zen 4 core, sizes from 256 KiB to 16 MiB differ by less than runs do.
   constexpr Index thread_bytes = Index{2} << 20;
   Index each = 0;
   for (int b = 0; b < std::ssize(plan.rows.blocks); ++b)

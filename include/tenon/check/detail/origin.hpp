@@ -23,8 +23,8 @@ class Origin {
 /// labels share one.
 const char* lasting_label(const std::string& label);
 
-/// Kernels copy it into every subview, so it must stay small. With the label's text inside it, a
-/// checked fill on a CPU took 4 to 6 times as long as an unchecked one, and spilled on a GPU.
+/// Kernels copy it into every subview, so it must stay small. The label's text inside it would
+/// make a checked fill several times as slow on a CPU, and spill registers on a GPU.
 template <>
 class Origin<true> {
  public:

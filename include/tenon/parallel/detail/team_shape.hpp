@@ -33,7 +33,7 @@ struct Machine {
   }
 };
 
-/// The most lanes in a GPU team. On an H100, 64 was within 8% of this, either way.
+/// The most lanes in a GPU team. On an H100, 64 is within 8% of this, either way.
 inline constexpr int max_team_lanes = 128;
 
 /// The lanes that a kernel bound by memory latency keeps on one GPU core.
@@ -58,7 +58,7 @@ struct TeamShape {
     // Enough adjacent items that a host thread streams through memory between two teams.
     constexpr Index host_rounds = 64;
     constexpr Index min_host_teams = 256;
-    // Spreads a team's set-up over several items. On an H100, 1 cost up to 20% and 16 gained
+    // Spreads a team's set-up over several items. On an H100, 1 costs up to 20% and 16 gains
     // nothing.
     constexpr int gpu_rounds = 4;
     TeamShape shape;

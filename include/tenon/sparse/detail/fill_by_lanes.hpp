@@ -48,7 +48,7 @@ void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int l
       });
 }
 
-/// Each lane keeps 8 entries in flight. On an H100, one column a lane was fastest for element rows
+/// Each lane keeps 8 entries in flight. On an H100, one column a lane is fastest for element rows
 /// of 4 to 10 entries, two for 27, and four for 64.
 template <class Slot, class Exec, class Job>
 void fill_dense(const Exec& exec, const Machine& machine, const Job& job, Index longest) {

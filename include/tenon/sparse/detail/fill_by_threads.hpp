@@ -39,7 +39,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Sc
   const Index nodes = Nodes > 0 ? Nodes : job.local_columns.nodes;
   const Index size = nodes * Components;
   // Element rows come in an order that the hardware cannot guess, so they are asked for ahead. On a
-  // Zen 3 core, a third of these distances was up to 14% slower.
+  // Zen 3 core, a third of these distances is up to 14% slower.
   const Index rows_ahead = size > 2 * line ? 12 : 96;
   const int count = static_cast<int>(task.count);
   const auto positions = job.positions.part(task.begin, count);

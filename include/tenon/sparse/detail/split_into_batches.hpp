@@ -1,8 +1,7 @@
 // From a plan's tasks to the tasks of each batch of consecutive elements.
 //
 // A task is cut where its elements pass from one batch to the next. Within a batch the pieces keep
-// the order of their rows: in the order of their elements, a CPU's fill took 1.5 to 5 times as
-// long.
+// the order of their rows, which a CPU fills much faster than that of their elements.
 #pragma once
 
 #include <span>
