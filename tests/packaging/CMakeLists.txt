@@ -8,6 +8,11 @@ endfunction()
 
 if(TENON_BUILD_CLI AND TENON_BUILD_EXAMPLES)
   tenon_packaging_test(binary_archive)
+  set(prefix_name "a prefix")
+  if("CUDA" IN_LIST Kokkos_DEVICES)
+    set(prefix_name prefix) # Kokkos' nvcc_wrapper splits a path at its spaces.
+  endif()
+  set_tests_properties(packaging.binary_archive PROPERTIES ENVIRONMENT "PREFIX_NAME=${prefix_name}")
 endif()
 
 tenon_packaging_test(fetch_content "-DKokkos_DIR=${Kokkos_DIR}"

@@ -34,11 +34,12 @@ parent_and_grandchild() {
 unset CMAKE_PREFIX_PATH
 case $way in
   binary_archive)
-    unpack CPackConfig.cmake "a prefix"
-    "a prefix/bin/tenon" solve elasticity "a prefix/share/tenon/meshes/bracket.msh" --young 210e9 \
+    prefix=$work/${PREFIX_NAME:?}
+    unpack CPackConfig.cmake "$prefix"
+    "$prefix/bin/tenon" solve elasticity "$prefix/share/tenon/meshes/bracket.msh" --young 210e9 \
       --fix fixed --traction load=0,0,-1e6 --json | grep '"energy": *0\.02743951'
-    "a prefix/libexec/tenon/own_elements"
-    build_and_test installed -DCMAKE_PREFIX_PATH="$work/a prefix"
+    "$prefix/libexec/tenon/own_elements"
+    build_and_test installed -DCMAKE_PREFIX_PATH="$prefix"
     ;;
   add_subdirectory)
     unpack CPackSourceConfig.cmake tenon
