@@ -3,6 +3,7 @@ set(tenon_version 0.1.0)
 # A VERSION here would become that of a parent project that has none.
 project(Tenon DESCRIPTION "Finite-element assembly on Kokkos" LANGUAGES CXX)
 
+option(TENON_CORE_ONLY "Build Tenon::core, and nothing else" OFF)
 option(TENON_BUILD_CLI "Build the tenon command (CLI11, muparser, nlohmann-json)"
        ${PROJECT_IS_TOP_LEVEL})
 option(TENON_READ_VTU "Read VTU meshes (pugixml, zlib)" ${PROJECT_IS_TOP_LEVEL})
@@ -11,8 +12,17 @@ option(TENON_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TENON_WITH_PETSC "Build Tenon::petsc (MPI, METIS, PETSc; SLEPc for an example)" OFF)
 option(TENON_INSTALL "Have install rules" ON)
-option(TENON_BOUNDS_CHECK "Check every KernelView access, and turn TENON_ASSERT on" OFF)
+option(TENON_INTRINSICS "Use vendors' intrinsics, and not their fallbacks in plain Kokkos" ON)
 option(TENON_WARNINGS_AS_ERRORS "Fail on warnings in Tenon's own targets" OFF)
+if(NOT DEFINED TENON_BOUNDS_CHECK)
+  set(TENON_BOUNDS_CHECK AUTO CACHE STRING
+      "Check every KernelView access, and turn TENON_ASSERT on: ON, OFF, or AUTO as Kokkos does")
+endif()
+if(TENON_CORE_ONLY)
+  foreach(part BUILD_CLI READ_VTU BUILD_TESTS BUILD_EXAMPLES BUILD_BENCHMARKS WITH_PETSC)
+    set(TENON_${part} OFF)
+  endforeach()
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

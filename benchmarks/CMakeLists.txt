@@ -10,7 +10,15 @@ tenon_benchmark(assembly
   assembly/forms.cpp
   assembly/main.cpp
   assembly/plan.cpp)
-foreach(name drop_in reducer view)
+tenon_benchmark(drop_in
+  drop_in/batches.cpp
+  drop_in/blocks.cpp
+  drop_in/main.cpp
+  drop_in/vectors.cpp
+  drop_in/worksets.cpp)
+# The files instantiate much the same kernels.
+set_target_properties(drop_in_benchmark PROPERTIES UNITY_BUILD ON)
+foreach(name reducer view)
   tenon_benchmark(${name} ${name}_benchmark.cpp)
 endforeach()
 

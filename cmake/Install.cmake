@@ -15,7 +15,10 @@ function(tenon_install_library target name)
   install(EXPORT ${target}_targets NAMESPACE Tenon:: DESTINATION "${package_dir}")
 endfunction()
 
-tenon_install_library(tenon tenon)
+tenon_install_library(tenon_core core)
+if(NOT TENON_CORE_ONLY)
+  tenon_install_library(tenon tenon)
+endif()
 if(TENON_WITH_PETSC)
   tenon_install_library(tenon_petsc petsc)
   install(FILES cmake/Petsc.cmake DESTINATION "${package_dir}")
@@ -29,7 +32,7 @@ if(TENON_BUILD_CLI OR TENON_BUILD_EXAMPLES)
   install(DIRECTORY examples/meshes DESTINATION "${CMAKE_INSTALL_DATADIR}/tenon")
 endif()
 
-get_target_property(tenon_library_type tenon TYPE)
+get_target_property(tenon_library_type tenon_core TYPE)
 configure_package_config_file(cmake/TenonConfig.cmake.in package/TenonConfig.cmake
                               INSTALL_DESTINATION "${package_dir}" NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(package/TenonConfigVersion.cmake VERSION ${tenon_version}

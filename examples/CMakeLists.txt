@@ -18,6 +18,7 @@ endfunction()
 
 tenon_example(own_elements)
 tenon_example(existing_code)
+tenon_example(ways_to_fill)
 tenon_example(ceed_layout)
 tenon_example(tutorial "${CMAKE_CURRENT_SOURCE_DIR}/meshes/bracket.msh")
 tenon_example(poisson "${CMAKE_CURRENT_SOURCE_DIR}/meshes/bracket.msh")

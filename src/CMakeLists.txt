@@ -1,22 +1,15 @@
-string(REPLACE "." ";" version_parts "${tenon_version}")
-list(POP_FRONT version_parts version_major version_minor version_patch)
-configure_file(../cmake/config.hpp.in "${PROJECT_BINARY_DIR}/include/tenon/config.hpp")
+include(core.cmake)
+if(TENON_CORE_ONLY)
+  return()
+endif()
 
 include(host_sources.cmake)
 add_library(tenon
   ${tenon_host_sources}
-  check/config.cpp
-  check/origin.cpp
-  parallel/huge_pages.cpp
-  restriction/build_restriction.cpp
-  sparse/build_plan.cpp
   sparse/constraints.cpp
   sparse/eliminate.cpp
-  sparse/fill_class.cpp
   sparse/linear_constraints.cpp
-  sparse/plan_for_graph.cpp
   sparse/reduction_plan.cpp
-  sparse/split_into_batches.cpp
   mesh/boundary.cpp
   mesh/box.cpp
   mesh/cell_faults.cpp
@@ -90,11 +83,7 @@ add_library(tenon
   io/vtu_groups.cpp
   io/vtu_writer.cpp)
 add_library(Tenon::tenon ALIAS tenon)
-target_include_directories(tenon PUBLIC
-  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
-  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
-target_compile_features(tenon PUBLIC cxx_std_20)
-target_link_libraries(tenon PUBLIC Kokkos::kokkoskernels Kokkos::kokkos)
+target_link_libraries(tenon PUBLIC tenon_core)
 tenon_warnings(tenon)
 if(TENON_READ_VTU)
   tenon_read_vtu(tenon)

@@ -39,19 +39,22 @@ tenon_test(core_tests test_support
   parallel/multi_reducer_test.cpp
   parallel/team_shape_test.cpp
   restriction/restriction_test.cpp
+  restriction/vectors_test.cpp
   sparse/batched_fill_test.cpp
+  sparse/block_csr_test.cpp
   sparse/connectivity_test.cpp
   sparse/entries_test.cpp
   sparse/given_graph_test.cpp
   sparse/linear_constraints_test.cpp
   sparse/numbering_test.cpp
   sparse/plan_test.cpp
-  sparse/types_test.cpp)
+  sparse/types_test.cpp
+  sparse/worksets_test.cpp)
 
 # An OpenMP team has at most 64 threads, so 65 is a case of its own.
 foreach(threads 1 2 3 65)
   add_test(NAME core_tests.${threads}_threads
-           COMMAND core_tests "--gtest_filter=TeamSize.*:Repeatability.*:*.FanOf1025:Restriction.*:MultiReducer.Acc*")
+           COMMAND core_tests "--gtest_filter=TeamSize.*:Repeatability.*:*.FanOf1025:Restriction.*:Vectors.*:Worksets.*:MultiReducer.Acc*")
   set_tests_properties(core_tests.${threads}_threads PROPERTIES
     ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
 endforeach()
@@ -80,7 +83,7 @@ target_compile_definitions(mesh_tests PRIVATE TENON_READS_VTU=$<BOOL:${TENON_REA
 
 # With just 64 threads, they stand in for a wave of 64 lanes, as on AMD.
 add_test(NAME core_tests.64_lanes
-         COMMAND core_tests "--gtest_filter=Entries.*:DofTwice.Unit*:Signs.Flip*:Components.*:Blocks.*:*.FanOf17")
+         COMMAND core_tests "--gtest_filter=Entries.*:DofTwice.Unit*:Signs.Flip*:Components.*:Blocks.*:Vectors.EachClass*:*.FanOf17")
 add_test(NAME mesh_tests.64_lanes COMMAND mesh_tests --gtest_filter=MatrixKernels.AgreeOnOneCube)
 set_tests_properties(core_tests.64_lanes mesh_tests.64_lanes PROPERTIES
   ENVIRONMENT "OMP_NUM_THREADS=64;OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")

@@ -17,16 +17,17 @@ foreach(target Kokkos::kokkos Kokkos::kokkoskernels)
     target_link_libraries(${target} INTERFACE ${KokkosKernels_LIBRARIES})
   endif()
 endforeach()
+set(TENON_CORE_ONLY ON)
 add_subdirectory(../.. tenon)
 
 function(interop_program name)
   add_executable(interop_${name} interop_${name}.cpp)
-  target_link_libraries(interop_${name} PRIVATE Tenon::tenon ${ARGN})
+  target_link_libraries(interop_${name} PRIVATE Tenon::core ${ARGN})
   tenon_warnings(interop_${name})
 endfunction()
 
 function(test_on_ranks name)
-  foreach(ranks 1 3)
+  foreach(ranks IN LISTS ARGN)
     add_test(NAME interop_${name}.${ranks}_ranks
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
                      $<TARGET_FILE:interop_${name}>)
@@ -34,13 +35,17 @@ function(test_on_ranks name)
 endfunction()
 
 interop_program(tpetra ${Tpetra_LIBRARIES} MPI::MPI_CXX)
-test_on_ranks(tpetra)
+test_on_ranks(tpetra 1 3)
+
+find_package(Sacado CONFIG REQUIRED)
+interop_program(fe_matrix ${Tpetra_LIBRARIES} ${Sacado_LIBRARIES} MPI::MPI_CXX)
+test_on_ranks(fe_matrix 1 2)
 
 find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre REQUIRED)
 find_library(HYPRE_LIBRARY HYPRE REQUIRED)
 interop_program(hypre ${HYPRE_LIBRARY} MPI::MPI_CXX)
 target_include_directories(interop_hypre SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
-test_on_ranks(hypre)
+test_on_ranks(hypre 1 3)
 
 # conda-forge's MFEM has no CMake package, and brings its own MPI, hypre and C++ library.
 set(MFEM_DIR "$ENV{MFEM_DIR}" CACHE PATH "The prefix of conda-forge's MFEM")

@@ -1,6 +1,9 @@
 // All of Tenon.
 #pragma once
 
+#include <tenon/compat/standard.hpp>
+
+#ifdef TENON_HAS_CXX20
 #include <tenon/core.hpp>
 #include <tenon/form/assembler.hpp>
 #include <tenon/form/block_assembler.hpp>
@@ -16,3 +19,4 @@
 #include <tenon/space/derivatives.hpp>
 #include <tenon/space/dirichlet.hpp>
 #include <tenon/space/space.hpp>
+#endif

@@ -47,9 +47,9 @@ void add_matrix(AssemblerState& state, const TermJob& job, Coupling coupling,
   const Batches& data = state.batches(job.measure, coupling);
   if (update == Update::overwrite) zero_idle_rows(exec, data.plan, values);
   for (const auto& batch : data.batches) {
-    const auto out = output_of<false>(data, batch);
-    const auto matrices = out.matrices.reshape(batch.elements, out.rows, out.columns);
-    compute_matrices(state, job, domain.pieces[batch.block], batch.first_element, matrices);
+    const auto out = output_of<1, false>(data, batch);
+    const auto matrices = out.matrices.reshape(batch.count, out.rows, out.columns);
+    compute_matrices(state, job, domain.pieces[batch.block], batch.first, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(exec, data.plan, rows, matrices, values, update);
   }
@@ -139,20 +139,6 @@ double weighted_sum(const Sampler& sampler, const Piece& piece, const Samples& s
   return result;
 }
 
-/// The values' label names the space, if there is one, so that a solver can tell whose they are.
-Matrix zero_matrix(const DefaultExec& exec, const PlanData<std::int64_t, DefaultMemory>& plan,
-                   const SpaceName& space) {
-  const Matrix::values_type values(Kokkos::view_alloc(exec, matrix_label(space)),
-                                   plan.own_entries->size());
-  return {"tenon::matrix",
-          plan.rows.dofs.size(),
-          static_cast<int>(plan.num_columns),
-          plan.nonzeros,
-          values,
-          plan.row_map,
-          *plan.own_entries};
-}
-
 }  // namespace
 
 void fail_kinds(const char* kinds, const Space& trial, const Space& test) {
@@ -188,8 +174,9 @@ Matrix Assembler::make_matrix(Coupling coupling) const {
   if (!data_->graphs->has_blocks()) data_->batches({}, coupling);
   const bool has_one_space =
       !data_->graphs->has_blocks() && detail::is_same_space(space(), trial_space());
-  Matrix matrix = detail::zero_matrix(exec(), detail::data_of(data_->graphs->plan(coupling)),
-                                      has_one_space ? detail::name_of(space()) : "");
+  // The values' label names the space, if there is one, so that a solver can tell whose they are.
+  Matrix matrix = data_->graphs->plan(coupling).make_matrix(
+      exec(), detail::matrix_label(has_one_space ? detail::name_of(space()) : ""));
   detail::fence(exec(), "tenon::Assembler::make_matrix");
   return matrix;
 }
@@ -254,7 +241,8 @@ void Assembler::sum(const MatrixFree& matrix, const Jobs& all, Update update) {
 
 void Assembler::sum(const Vector& vector, const Jobs& all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
-  detail::check_vector<DefaultExec>("Assembler", detail::data_of(space().restriction()), vector);
+  detail::checked_vector<double, DefaultExec>("Assembler", detail::data_of(space().restriction()),
+                                              vector);
   for (const auto& job : all) {
     data_->sampler.check(job);
     for (const auto& input : job.inputs) {

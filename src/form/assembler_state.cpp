@@ -3,9 +3,9 @@
 namespace tenon::detail {
 namespace {
 
-Batches plan_workspace(const DefaultExec& exec, const PlanData<std::int64_t, DefaultMemory>& plan,
+Batches plan_workspace(const DefaultExec& exec, const PlanData<DefaultMemory>& plan,
                        Index most_bytes) {
-  if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, most_bytes);
+  if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, 1, most_bytes);
   // On a Zen 4 core, sizes from 256 KiB to 16 MiB differ by less than runs do.
   constexpr Index thread_bytes = Index{2} << 20;
   Index each = 0;
@@ -14,15 +14,22 @@ Batches plan_workspace(const DefaultExec& exec, const PlanData<std::int64_t, Def
         max(each, Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1));
   const Index least = PackMatrices::alignment * each * Index{sizeof(double)};
   const Index wanted = exec.concurrency() * max(thread_bytes, least);
-  return plan_batches<double>(exec, plan, max(min(wanted, most_bytes), least),
+  return plan_batches<double>(exec, plan, 1, max(min(wanted, most_bytes), least),
                               PackMatrices::alignment);
 }
 
 /// A plan that has only its graph.
-AssemblyPlan<std::int64_t> graph_of(const PlanData<std::int64_t, DefaultMemory>& plan) {
-  PlanData<std::int64_t, DefaultMemory> bare{
-      plan.machine,        {}, {}, plan.num_columns, plan.nonzeros, plan.row_map, plan.own_entries,
-      plan.entries_address};
+AssemblyPlan<std::int64_t> graph_of(const PlanData<DefaultMemory>& plan) {
+  PlanData<DefaultMemory> bare{plan.machine,
+                               {},
+                               {},
+                               plan.num_columns,
+                               plan.format,
+                               plan.row_map,
+                               plan.row_map_owner,
+                               plan.nonzeros,
+                               plan.own_entries,
+                               plan.entries_address};
   bare.rows.dofs = plan.rows.dofs;
   return AssemblyPlan<std::int64_t>(bare);
 }
@@ -84,14 +91,14 @@ const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling
   const Domain& domain = sampler.domain(measure);
   const std::tuple key(&domain, measure.test_side, measure.trial_side, coupling);
   if (batches_.contains(key)) return batches_.at(key);
-  const PlanData<std::int64_t, DefaultMemory>& whole = data_of(graphs->plan(coupling));
+  const AssemblyPlan<std::int64_t>& whole = graphs->plan(coupling);
   if (domain.is_all_cells() && graphs->fills_cells(coupling))
     return batches_
-        .emplace(key, plan_workspace(exec, whole, BatchedFill<>::default_workspace_bytes))
+        .emplace(key, plan_workspace(exec, data_of(whole), BatchedFill<>::default_workspace_bytes))
         .first->second;
   const AssemblyPlan part(exec, graphs->tests.restriction(row, domain, measure.test_side),
                           graphs->trials.restriction(column, domain, measure.trial_side),
-                          CsrGraph{whole.row_map, *whole.own_entries});
+                          whole.graph());
   return batches_.emplace(key, plan_workspace(exec, data_of(part), part_bytes)).first->second;
 }
 

@@ -10,7 +10,7 @@
 
 namespace tenon::detail {
 
-using Batches = BatchesData<double, std::int64_t, DefaultMemory>;
+using Batches = BatchesData<double, DefaultMemory>;
 
 /// The graphs of the matrices between some fields. The assemblers of their blocks share them.
 class Graphs {

@@ -8,6 +8,6 @@ template RestrictionData<DefaultMemory> build_restriction(
     bool);
 template ColumnsData<DefaultMemory> build_columns(const DefaultExec&,
                                                   const std::vector<ElementBlock<DefaultMemory>>&,
-                                                  Index, const Numbering&);
+                                                  Index, const Numbering&, bool);
 
 }  // namespace tenon::detail

@@ -2,11 +2,7 @@
 
 namespace tenon::detail {
 
-template PlanData<int, DefaultMemory> build_plan(const DefaultExec&, const Machine&,
-                                                 const RestrictionData<DefaultMemory>&,
-                                                 const RestrictionData<DefaultMemory>&);
-template PlanData<std::int64_t, DefaultMemory> build_plan(const DefaultExec&, const Machine&,
-                                                          const RestrictionData<DefaultMemory>&,
-                                                          const RestrictionData<DefaultMemory>&);
+template void make_graph(const DefaultExec&, const RestrictionData<DefaultMemory>&,
+                         PlanData<DefaultMemory>&);
 
 }  // namespace tenon::detail

@@ -2,11 +2,8 @@
 
 namespace tenon::detail {
 
-template void fill_class(const DefaultExec&, const PlanData<int, DefaultMemory>&,
+template void fill_class(const DefaultExec&, const PlanData<DefaultMemory>&,
                          const RowClass<DefaultMemory>&, const StridedView<const double, 3>&,
-                         const KernelView<double>&, Update);
-template void fill_class(const DefaultExec&, const PlanData<std::int64_t, DefaultMemory>&,
-                         const RowClass<DefaultMemory>&, const StridedView<const double, 3>&,
-                         const KernelView<double>&, Update);
+                         const KernelView<double>&, Update, const ElementLoads<double>&);
 
 }  // namespace tenon::detail

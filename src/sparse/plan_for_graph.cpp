@@ -2,12 +2,9 @@
 
 namespace tenon::detail {
 
-template PlanData<int, DefaultMemory> plan_for_graph(const DefaultExec&, const Machine&,
-                                                     const RestrictionData<DefaultMemory>&,
-                                                     const ColumnsData<DefaultMemory>&,
-                                                     const GivenGraph<int, DefaultMemory>&);
-template PlanData<std::int64_t, DefaultMemory> plan_for_graph(
-    const DefaultExec&, const Machine&, const RestrictionData<DefaultMemory>&,
-    const ColumnsData<DefaultMemory>&, const GivenGraph<std::int64_t, DefaultMemory>&);
+template PlanData<DefaultMemory> plan_for_graph(const DefaultExec&, const Machine&,
+                                                const RestrictionData<DefaultMemory>&,
+                                                ColumnsData<DefaultMemory>,
+                                                const GivenGraph<DefaultMemory>&, MatrixFormat);
 
 }  // namespace tenon::detail

@@ -2,8 +2,8 @@
 
 namespace tenon::detail {
 
-template std::vector<Batch<DefaultMemory>> split_into_batches(
-    const DefaultExec&, const RestrictionData<DefaultMemory>&, const ElementShapes<DefaultMemory>&,
-    const std::vector<RowClass<DefaultMemory>>&, const std::vector<int>&);
+template std::vector<Batch<DefaultMemory>> split_into_batches(const DefaultExec&,
+                                                              const PlanData<DefaultMemory>&,
+                                                              const std::vector<Workset>&);
 
 }  // namespace tenon::detail

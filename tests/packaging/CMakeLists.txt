@@ -22,13 +22,24 @@ tenon_packaging_test(fetch_content "-DKokkos_DIR=${Kokkos_DIR}"
 find_path(TENON_KOKKOS_SOURCE kokkos-kernels/CMakeLists.txt PATHS "${Kokkos_DIR}/../../../src"
           NO_DEFAULT_PATH DOC "A folder with the sources kokkos/ and kokkos-kernels/, for a test")
 if(TENON_KOKKOS_SOURCE)
-  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=ON
-                       "-DKOKKOS_SOURCE=${TENON_KOKKOS_SOURCE}" -DKokkos_ENABLE_OPENMP=ON
-                       -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
+  set(kokkos -DBUILD_SHARED_LIBS=ON "-DKOKKOS_SOURCE=${TENON_KOKKOS_SOURCE}"
+             -DKokkos_ENABLE_OPENMP=ON -DKokkosKernels_ADD_DEFAULT_ETI=OFF)
 else()
-  tenon_packaging_test(add_subdirectory -DBUILD_SHARED_LIBS=${tenon_can_be_shared}
-                       "-DKokkos_DIR=${Kokkos_DIR}" "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
+  set(kokkos -DBUILD_SHARED_LIBS=${tenon_can_be_shared} "-DKokkos_DIR=${Kokkos_DIR}"
+             "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
 endif()
+tenon_packaging_test(add_subdirectory ${kokkos})
+tenon_packaging_test(core_alone ${kokkos})
+
+# Below C++20 each header that gathers others gives one error.
+foreach(header core tenon petsc)
+  add_test(NAME packaging.cxx17_${header}
+           COMMAND "${CMAKE_CXX_COMPILER}" -std=c++17 -E "-I${PROJECT_SOURCE_DIR}/include"
+                   "${CMAKE_CURRENT_BINARY_DIR}/tenon/${header}.hpp.cpp")
+  file(CONFIGURE OUTPUT "tenon/${header}.hpp.cpp" CONTENT "#include <tenon/${header}.hpp>\n")
+  set_tests_properties(packaging.cxx17_${header} PROPERTIES
+    PASS_REGULAR_EXPRESSION "error: [^\n]*Tenon needs C..20" FAIL_REGULAR_EXPRESSION "error:.*error:")
+endforeach()
 
 # Kokkos' list of back ends is all that the refusal reads.
 foreach(back_end SYCL THREADS)
@@ -40,7 +51,7 @@ foreach(back_end SYCL THREADS)
 endforeach()
 
 # The other projects' sources, for the warnings and the lint.
-add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp)
+add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp core_alone/bad_index.cpp)
 target_link_libraries(packaging_sources PRIVATE Tenon::tenon)
 set_target_properties(packaging_sources PROPERTIES UNITY_BUILD OFF)
 tenon_warnings(packaging_sources)

@@ -46,6 +46,10 @@ case $way in
     [[ ! -e tenon/.git && ! -e tenon/build ]]
     parent_and_grandchild -DTENON_SOURCE="$work/tenon"
     ;;
+  core_alone)
+    unpack CPackSourceConfig.cmake tenon
+    build_and_test core_alone -DTENON_SOURCE="$work/tenon"
+    ;;
   fetch_content)
     unpack CPackSourceConfig.cmake tenon
     git -C tenon init --quiet --initial-branch=main

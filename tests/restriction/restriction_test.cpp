@@ -49,17 +49,21 @@ TEST(Restriction, GatherAndItsTransposeWithSigns) {
   EXPECT_THAT(host_vector(global), ElementsAre(22, 0, 11, 88));
 }
 
-void check_against_plain_loops(const Map& map, std::mt19937& random) {
+template <class Layout>
+void check_against_plain_loops(const Map& map, const detail::Machine& machine,
+                               std::mt19937& random) {
   const DefaultExec exec;
   const auto restriction = make_restriction(map);
   std::vector<double> x(map.num_dofs());
   for (double& entry : x) entry = 1.0 / static_cast<double>(1 + random() % 1000);
-  std::vector<Kokkos::View<double**, Kokkos::LayoutLeft, DefaultMemory>> locals;
+  std::vector<Kokkos::View<double**, Layout, DefaultMemory>> locals;
+  std::vector<detail::BlockArray<double, 2>> arrays;
   for (std::size_t b = 0; b < map.blocks.size(); ++b) {
-    locals.emplace_back("local", map.blocks[b].elements, map.element_size(b));
+    arrays.emplace_back(locals.emplace_back("local", map.blocks[b].elements, map.element_size(b)));
   }
   const auto y = device_vector(x);
-  gather(exec, restriction, y, locals);
+  detail::gather_blocks(exec, machine, detail::data_of(restriction),
+                        detail::StridedView<const double>(y), arrays);
   assemble_vector(exec, restriction, locals, y);
 
   std::vector<double> sums(x.size());
@@ -84,7 +88,13 @@ TEST(Restriction, RandomMapsAgreeWithPlainLoops) {
               {random_block(random, 30, 4, 40, false), random_block(random, 900, 3, 5, false)},
               {components, ordering}};
       give_random_signs(random, map.blocks[0]);
-      check_against_plain_loops(map, random);
+      // More blocks than one launch takes, and some of them empty.
+      for (int b = 0; b < (components == 2 ? 250 : 0); ++b)
+        map.blocks.push_back(random_block(random, b % 3 * 17, 1 + b % 5, 40, false));
+      for (const auto& machine : machines()) {
+        check_against_plain_loops<Kokkos::LayoutLeft>(map, machine, random);
+        check_against_plain_loops<Kokkos::LayoutRight>(map, machine, random);
+      }
     }
   }
 }

@@ -51,6 +51,31 @@ struct Constant {
   }
 };
 
+/// Adds stored matrices to the first output, and -2 times them to the second.
+struct TwoMatrices {
+  ElementMatrices<> all;
+  Kokkos::View<int*> calls;
+
+  KOKKOS_FUNCTION void operator()(int e, const LocalMatrix<>& M, const LocalMatrix<>& K) const {
+    Kokkos::atomic_add(&calls(e), 1);
+    for (int i = 0; i < K.extent(0); ++i) {
+      for (int j = 0; j < K.extent(1); ++j) {
+        M(i, j) += all(e, i, j);
+        K(i, j) -= 2 * all(e, i, j);
+      }
+    }
+  }
+  KOKKOS_FUNCTION void operator()(int e, const LocalMatrix<>& M, const LocalMatrix<>& K,
+                                  const LocalVector<>& f) const {
+    (*this)(e, M, K);
+    for (int i = 0; i < f.size(); ++i) f(i) += all(e, i, 0);
+  }
+  KOKKOS_FUNCTION void operator()(const Member& team, int e, const LocalMatrix<>& M,
+                                  const LocalMatrix<>& K) const {
+    Kokkos::single(Kokkos::PerTeam(team), [&] { (*this)(e, M, K); });
+  }
+};
+
 namespace {
 
 using testing::Each;
@@ -132,6 +157,45 @@ TEST(BatchedFill, EachBlockMayHaveAFunctorOfItsOwnType) {
   BatchedFill(exec, plan).fill(exec, std::tuple(Constant{1}, PerTeam{Constant{10}}), A, b);
   EXPECT_EQ(host_matrix(A).dense(), (Dense{{1, 0}, {0, 11}}));
   EXPECT_THAT(host_vector(b), ElementsAre(-1, -11));
+}
+
+TEST(BatchedFill, SeveralMatricesComeFromOneCallForEachElement) {
+  const DefaultExec exec;
+  const int n = 200;
+  const Problem problem = with_integers(fan(n));
+  const Csr first = reference_matrix(problem);
+  std::vector<double> second = first.values;
+  for (double& value : second) value *= -2;
+  for (const auto& machine : machines()) {
+    SCOPED_TRACE(describe(machine));
+    const auto plan = make_plan(problem, machine);
+    const BatchedFill batches(exec, plan, MatrixCount{3}, 70 * triangle_bytes);
+    EXPECT_LE(batches.workspace_bytes(), 70 * triangle_bytes);
+    const auto M = plan.make_matrix(exec);
+    const Values K("K", M.nnz());
+    const Kokkos::View<double**> b("b", n + 1, 1);
+    const TwoMatrices element{make_matrices(problem)[0], Kokkos::View<int*>("calls", n)};
+    const auto check = [&](int calls) {
+      EXPECT_THAT(host_vector(element.calls), Each(calls));
+      expect_same_matrix(host_matrix(M), first);
+      EXPECT_EQ(host_vector(K), second);
+      Kokkos::deep_copy(M.values, 7);
+      Kokkos::deep_copy(K, 7);
+    };
+    batches.fill(exec, element, std::tuple(M, K));
+    check(1);
+    batches.fill(exec, PerTeam{element}, std::array<Values, 2>{M.values, K});
+    check(2);
+    batches.fill(exec, element, std::tie(M, K), b);
+    check(3);
+    EXPECT_EQ(host_vector(b), reference_vector(problem));
+    EXPECT_THAT(error_message([&] { batches.fill(exec, element, std::tuple(M, M.values)); }),
+                mentions("matrices 0 and 1 share their values"));
+    EXPECT_THAT(
+        error_message([&] { BatchedFill(exec, plan).fill(exec, element, std::tuple(M, K)); }),
+        mentions("MatrixCount{2}"));
+    EXPECT_THAT(error_message([&] { BatchedFill(exec, plan, MatrixCount{0}); }), mentions("is 0"));
+  }
 }
 
 TEST(BatchedFill, ComplexValues) {

@@ -101,6 +101,40 @@ TEST(GivenGraph, AColumnTwiceInARowGetsItsSumOnce) {
   EXPECT_THAT(host_vector(values), ElementsAre(2, 1, 0, 0, 4, 8, 0));
 }
 
+TEST(GivenGraph, OnlyAGraphOfWholeNodesIsPlannedByNodes) {
+  const DefaultExec exec;
+  using Rows = std::vector<std::vector<int>>;
+  // The one element holds node 1, which is dofs 2 and 3. It returns the components of the plan.
+  const auto check = [&](const Rows& rows, const std::vector<double>& expected) {
+    const AssemblyPlan plan(exec, make_restriction({3, {{1, 1, {1}}}, {2}}), device_graph(rows));
+    const auto values = ones(expected.size());
+    plan.fill(exec, copies_of_k(1), values);
+    EXPECT_EQ(host_vector(values), expected);
+    return detail::data_of(plan).rows.components.count;
+  };
+  EXPECT_EQ(check({{}, {1}, {4, 5, 2, 3}, {4, 5, 2, 3}, {4}, {}}, {0, 0, 0, 1, 2, 0, 0, 4, 8, 0}),
+            2);
+  EXPECT_EQ(check({{}, {}, {2, 3}, {3, 2}, {}, {}}, {1, 2, 8, 4}), 1);
+  EXPECT_EQ(check({{}, {}, {3, 2}, {3, 2}, {}, {}}, {2, 1, 8, 4}), 1);
+  EXPECT_EQ(check({{}, {}, {2, 3}, {2, 3, 4, 5}, {}, {}}, {1, 2, 4, 8, 0, 0}), 1);
+  EXPECT_EQ(check({{}, {}, {2, 3, 4}, {2, 3, 4}, {}, {}}, {1, 2, 0, 4, 8, 0}), 1);
+  EXPECT_EQ(check({{}, {}, {1, 2, 3, 4}, {1, 2, 3, 4}, {}, {}}, {0, 1, 2, 0, 0, 4, 8, 0}), 1);
+  EXPECT_THAT(error_message([&] {
+                check({{}, {}, {0, 1}, {0, 1}, {}, {}}, {});
+              }),
+              mentions("entry (0, 0) to row 2, column 2"));
+}
+
+TEST(GivenGraph, ThePlansOwnGraphNeedsNoMatrix) {
+  const DefaultExec exec;
+  const AssemblyPlan<std::size_t> plan(exec, restriction_of({{2, 0}}, 3));
+  AssemblyPlan<std::size_t>::Graph graph;
+  EXPECT_THAT(record_events([&] { graph = plan.graph(); }).allocations, testing::IsEmpty());
+  EXPECT_THAT(host_vector(graph.row_map), ElementsAre(0, 2, 2, 4));
+  EXPECT_THAT(host_vector(graph.entries), ElementsAre(0, 2, 0, 2));
+  EXPECT_EQ(plan.make_matrix(exec).graph.entries.data(), graph.entries.data());
+}
+
 TEST(GivenGraph, EachSideOfEachSlotWidthWithASkippedColumn) {
   for (const int length : {253, 254, 255, 256, 257, 65'534, 65'535, 65'536}) {
     SCOPED_TRACE(length);

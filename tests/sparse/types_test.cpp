@@ -41,6 +41,11 @@ TEST(Types, FloatWith32BitOffsets) { check_types<float, int>(1, std::identity())
 
 TEST(Types, DoubleWith64BitOffsets) { check_types<double, std::int64_t>(1, std::identity()); }
 
+TEST(Types, DoubleWithOtherOffsets) {
+  check_types<double, unsigned>(1, std::identity());
+  check_types<double, long long>(1, std::identity());
+}
+
 TEST(Types, ComplexWithUnsignedOffsets) {
   using Complex = Kokkos::complex<double>;
   check_types<Complex, std::size_t>(

@@ -46,6 +46,33 @@ class LaidOut {
   std::vector<Strided> views_;
 };
 
+/// Block CSR, on the plan's own graph and on a caller's.
+void check_blocks(const Problem& problem, const detail::Machine& machine, Expected expected) {
+  SCOPED_TRACE("block CSR");
+  const int size = problem.rows.components.count;
+  const Csr blocks = in_blocks(expected.overwritten, size);
+  expected.overwritten.values = blocks.values;
+  expected.added.values = in_blocks(expected.added, size).values;
+  const auto plan = make_plan<std::int64_t>(problem, machine, MatrixFormat::block_csr);
+  EXPECT_EQ(host_vector(plan.graph().row_map), blocks.row_map);
+  EXPECT_EQ(host_vector(plan.graph().entries), blocks.columns);
+  check_sources(problem, plan, expected);
+  const auto values = device_vector(std::vector(blocks.values.size(), not_a_number));
+  make_plan_for(blocks, problem, machine, MatrixFormat::block_csr)
+      .fill(DefaultExec(), make_matrices(problem), values);
+  EXPECT_EQ(host_vector(values), blocks.values);
+}
+
+/// A caller's graph that holds whole nodes is planned by nodes.
+void check_sorted_graph(const Problem& problem, const detail::Machine& machine, const Csr& sorted) {
+  const auto plan = make_plan_for(sorted, problem, machine);
+  EXPECT_EQ(detail::data_of(plan).rows.components, problem.rows.components);
+  EXPECT_EQ(detail::data_of(plan).columns.components, problem.columns.components);
+  const auto values = device_vector(std::vector(sorted.values.size(), not_a_number));
+  plan.fill(DefaultExec(), make_matrices(problem), values);
+  EXPECT_EQ(host_vector(values), sorted.values);
+}
+
 }  // namespace
 
 std::vector<detail::Machine> machines() {
@@ -88,7 +115,13 @@ Csr checked_assembly(const Problem& problem) {
     }
     SCOPED_TRACE(describe(machine));
     check_sources(problem, plan, {overwritten, added, start});
+    const Components components = problem.rows.components;
+    if (components.count > 1 && components.ordering == Ordering::interleaved &&
+        components == problem.columns.components)
+      check_blocks(problem, machine, {overwritten, added, start});
     SCOPED_TRACE("someone else's graph");
+    if (components.count * problem.columns.components.count > 1)
+      check_sorted_graph(problem, machine, overwritten);
     const Expected theirs{as_someone_elses(overwritten, 0), as_someone_elses(added, start), start};
     check_sources(problem, make_plan_for(theirs.overwritten, problem, machine), theirs);
   }
@@ -125,6 +158,13 @@ std::vector<double> checked_diagonal(const Problem& problem) {
   const LaidOut matrices(problem, Layout::left);
   assemble_diagonal(DefaultExec(), make_restriction(problem.rows), matrices.views(), diagonal);
   EXPECT_EQ(host_vector(diagonal), expected);
+  for (const auto& machine : machines()) {
+    Kokkos::deep_copy(diagonal, not_a_number);
+    detail::sum_sources<3>(DefaultExec(), machine, detail::data_of(make_restriction(problem.rows)),
+                           matrices.views(), detail::StridedView<double>(diagonal),
+                           Update::overwrite);
+    EXPECT_EQ(host_vector(diagonal), expected) << describe(machine);
+  }
   return host_vector(diagonal);
 }
 

@@ -31,6 +31,19 @@ struct Stored {
   }
 };
 
+/// Worksets of 1, 0, 3, 9 and more elements, starting again in each block.
+std::vector<Workset> uneven_worksets(const Map& map) {
+  std::vector<Workset> worksets;
+  for (int b = 0; b < std::ssize(map.blocks); ++b) {
+    const int elements = map.blocks[b].elements;
+    for (int first = 0, size = 1; first < elements; first += size, size *= 3) {
+      worksets.push_back({first, std::min(size, elements - first), b});
+      if (first == 0) worksets.push_back({1, 0, b});
+    }
+  }
+  return worksets;
+}
+
 template <class Offset>
 void check_sources(const Problem& problem, const AssemblyPlan<Offset>& plan,
                    const Expected& expected) {
@@ -76,6 +89,22 @@ void check_sources(const Problem& problem, const AssemblyPlan<Offset>& plan,
         mentions("has no columns"));
     return;
   }
+  const Worksets worksets(exec, plan, uneven_worksets(problem.rows));
+  check("worksets", true, [&](Update update) {
+    auto sum = worksets.start(exec, values, vector, update);
+    for (const Workset& own : worksets) {
+      const std::pair elements(own.first, own.first + own.count);
+      const auto K = Kokkos::subview(matrices[own.block], elements, Kokkos::ALL, Kokkos::ALL);
+      const Kokkos::View<double**, Kokkos::LayoutStride> f(
+          K.data(),
+          Kokkos::LayoutStride(K.extent(0), K.extent(1) * K.extent(2), K.extent(1), K.extent(2)));
+      if (update == Update::add) {
+        sum.add(own, K, f);
+      } else {
+        sum.add(own, Stored{K}, f);
+      }
+    }
+  });
   for (const int parts : {1, 3, 25}) {
     const BatchedFill batches(exec, plan, std::max(largest_element, largest_block / parts));
     check(detail::concatenate(batches.num_batches(), " batches"), true,

@@ -14,7 +14,8 @@ struct Expected {
   double start;
 };
 
-/// Fills from Views, from accessors, and in batches of several sizes, by threads and by teams.
+/// Fills from Views, from accessors, and in batches of several sizes, by threads and by teams,
+/// and in worksets.
 template <class Offset>
 void check_sources(const Problem& problem, const AssemblyPlan<Offset>& plan,
                    const Expected& expected);

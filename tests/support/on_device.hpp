@@ -83,22 +83,24 @@ std::vector<detail::Machine> machines();
 std::string describe(const detail::Machine& machine);
 
 template <class Offset = int>
-AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& machine) {
+AssemblyPlan<Offset> make_plan(const Problem& problem, const detail::Machine& machine,
+                               MatrixFormat format = MatrixFormat::csr) {
   const auto rows = make_restriction(problem.rows);
   const auto columns = problem.columns == problem.rows ? rows : make_restriction(problem.columns);
   return AssemblyPlan<Offset>(detail::build_plan<Offset>(
-      DefaultExec(), machine, detail::data_of(rows), detail::data_of(columns)));
+      DefaultExec(), machine, detail::data_of(rows), detail::data_of(columns), format));
 }
 
 /// A plan for the pattern of `given`, whose entries are dropped at once.
 inline AssemblyPlan<std::int64_t> make_plan_for(const Csr& given, const Problem& problem,
-                                                const detail::Machine& machine) {
+                                                const detail::Machine& machine,
+                                                MatrixFormat format = MatrixFormat::csr) {
   const DefaultExec exec;
   const CsrGraph graph{device_vector(given.row_map), device_vector(given.columns)};
   return AssemblyPlan<std::int64_t>(detail::plan_for_graph(
       exec, machine, detail::data_of(make_restriction(problem.rows)),
       detail::as_columns(exec, detail::data_of(make_restriction(problem.columns))),
-      detail::GivenGraph<std::int64_t, DefaultMemory>(graph)));
+      detail::GivenGraph<DefaultMemory>(graph), format));
 }
 
 }  // namespace tenon::test

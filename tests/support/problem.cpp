@@ -140,6 +140,22 @@ Csr as_someone_elses(const Csr& sorted, double extra) {
   return result;
 }
 
+Csr in_blocks(const Csr& sorted, int size) {
+  Csr result{sorted.num_columns / size, {0}, {}, {}};
+  for (std::size_t row = 0; row + 1 < sorted.row_map.size(); row += size) {
+    for (auto k = sorted.row_map[row]; k < sorted.row_map[row + 1]; k += size) {
+      result.columns.push_back(sorted.columns[k] / size);
+      for (int i = 0; i < size; ++i) {
+        const auto first =
+            sorted.values.begin() + sorted.row_map[row + i] + (k - sorted.row_map[row]);
+        result.values.insert(result.values.end(), first, first + size);
+      }
+    }
+    result.row_map.push_back(std::ssize(result.columns));
+  }
+  return result;
+}
+
 void expect_same_matrix(const Csr& actual, const Csr& expected) {
   // A reference runs from 0 to nnz with strictly increasing columns, so equality shows both.
   ASSERT_EQ(actual.num_columns, expected.num_columns);

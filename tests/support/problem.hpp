@@ -83,6 +83,10 @@ std::vector<double> reference_vector(const Problem& problem, double start = 0);
 /// The extra entries hold `extra`. The order depends only on the pattern.
 Csr as_someone_elses(const Csr& sorted, double extra);
 
+/// The graph of the nodes of a sorted matrix, whose rows and columns have `size` interleaved
+/// components. Its values are the blocks, one after another, each by rows.
+Csr in_blocks(const Csr& sorted, int size);
+
 /// Fails the test unless `actual` is well-formed CSR, with the pattern and the bits of `expected`.
 void expect_same_matrix(const Csr& actual, const Csr& expected);
 

@@ -1,6 +1,7 @@
 #include "tool_events.hpp"
 
 #include <Kokkos_Core.hpp>
+#include <mutex>
 
 namespace tenon::test {
 namespace {
@@ -24,6 +25,9 @@ void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/
 
 void on_allocation(Space /*space*/, const char* label, const void* /*data*/, std::uint64_t bytes) {
   if (bytes == 0) return;  // Kokkos announces 0 bytes of level-1 scratch at each CUDA team launch.
+  // Under OpenMP each thread allocates its own scratch, and all do so at once.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
   events().allocations.emplace_back(label);
 }
 

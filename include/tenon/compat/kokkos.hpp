@@ -1,4 +1,4 @@
-// The one header that knows Kokkos' versions. Everything else is written for Kokkos 4 and 5.
+// What differs between Kokkos' versions. Everything outside compat/ is written for Kokkos 4 and 5.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tenon/compat/standard.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
 #define TENON_HAS_GPU
@@ -73,6 +74,12 @@ auto call_on(const Exec& exec, Routine routine, const Arguments&... arguments) {
   } const fence_around(exec);
   return routine(arguments...);
 #endif
+}
+
+/// The vector lanes of each thread of a TeamPolicy. No version has a public way to ask.
+template <class Policy>
+int vector_length_of(const Policy& policy) {
+  return policy.impl_vector_length();
 }
 
 /// One of Kokkos' command-line flags, as the Kokkos in use spells it.

@@ -3,7 +3,6 @@
 #include <any>
 #include <optional>
 #include <tenon/check/detail/data_of.hpp>
-#include <tenon/restriction/detail/fixed_rank.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <utility>
 
@@ -39,18 +38,13 @@ class ElementBlock {
   friend detail::Access;
   template <class View>
   static detail::IntegerTable table(const View& view) {
-    static_assert(detail::rank_of<View> == 2 && std::is_integral_v<typename View::value_type>,
+    static_assert(detail::may_have_rank<View>(2) && std::is_integral_v<typename View::value_type>,
                   "Tenon: element nodes and signs are integer Views of shape (element, node).");
     static_assert(
         detail::can_access<typename MemorySpace::execution_space, typename View::memory_space>,
         "Tenon: element nodes and signs must be in the restriction's memory space.");
+    detail::check_rank("ElementBlock", view, 2);
     return detail::IntegerTable(view);
-  }
-
-  template <detail::HasRunTimeRank Array>
-  static detail::IntegerTable table(const Array& array) {
-    return table(
-        detail::with_fixed_rank<const typename Array::value_type**>("ElementBlock", array));
   }
 
   std::any owner_;

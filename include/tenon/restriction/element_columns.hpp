@@ -23,7 +23,7 @@ class ElementColumns {
                                     std::int64_t size, const Numbering& numbering = {}) {
     static_assert(detail::can_access<Exec, MemorySpace>,
                   "Tenon: the execution space cannot reach the columns' memory space.");
-    return ElementColumns(detail::build_columns(exec, blocks, size, numbering));
+    return ElementColumns(detail::build_columns(exec, blocks, size, numbering, false));
   }
 
  private:

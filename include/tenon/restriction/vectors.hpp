@@ -1,12 +1,13 @@
 // Moving values between global vectors and elements.
 //
-// Element data is one View, or with several blocks a std::array or std::vector of one View for
-// each. Any layout will do. These calls allocate nothing, use no atomics, and return without
-// waiting.
+// A vector is a View or a DynRankView, of rank 1 or n × 1. Element data is one of those too, in any
+// layout, or where it is only read a functor that returns an entry. With several blocks it is a
+// std::array, std::vector or std::tuple of one for each. These calls allocate no View, use no
+// atomics, and return without waiting.
 #pragma once
 
-#include <tenon/restriction/detail/element_data.hpp>
-#include <tenon/restriction/detail/vector_kernels.hpp>
+#include <tenon/restriction/detail/gather_blocks.hpp>
+#include <tenon/restriction/detail/sum_blocks.hpp>
 #include <tenon/restriction/element_restriction.hpp>
 #include <tenon/restriction/update.hpp>
 
@@ -18,15 +19,15 @@ template <class Exec, class MemorySpace, class Vector, class ElementVectors>
 void gather(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
             const Vector& vector, const ElementVectors& element_vectors) {
   using Value = typename Vector::non_const_value_type;
-  detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::gather");
-  const auto blocks = detail::per_block(element_vectors);
-  detail::check_vector<Exec>("gather", detail::data_of(restriction), vector);
-  detail::check_element_data("gather", blocks, detail::data_of(restriction));
-  for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::gather_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b, vector,
-                                                   blocks[b]);
-  }
+  const auto& data = detail::data_of(restriction);
+  const auto global = detail::checked_vector<const Value, Exec>("gather", data, vector);
+  detail::check_sources<Exec, Value>("gather", element_vectors, data);
+  std::vector<detail::BlockArray<Value, 2>> blocks;
+  detail::for_each_source(element_vectors, [&](int /*block*/, const auto& local) {
+    blocks.emplace_back(detail::strided<Value, 2>(local));
+  });
+  detail::gather_blocks(exec, detail::Machine::of(exec), data, global, blocks);
 }
 
 /// The transpose of `gather`: sums each dof's entries of `element_vectors`, in element order.
@@ -35,16 +36,11 @@ void assemble_vector(const Exec& exec, const ElementRestriction<MemorySpace>& re
                      const ElementVectors& element_vectors, const Vector& vector,
                      Update update = Update::overwrite) {
   using Value = typename Vector::value_type;
-  detail::require_view<Exec, Value, 2, detail::BlockView<ElementVectors>>();
   const detail::ProfilingRegion region("tenon::assemble_vector");
-  const auto blocks = detail::per_block(element_vectors);
-  detail::check_vector<Exec>("assemble_vector", detail::data_of(restriction), vector);
-  detail::check_element_data("assemble_vector", blocks, detail::data_of(restriction));
-  for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_vector_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b,
-                                                            blocks[b], vector,
-                                                            detail::update_for_block(update, b));
-  }
+  const auto& data = detail::data_of(restriction);
+  const auto sums = detail::checked_vector<Value, Exec>("assemble_vector", data, vector);
+  detail::check_sources<Exec, Value>("assemble_vector", element_vectors, data);
+  detail::sum_sources<2>(exec, detail::Machine::of(exec), data, element_vectors, sums, update);
 }
 
 /// The diagonal of the matrix that `element_matrices` assemble to, bit for bit, without a plan.
@@ -53,24 +49,25 @@ void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& 
                        const ElementMatrices& element_matrices, const Vector& diagonal,
                        Update update = Update::overwrite) {
   using Value = typename Vector::value_type;
-  detail::require_view<Exec, Value, 3, detail::BlockView<ElementMatrices>>();
   const detail::ProfilingRegion region("tenon::assemble_diagonal");
-  const auto blocks = detail::per_block(element_matrices);
-  detail::check_vector<Exec>("assemble_diagonal", detail::data_of(restriction), diagonal);
-  detail::check_element_data("assemble_diagonal", blocks, detail::data_of(restriction),
-                             detail::data_of(restriction));
-  for (int b = 0; b < restriction.num_blocks(); ++b) {
-    detail::assemble_diagonal_block<Exec, MemorySpace, Value>(exec, detail::data_of(restriction), b,
-                                                              blocks[b], diagonal,
-                                                              detail::update_for_block(update, b));
-  }
+  const auto& data = detail::data_of(restriction);
+  const auto sums = detail::checked_vector<Value, Exec>("assemble_diagonal", data, diagonal);
+  detail::check_sources<Exec, Value>("assemble_diagonal", element_matrices, data, data);
+  detail::sum_sources<3>(exec, detail::Machine::of(exec), data, element_matrices, sums, update);
 }
 
 /// A new View that holds, for each dof, the number of (element, local dof) pairs at it.
 template <class Exec, class MemorySpace>
 Kokkos::View<int*, MemorySpace> multiplicity(const Exec& exec,
                                              const ElementRestriction<MemorySpace>& restriction) {
-  return detail::count_positions(exec, detail::data_of(restriction));
+  const detail::RestrictionView map(detail::data_of(restriction));
+  const detail::DofLayout dofs = detail::data_of(restriction).dofs;
+  const auto array = detail::allocate<int*, MemorySpace>(exec, "tenon::multiplicity", dofs.size());
+  const KernelView counts = array;
+  detail::launch_for(
+      "tenon::multiplicity", detail::range(exec, dofs.size()),
+      KOKKOS_LAMBDA(Index dof) { counts(dof) = map.run(dofs.node(static_cast<int>(dof))).size(); });
+  return array;
 }
 
 }  // namespace tenon

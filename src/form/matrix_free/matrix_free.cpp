@@ -35,8 +35,8 @@ const Space& MatrixFree::space() const { return data_->space; }
 void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y) const {
   const detail::ProfilingRegion region("tenon::MatrixFree::apply");
   for (const Vector& vector : {x, y})
-    detail::check_vector<DefaultExec>("MatrixFree::apply", detail::data_of(space().restriction()),
-                                      vector);
+    detail::checked_vector<double, DefaultExec>("MatrixFree::apply",
+                                                detail::data_of(space().restriction()), vector);
   if (x.data() == y.data())
     detail::fail("MatrixFree::apply: the vector '", x.label(),
                  "' is both the output and the input");

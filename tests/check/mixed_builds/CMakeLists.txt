@@ -1,12 +1,9 @@
 # A file that saw the header of a build with the other TENON_BOUNDS_CHECK must fail to link.
-if(TENON_BOUNDS_CHECK)
-  set(TENON_BOUNDS_CHECK OFF)
-  set(missing library_built_without_bounds_check)
-else()
-  set(TENON_BOUNDS_CHECK ON)
-  set(missing library_built_with_bounds_check)
-endif()
-configure_file("${PROJECT_SOURCE_DIR}/cmake/config.hpp.in" other/tenon/config.hpp)
+# Kokkos may decide the setting, so the other header is this one with its outcome turned round.
+file(READ "${PROJECT_BINARY_DIR}/include/tenon/config.hpp" config)
+string(REPLACE "#if TENON_BOUNDS_CHECK" "#if !TENON_BOUNDS_CHECK" config "${config}")
+file(CONFIGURE OUTPUT other/tenon/config.hpp CONTENT "${config}" @ONLY)
+set(missing "library_built_with(out)?_bounds_check")
 
 add_library(same_setting OBJECT part.cpp)
 target_link_libraries(same_setting PRIVATE Tenon::tenon)

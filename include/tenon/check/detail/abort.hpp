@@ -1,10 +1,9 @@
 // Where every failed check ends.
 #pragma once
 
-#include <chrono>
 #include <tenon/check/detail/place.hpp>
 #include <tenon/check/message.hpp>
-#include <thread>
+#include <tenon/compat/intrinsics.hpp>
 
 namespace tenon::detail {
 
@@ -21,23 +20,7 @@ TENON_COLD Speakers& speakers() {
 /// Returns to the first thread that fails. The others wait here for its abort: a second one could
 /// cut its message short, and going on could fault.
 TENON_COLD void become_the_speaker() {
-  if (Kokkos::atomic_fetch_or(&speakers().arrived, 1) == 0) return;
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
-  // They must sleep, or they starve a speaker in their own wave, and must then leave in silence.
-  constexpr int most_naps = 2000;
-  constexpr unsigned nap_ns = 1'000'000;
-  const volatile int& has_spoken = speakers().has_spoken;
-  for (int nap = 0; nap < most_naps && has_spoken == 0; ++nap) __nanosleep(nap_ns);
-  __nanosleep(nap_ns);
-  asm volatile("exit;");
-#elif defined(TENON_DEVICE_PASS)
-  // The wait has an end, since these lanes run in step and the speaker may be waiting for them.
-  constexpr long long cycles = 2'000'000'000;
-  for (const long long start = clock64(); clock64() - start < cycles;) {
-  }
-#else
-  std::this_thread::sleep_for(std::chrono::minutes(1));
-#endif
+  if (Kokkos::atomic_fetch_or(&speakers().arrived, 1) != 0) wait_for_abort(speakers().has_spoken);
 }
 
 /// Aborts with "FILE:LINE: assertion `CONDITION` failed: TEXT". Each {} of `format` takes the next

@@ -51,12 +51,8 @@ KOKKOS_FORCEINLINE_FUNCTION KernelView<T> tail(const KernelView<T>& view, Locate
 
 /// Starts to load an entry into a host's cache. An index out of range does no harm.
 template <class T>
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const KernelView<T>& view,
-                                          [[maybe_unused]] Index index) {
-#ifndef TENON_DEVICE_PASS
-  const auto address = reinterpret_cast<std::uintptr_t>(view.data()) + index * sizeof(T);
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(*-no-int-to-ptr)
-#endif
+KOKKOS_FORCEINLINE_FUNCTION void prefetch(const KernelView<T>& view, Index index) {
+  prefetch_address(reinterpret_cast<std::uintptr_t>(view.data()) + index * sizeof(T));
 }
 
 }  // namespace tenon::detail

@@ -1,28 +1,12 @@
+// Groups of lanes, which is how one kernel serves a GPU and a host.
 #pragma once
 
-#include <tenon/compat/kokkos.hpp>
+#include <tenon/compat/intrinsics.hpp>
 
 namespace tenon::detail {
 
 template <class Exec>
 using Team = typename Kokkos::TeamPolicy<Exec>::member_type;
-
-/// A number that differs between the lanes of one wave.
-template <class Member>
-KOKKOS_FORCEINLINE_FUNCTION int lane_in_team(const Member& team) {
-#ifdef TENON_DEVICE_PASS
-  return team.team_rank() * static_cast<int>(blockDim.x) + static_cast<int>(threadIdx.x);
-#else
-  return team.team_rank();
-#endif
-}
-
-/// Lets a GPU use its instructions for level-0 scratch.
-KOKKOS_FORCEINLINE_FUNCTION void assume_in_scratch([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isShared(address));
-#endif
-}
 
 /// The lanes that share one item of work, such as a matrix row.
 ///
@@ -41,14 +25,7 @@ struct Lanes {
     if constexpr (runs_on_host<Exec>) {
       if (wave_width > 1) team.team_barrier();
     } else {
-#ifdef __CUDA_ARCH__
-      __syncwarp();  // A constant mask: Kokkos computes one, which costs a divergence check.
-#elif defined(__HIP_DEVICE_COMPILE__)
-      // The lanes run in step, but the compiler must not move their loads and stores past here.
-      __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
-      __builtin_amdgcn_wave_barrier();
-      __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
-#endif
+      sync_wave(team);
     }
   }
 
@@ -57,13 +34,7 @@ struct Lanes {
     if constexpr (runs_on_host<Exec>) {
       if (wave_width > 1) team.team_reduce(Kokkos::Max<int>(most));
     } else {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-      most = __reduce_max_sync(~0U, value);
-#else
-      Kokkos::parallel_reduce(
-          Kokkos::ThreadVectorRange(team, wave_width),
-          [&](int, int& partial) { partial = max(partial, value); }, Kokkos::Max<int>(most));
-#endif
+      most = max_in_wave(team, wave_width, value);
     }
     return most;
   }
@@ -90,7 +61,7 @@ struct Lanes {
       constexpr int depth = 4;
       TENON_NO_UNROLL
       for (int first = rank; first < count; first += depth * size) {
-        decltype(load(0)) loaded[depth];
+        std::remove_cvref_t<decltype(load(0))> loaded[depth];
         TENON_UNROLL
         for (int d = 0; d < depth; ++d) loaded[d] = load(min(first + d * size, count - 1));
         TENON_UNROLL

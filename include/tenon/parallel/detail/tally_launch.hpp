@@ -31,18 +31,19 @@ void tally_in_scratch(const std::string& label, Policy policy, const Kernel& ker
                       const KernelView<T, 2>& target, int replicas) {
   const int bins = static_cast<int>(target.extent(1));
   const ScratchRequest request(policy, scratch_bytes<T>(bins, replicas));
+  const int width = runs_on_host<typename Policy::execution_space> ? 1 : vector_length_of(policy);
   Kokkos::parallel_for(
       label, policy, KOKKOS_LAMBDA(const typename Policy::member_type& team) {
         constexpr T nothing = identity<R, T>;
         const auto all = Scratch(team, request).template carve<T>("tenon::bins", bins * replicas);
-        assume_in_scratch(all.data());
         // (bin, replica), so that the lanes of a wave use different banks.
         const KernelView<T, 2> own(target.origin(), all.data(), {{bins, replicas}},
                                    {{replicas, 1}});
         Kokkos::parallel_for(Kokkos::TeamVectorRange(team, bins * replicas),
                              [&](int i) { all(i) = nothing; });
         team.team_barrier();
-        Bins<T, R> tallies(own.subview(Kokkos::ALL, lane_in_team(team) & (replicas - 1)), true);
+        const int lane = team.team_rank() * width + lane_in_wave(team, width);
+        Bins<T, R> tallies(own.subview(Kokkos::ALL, lane & (replicas - 1)), true);
         kernel(team, tallies);
         team.team_barrier();
         const int row = team.league_rank() % static_cast<int>(target.extent(0));

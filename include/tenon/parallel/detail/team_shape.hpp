@@ -1,6 +1,7 @@
 // How items of work and their scratch are spread over teams.
 #pragma once
 
+#include <limits>
 #include <tenon/parallel/detail/divisor.hpp>
 #include <tenon/parallel/detail/lanes.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
@@ -51,6 +52,10 @@ struct TeamShape {
   /// Level-0 scratch for one group.
   int scratch_bytes = 0;
   Divisor by_lanes;
+  /// A second job may share the launch. Its teams come after those of the first, and each of their
+  /// lanes takes one *side item*.
+  int side_items = 0;
+  int first_side_team = std::numeric_limits<int>::max();
 
   /// `item_bytes` of scratch must fit `machine.scratch_bytes`.
   template <class Exec>
@@ -60,7 +65,9 @@ struct TeamShape {
     constexpr Index min_host_teams = 256;
     // Spreads a team's set-up over several items. On an H100, 1 costs up to 20% and 16 gains
     // nothing.
-    constexpr int gpu_rounds = 4;
+    constexpr Index gpu_rounds = 4;
+    // A launch with fewer teams leaves part of a GPU idle.
+    constexpr Index min_gpu_teams = 2048;
     TeamShape shape;
     shape.items = items;
     shape.wave_width = machine.wave_width;
@@ -75,8 +82,21 @@ struct TeamShape {
     } else {
       shape.waves_per_team =
           min(max_team_lanes / machine.wave_width, fitting / shape.groups_per_wave);
-      shape.rounds = gpu_rounds;
+      shape.rounds = static_cast<int>(
+          std::clamp(items / (min_gpu_teams * shape.groups_per_team()), Index{1}, gpu_rounds));
     }
+    return shape;
+  }
+
+  /// For items of a few loads each. A host gives a team many, to hide its set-up. A GPU takes
+  /// neighbouring ones at the same time, since they share the lines of its cache.
+  template <class Exec>
+  static TeamShape of_small_items(const Machine& machine, Index items, int lanes,
+                                  Index item_bytes = 0) {
+    constexpr Index most_host_groups = 1024;
+    TeamShape shape = of<Exec>(machine, items, lanes, item_bytes);
+    shape.rounds = 1;
+    if constexpr (runs_on_host<Exec>) shape.limit_groups(most_host_groups);
     return shape;
   }
 
@@ -93,6 +113,12 @@ struct TeamShape {
     return static_cast<int>(divide_up(items, Index{groups_per_team()} * rounds));
   }
 
+  /// Call it once the rest of the shape is final.
+  void add_side_items(Index count) {
+    side_items = static_cast<int>(count);
+    first_side_team = teams();
+  }
+
   /// Gives each group more items, so that there are at most `most` groups, or one team.
   void limit_groups(Index most) {
     const Index most_teams = max(Index{1}, most / groups_per_team());
@@ -105,8 +131,10 @@ struct TeamShape {
   template <unsigned ResidentLanes = max_team_lanes, class Exec>
   auto policy(const Exec& exec) const {
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<ResidentLanes, 1>>;
-    Policy result = runs_on_host<Exec> ? Policy(exec, teams(), wave_width, 1)
-                                       : Policy(exec, teams(), waves_per_team, wave_width);
+    const int league = teams() + static_cast<int>(divide_up<Index>(
+                                     side_items, Index{waves_per_team} * wave_width));
+    Policy result = runs_on_host<Exec> ? Policy(exec, league, wave_width, 1)
+                                       : Policy(exec, league, waves_per_team, wave_width);
     result.set_scratch_size(0, Kokkos::PerTeam(team_bytes()));
     return without_staging(result);
   }
@@ -122,13 +150,9 @@ class Worker {
     int wave = 0;
     if constexpr (!runs_on_host<Exec>) {
       wave = team.team_rank();
-#ifdef __CUDA_ARCH__
-      lane = static_cast<int>(threadIdx.x);
-#else
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(team, shape.wave_width),
-                           [&](int own) { lane = own; });
-#endif
+      lane = lane_in_wave(team, shape.wave_width);
     }
+    lane_in_team_ = wave * shape.wave_width + lane;
     const int group = lane / shape.by_lanes;
     spare_ = group >= shape.groups_per_wave;
     lanes_.rank = lane - group * shape.lanes;
@@ -148,7 +172,6 @@ class Worker {
     const int count = shape_.scratch_bytes / static_cast<int>(sizeof(T));
     const auto all = Scratch(lanes_.team, ScratchRequest(AlreadyRequested(), shape_.team_bytes()))
                          .template carve<T>(label, shape_.groups_per_team() * count);
-    assume_in_scratch(all.data());
     return all.part(group_ * count, count);
   }
 
@@ -167,10 +190,23 @@ class Worker {
     }
   }
 
+  KOKKOS_FORCEINLINE_FUNCTION bool takes_side_items() const {
+    return lanes_.team.league_rank() >= shape_.first_side_team;
+  }
+
+  /// Calls `body(item)` for this lane's side item, if it has one.
+  template <class Body>
+  KOKKOS_FORCEINLINE_FUNCTION void for_side_item(const Body& body) const {
+    const Index team = lanes_.team.league_rank() - shape_.first_side_team;
+    const Index item = team * shape_.waves_per_team * shape_.wave_width + lane_in_team_;
+    if (item < shape_.side_items) body(static_cast<int>(item));
+  }
+
  private:
   const TeamShape& shape_;
   Lanes<Exec> lanes_;
   int group_ = 0;
+  int lane_in_team_ = 0;
   /// A lane left over when the groups do not fill the wave.
   bool spare_ = false;
 };

@@ -5,10 +5,11 @@
 
 namespace tenon::detail {
 
-/// Each column is a node with one component.
 template <class MemorySpace>
 struct ColumnsData : ElementTable<Index, MemorySpace> {
-  Index num_columns = 0;
+  Index num_nodes = 0;
+
+  Index num_columns() const { return num_nodes * this->components.count; }
 };
 
 /// Marks the elements of one block that hold a column twice. There is no transpose to ask.
@@ -28,12 +29,13 @@ void mark_repeated_columns(const Exec& exec, const BlockShape& block,
       });
 }
 
+/// With `spell_out`, or with a stride, each dof becomes a node of its own.
 template <class Exec, class MemorySpace>
 ColumnsData<MemorySpace> build_columns(const Exec& exec,
                                        const std::vector<ElementBlock<MemorySpace>>& blocks,
-                                       Index size, const Numbering& numbering) {
+                                       Index size, const Numbering& numbering, bool spell_out) {
   const ProfilingRegion region("tenon::ElementColumns");
-  const EntryReader reader("ElementColumns", size, numbering, true);
+  const EntryReader reader("ElementColumns", size, numbering, spell_out);
   ColumnsData<MemorySpace> data{read_blocks<Index>("ElementColumns", exec, blocks, reader),
                                 reader.numbers()};
   data.repeats =
@@ -45,7 +47,15 @@ ColumnsData<MemorySpace> build_columns(const Exec& exec,
   return data;
 }
 
+/// The same columns with one component.
+template <class Exec, class MemorySpace>
+ColumnsData<MemorySpace> spelled_out(const Exec& exec, const ColumnsData<MemorySpace>& data) {
+  if (data.components.count == 1) return data;
+  return build_columns(exec, as_blocks(data), data.num_nodes, numbering_of(data), true);
+}
+
 extern template ColumnsData<DefaultMemory> build_columns(
-    const DefaultExec&, const std::vector<ElementBlock<DefaultMemory>>&, Index, const Numbering&);
+    const DefaultExec&, const std::vector<ElementBlock<DefaultMemory>>&, Index, const Numbering&,
+    bool);
 
 }  // namespace tenon::detail

@@ -29,6 +29,61 @@ Array<std::uint8_t*, MemorySpace> find_repeats(const Exec& exec,
   return array;
 }
 
+/// Sets `plain_connectivity` and `hubs`.
+template <class Exec, class MemorySpace>
+void class_nodes(const Exec& exec, RestrictionData<MemorySpace>& data) {
+  const RestrictionView map(data);
+  const int nodes = data.dofs.nodes;
+  const auto plain = KOKKOS_LAMBDA(Index node) {
+    const int own = map.run(static_cast<int>(node)).size();
+    return is_hub(own) ? 0 : own;
+  };
+  data.plain_connectivity =
+      is_hub(data.max_connectivity)
+          ? static_cast<int>(largest("tenon::restriction::connectivity", exec, nodes, plain))
+          : data.max_connectivity;
+  for (Index above = most_plain_connectivity; above < data.max_connectivity;
+       above *= hub_class_factor) {
+    // It is 0 outside the class.
+    const auto connectivity = KOKKOS_LAMBDA(Index node) {
+      const int own = map.run(static_cast<int>(node)).size();
+      return own > above && own <= above * hub_class_factor ? own : 0;
+    };
+    const auto belongs = KOKKOS_LAMBDA(Index node) { return connectivity(node) > 0; };
+    const Index most = largest("tenon::restriction::connectivity", exec, nodes, connectivity);
+    if (most == 0) continue;
+    const auto array =
+        allocate<int*, MemorySpace>(exec, "tenon::restriction::hubs",
+                                    total("tenon::restriction::count_hubs", exec, nodes, belongs));
+    const KernelView hubs = array;
+    lay_out(
+        "tenon::restriction::list_hubs", exec, nodes, belongs,
+        KOKKOS_LAMBDA(Index node, Index before, Index listed) {
+          if (listed != 0) hubs(before) = static_cast<int>(node);
+        });
+    data.hubs.push_back({static_cast<int>(most), array});
+  }
+}
+
+/// Sets `page_bits` and `page_blocks`. With so many pages, few of them hold the end of a block.
+template <class Exec, class MemorySpace>
+void index_blocks(const Exec& exec, RestrictionData<MemorySpace>& data) {
+  constexpr Index pages_a_block = 32;
+  const Index positions = data.blocks.back().end_position();
+  while (positions >> data.page_bits > pages_a_block * std::ssize(data.blocks)) ++data.page_bits;
+  std::vector<int> firsts((positions >> data.page_bits) + 2);
+  int block = 0;
+  for (Index page = 0; page < std::ssize(firsts); ++page) {
+    while (block + 1 < std::ssize(data.blocks) &&
+           data.blocks[block].end_position() <= page << data.page_bits) {
+      ++block;
+    }
+    firsts[page] = block;
+  }
+  data.page_blocks =
+      to_device<int*, MemorySpace>(exec, "tenon::restriction::page_blocks", firsts, firsts.size());
+}
+
 /// With `spell_out`, or with a stride, each dof becomes a node of its own.
 template <class Exec, class MemorySpace>
 RestrictionData<MemorySpace> build_restriction(const Exec& exec,
@@ -49,13 +104,9 @@ RestrictionData<MemorySpace> build_restriction(const Exec& exec,
   data.positions = transpose.members;
   data.max_connectivity = transpose.largest;
   data.repeats = find_repeats(exec, data);
+  class_nodes(exec, data);
+  if (data.blocks.size() > 1) index_blocks(exec, data);
   return data;
-}
-
-/// The numbering that reads `as_blocks(data)` as `data`.
-template <class MemorySpace>
-Numbering numbering_of(const RestrictionData<MemorySpace>& data) {
-  return {data.components, std::nullopt, OutOfRange::skip};
 }
 
 /// The same restriction with one component.

@@ -1,28 +1,15 @@
 // Checks on the vectors and element data that callers pass.
 #pragma once
 
-#include <span>
-#include <tenon/check/error.hpp>
+#include <tenon/check/detail/functor_checks.hpp>
+#include <tenon/restriction/detail/any_array.hpp>
 #include <tenon/restriction/detail/restriction_data.hpp>
 
 namespace tenon::detail {
 
-/// One View for each block, from a single View or from a contiguous container of them.
-template <class Data>
-auto per_block(const Data& data) {
-  if constexpr (Kokkos::is_view<Data>::value) {
-    return std::span<const Data>(&data, 1);
-  } else {
-    return std::span<const typename Data::value_type>(data.data(), data.size());
-  }
-}
-
-template <class Data>
-using BlockView = typename decltype(per_block(std::declval<const Data&>()))::value_type;
-
 template <class Exec, class Scalar, int Rank, class View>
 constexpr void require_view() {
-  static_assert(rank_of<View> == Rank,
+  static_assert(may_have_rank<View>(Rank),
                 "Tenon: vectors have rank 1, element vectors are (element, dof), and element "
                 "matrices are (element, row, column).");
   static_assert(std::is_same_v<typename View::non_const_value_type, Scalar>,
@@ -31,55 +18,77 @@ constexpr void require_view() {
                 "Tenon: the execution space cannot reach the memory space of this View.");
 }
 
-template <class Exec, class MemorySpace, class Vector>
-void check_vector(const char* caller, const RestrictionData<MemorySpace>& restriction,
-                  const Vector& vector) {
-  require_view<Exec, typename Vector::non_const_value_type, 1, Vector>();
+/// A vector over the restriction's dofs. It has rank 1, or is n × 1 as in Tpetra.
+template <class Scalar, class Exec, class MemorySpace, class Vector>
+StridedView<Scalar> checked_vector(const char* caller,
+                                   const RestrictionData<MemorySpace>& restriction,
+                                   const Vector& vector) {
+  require_view<Exec, std::remove_const_t<Scalar>, may_have_rank<Vector>(2) ? 2 : 1, Vector>();
   static_assert(can_access<Exec, MemorySpace>,
                 "Tenon: the execution space cannot reach the restriction's memory space.");
+  if (rank_in(vector) != 2) check_rank(caller, vector, 1);
+  if (rank_in(vector) == 2 && vector.extent(1) != 1) {
+    fail(caller, ": the vector '", vector.label(), "' has ", vector.extent(1),
+         " columns; pass a subview of one");
+  }
   if (static_cast<Index>(vector.extent(0)) != restriction.dofs.size()) {
     fail(caller, ": the vector '", vector.label(), "' has ", vector.extent(0),
          " entries, but there are ", restriction.dofs.size(), " dofs");
   }
+  return strided<Scalar, 1>(vector);
 }
 
-/// Throws unless block b's View is (element, local dof of `rows`, local dof of `columns`...).
-template <class View, class Rows, class... Columns>
-void check_block_data(const char* caller, const View& view, int b, const Rows& rows,
-                      const Columns&... columns) {
-  const Index wanted[] = {rows.blocks[b].elements, rows.local_dofs(b).size(),
-                          columns.local_dofs(b).size()...};
-  constexpr int rank = 2 + sizeof...(Columns);
-  bool fits = true;
-  for (int r = 0; r < (wanted[0] == 0 ? 1 : rank); ++r) {
-    fits = fits && static_cast<Index>(view.extent(r)) == wanted[r];
-  }
-  if (fits) return;
-  std::string has;
-  std::string needs;
-  for (int r = 0; r < rank; ++r) {
-    has += concatenate(r > 0 ? " x " : "", view.extent(r));
-    needs += concatenate(r > 0 ? " x " : "", wanted[r]);
-  }
-  std::string name = "the element data";
-  if constexpr (requires { view.label(); }) {
-    if (!view.label().empty()) name = concatenate('\'', view.label(), '\'');
-  }
-  fail(caller, ": ", name, " is ", has, ", but block ", b, " needs ", needs);
-}
+/// Whether a functor returns the entries of element vectors, at rank 2, or matrices, at rank 3.
+template <class Source, class Scalar, int Rank>
+inline constexpr bool is_accessor =
+    Rank == 2 ? std::is_invocable_r_v<Scalar, const Source&, int, int>
+              : std::is_invocable_r_v<Scalar, const Source&, int, int, int>;
 
-inline void check_block_count(const char* caller, std::size_t blocks, std::size_t given) {
-  if (given == blocks) return;
-  fail(caller, ": there are ", blocks, " element blocks, but data for ", given,
-       "; pass one item for each block");
-}
+/// What a caller's element data must hold.
+template <int Rank>
+struct WantedData {
+  /// Elements, and the local dofs along each further dimension.
+  Index extents[Rank];
+  /// Such as "block 2".
+  std::string owner;
+  /// A workset's array may be longer than the workset.
+  bool may_have_more = false;
+};
 
-template <class View, class Rows, class... Columns>
-void check_element_data(const char* caller, std::span<const View> views, const Rows& rows,
-                        const Columns&... columns) {
-  check_block_count(caller, rows.blocks.size(), views.size());
-  for (int b = 0; b < static_cast<int>(views.size()); ++b) {
-    check_block_data(caller, views[b], b, rows, columns...);
+/// Refuses a source that is neither an array of the wanted shape nor an accessor. An accessor that
+/// has extents must have the wanted ones too.
+template <class Exec, class Scalar, int Rank, class Source>
+void check_source(const char* caller, const Source& source, const WantedData<Rank>& wanted) {
+  if constexpr (IsArray<Source>) {
+    require_view<Exec, Scalar, Rank, Source>();
+    check_rank(caller, source, Rank);
+  } else {
+    require_copyable_to_device<Source>();
+    static_assert(Rank == 3 || is_accessor<Source, Scalar, Rank>,
+                  "Tenon: element vectors are a View, or a functor that takes (int element, "
+                  "int dof) and returns that entry.");
+    static_assert(Rank == 2 || is_accessor<Source, Scalar, Rank>,
+                  "Tenon: element matrices are a View, or a functor that takes (int element, "
+                  "int row, int column) and returns that entry.");
+  }
+  if constexpr (requires { source.extent(0); }) {
+    const auto extent = [&](int r) { return static_cast<Index>(source.extent(r)); };
+    bool fits =
+        wanted.may_have_more ? extent(0) >= wanted.extents[0] : extent(0) == wanted.extents[0];
+    for (int r = 1; r < Rank && wanted.extents[0] > 0; ++r)
+      fits = fits && extent(r) == wanted.extents[r];
+    if (fits) return;
+    std::string has;
+    std::string needs;
+    for (int r = 0; r < Rank; ++r) {
+      has += concatenate(r > 0 ? " x " : "", extent(r));
+      needs += concatenate(r > 0 ? " x " : "", wanted.extents[r]);
+    }
+    std::string name = "the element data";
+    if constexpr (requires { source.label(); }) {
+      if (!source.label().empty()) name = concatenate('\'', source.label(), '\'');
+    }
+    fail(caller, ": ", name, " is ", has, ", but ", wanted.owner, " needs ", needs);
   }
 }
 

@@ -33,11 +33,10 @@ class EntryReader {
              " do not fit in ", size, " dofs; with a stride, the size counts dofs");
       }
       spelled_ = numbering.components;
+    } else if (size > max_index / count) {
+      fail(caller, ": overflow: ", size, " nodes of ", count, " components are more than ",
+           max_index, " dofs");
     } else if (spell_out) {
-      if (size > max_index / count) {
-        fail(caller, ": overflow: ", size, " nodes of ", count, " components are more than ",
-             max_index, " dofs");
-      }
       const bool interleaved = numbering.components.ordering == Ordering::interleaved;
       numbers_ = size * count;
       node_stride_ = interleaved ? count : 1;

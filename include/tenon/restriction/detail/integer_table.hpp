@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
-#include <tenon/check/detail/view_memory.hpp>
+#include <tenon/restriction/detail/any_array.hpp>
 
 namespace tenon::detail {
 
@@ -13,16 +13,16 @@ class IntegerTable {
  public:
   IntegerTable() = default;
 
-  template <class View>
+  template <IsArray View>
   explicit IntegerTable(const View& view)
-      : rows_(static_cast<Index>(view.extent(0))),
-        columns_(rank_of<View> == 1 ? 1 : static_cast<Index>(view.extent(1))),
-        width_(sizeof(typename View::value_type)),
+      : width_(sizeof(typename View::value_type)),
         is_signed_(std::is_signed_v<typename View::value_type>) {
-    const StridedView<const typename View::value_type, rank_of<View>> strided(view);
-    bytes_ = reinterpret<const char>(memory_of(strided));
-    row_bytes_ = strided.stride(0) * width_;
-    column_bytes_ = strided.stride(rank_of<View> - 1) * width_;
+    const auto entries = strided<const typename View::value_type, 2>(view);
+    bytes_ = reinterpret<const char>(memory_of(entries));
+    rows_ = entries.extent(0);
+    columns_ = entries.extent(1);
+    row_bytes_ = entries.stride(0) * width_;
+    column_bytes_ = entries.stride(1) * width_;
   }
 
   /// An unsigned value above 2^63 comes back negative.
@@ -37,6 +37,17 @@ class IntegerTable {
         return read<std::int32_t>(entry);
       default:
         return read<std::int64_t>(entry);
+    }
+  }
+
+  /// Calls `use(entries)`, where `entries(row)` reads column 0. Plain `int`s come as a KernelView,
+  /// which is far quicker to read in a loop.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void with_column(const Use& use) const {
+    if (width_ == sizeof(int) && row_bytes_ == sizeof(int) && is_signed_) {
+      use(reinterpret<const int>(bytes_));
+    } else {
+      use([&](Index row) { return (*this)(row, 0); });
     }
   }
 

@@ -137,8 +137,8 @@ ElementTable<Number, MemorySpace> read_blocks(const char* caller, const Exec& ex
 }
 
 /// A table as blocks again, to be read in another way. They do not own its arrays.
-template <class MemorySpace>
-std::vector<ElementBlock<MemorySpace>> as_blocks(const ElementTable<int, MemorySpace>& table) {
+template <class Number, class MemorySpace>
+std::vector<ElementBlock<MemorySpace>> as_blocks(const ElementTable<Number, MemorySpace>& table) {
   std::vector<ElementBlock<MemorySpace>> blocks;
   for (const BlockShape& shape : table.blocks) {
     const auto part = [&]<class T>(const Array<T*, MemorySpace>& array) {
@@ -150,6 +150,12 @@ std::vector<ElementBlock<MemorySpace>> as_blocks(const ElementTable<int, MemoryS
                          : ElementBlock<MemorySpace>(part(table.nodes), part(table.signs)));
   }
   return blocks;
+}
+
+/// The numbering that reads `as_blocks(table)` as `table`.
+template <class MemorySpace>
+Numbering numbering_of(const ElementShapes<MemorySpace>& table) {
+  return {table.components, std::nullopt, OutOfRange::skip};
 }
 
 }  // namespace tenon::detail

@@ -7,13 +7,35 @@
 
 namespace tenon::detail {
 
+/// A node's *connectivity* is its number of positions. Nodes above this one are *hubs*, and are
+/// classed by factors of 4, so that one hub does not size the scratch of every team.
+inline constexpr int most_plain_connectivity = 64;
+inline constexpr int hub_class_factor = 4;
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr bool is_hub(int connectivity) {
+  return connectivity > most_plain_connectivity;
+}
+
+/// The hubs that are alike enough to share a launch.
+template <class MemorySpace>
+struct HubClass {
+  int max_connectivity = 0;
+  Array<int*, MemorySpace> nodes;
+};
+
 template <class MemorySpace>
 struct RestrictionData : ElementTable<int, MemorySpace> {
   DofLayout dofs = {};
   int max_connectivity = 0;
+  /// The most among the nodes that are not hubs.
+  int plain_connectivity = 0;
   /// The transpose: node n is at `positions(offsets(n))` up to `positions(offsets(n + 1))`.
   Array<int*, MemorySpace> offsets = {};
   Array<int*, MemorySpace> positions = {};
+  std::vector<HubClass<MemorySpace>> hubs = {};
+  /// With several blocks: the block of position `page << page_bits`, for each page.
+  Array<int*, MemorySpace> page_blocks = {};
+  int page_bits = 0;
 };
 
 /// A range of indices into the transpose.
@@ -61,12 +83,16 @@ struct RestrictionView {
 
   KOKKOS_FORCEINLINE_FUNCTION Run run(int node) const { return {offsets(node), offsets(node + 1)}; }
 
-  /// The part of a node's run that lies in one block.
-  KOKKOS_FORCEINLINE_FUNCTION Run run(int node, const BlockShape& block) const {
+  /// The part of a node's run that lies between two positions.
+  KOKKOS_FORCEINLINE_FUNCTION Run run(int node, int first_position, int end_position) const {
     const Run all = run(node);
-    if (last_block() == 0) return all;
-    const int begin = first_at_least(positions, all.begin, all.end, block.first_position);
-    return {begin, first_at_least(positions, begin, all.end, block.end_position())};
+    const int begin = first_at_least(positions, all.begin, all.end, first_position);
+    return {begin, first_at_least(positions, begin, all.end, end_position)};
+  }
+
+  /// The part that lies in one block.
+  KOKKOS_FORCEINLINE_FUNCTION Run run(int node, const BlockShape& block) const {
+    return last_block() == 0 ? run(node) : run(node, block.first_position, block.end_position());
   }
 
   /// Calls `visit(block, run)` for each block that touches the node, in order.

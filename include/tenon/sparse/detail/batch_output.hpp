@@ -1,11 +1,22 @@
+// Where the elements that a user's functor computes are written.
 #pragma once
 
+#include <tenon/check/detail/view_memory.hpp>
 #include <tenon/sparse/element_functor.hpp>
+#include <utility>
 
 namespace tenon::detail {
 
-/// Where a batch's elements go: each one's matrix, row by row, and each one's vector.
-template <class Scalar, bool WithVector>
+/// The memory of one element: its matrix m starts at `matrices(m * step)`.
+template <class Scalar>
+struct ElementOutput {
+  KernelView<Scalar> matrices;
+  Index step;
+  KernelView<Scalar> vector;
+};
+
+/// A batch's memory. `matrices` is (matrix, element, row, column), and `vectors` (element, row).
+template <class Scalar, int Matrices, bool WithVector>
 struct BatchOutput {
   int first_element;
   int elements;
@@ -16,38 +27,61 @@ struct BatchOutput {
 
   KOKKOS_FORCEINLINE_FUNCTION Index matrix_size() const { return Index{rows} * columns; }
   KOKKOS_FORCEINLINE_FUNCTION int vector_size() const { return WithVector ? rows : 0; }
-  KOKKOS_FORCEINLINE_FUNCTION KernelView<Scalar> matrix(Index e) const {
-    return matrices.part(e * matrix_size(), matrix_size());
-  }
-  KOKKOS_FORCEINLINE_FUNCTION KernelView<Scalar> vector(Index e) const {
-    return vectors.part(e * vector_size(), vector_size());
+
+  /// Matrix m of all the elements.
+  KOKKOS_FORCEINLINE_FUNCTION KernelView<Scalar> all(int m) const {
+    return matrices.part(m * (elements * matrix_size()), elements * matrix_size());
   }
 
-  template <class Functor, class... Before>
-  static constexpr bool can_call =
-      WithVector
-          ? std::is_invocable_v<const Functor&, const Before&..., int, const LocalMatrix<Scalar>&,
-                                const LocalVector<Scalar>&>
-          : std::is_invocable_v<const Functor&, const Before&..., int, const LocalMatrix<Scalar>&>;
+  KOKKOS_FORCEINLINE_FUNCTION ElementOutput<Scalar> element(Index e) const {
+    return {tail(matrices, e * matrix_size()), elements * matrix_size(),
+            vectors.part(e * vector_size(), vector_size())};
+  }
+
+  /// Calls `use(entries)` for each matrix of an element, and for its vector.
+  template <class Use>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_part(const ElementOutput<Scalar>& own,
+                                                 const Use& use) const {
+    if constexpr (WithVector) use(own.vector);
+    TENON_UNROLL
+    for (int m = 0; m < Matrices; ++m) use(own.matrices.part(m * own.step, matrix_size()));
+  }
 
   /// `before` is the team member, if there is one.
   template <class Functor, class... Before>
   KOKKOS_FORCEINLINE_FUNCTION void call(const Functor& functor, int e,
-                                        const KernelView<Scalar>& own_matrix,
-                                        const KernelView<Scalar>& own_vector,
+                                        const ElementOutput<Scalar>& own,
                                         const Before&... before) const {
-    const LocalMatrix<Scalar> K("element matrix", own_matrix.data(), rows, columns);
-    if constexpr (!can_call<Functor, Before...>) {
-      static_assert(can_call<Functor, Before...>,
-                    "Tenon: an element functor takes (int element, const LocalMatrix<Scalar>& K), "
-                    "after the team member if it is PerTeam, and before a const "
-                    "LocalVector<Scalar>& if the fill has a vector.");
-    } else if constexpr (WithVector) {
-      functor(before..., first_element + e, K,
-              LocalVector<Scalar>("element vector", own_vector.data(), rows));
+    call(std::make_integer_sequence<int, Matrices>(), functor, own, before..., first_element + e);
+  }
+
+ private:
+  template <int... M, class Functor, class... Before>
+  KOKKOS_FORCEINLINE_FUNCTION void call(std::integer_sequence<int, M...> /*each*/,
+                                        const Functor& functor, const ElementOutput<Scalar>& own,
+                                        const Before&... before) const {
+    if constexpr (WithVector) {
+      invoke(functor, before..., local_matrix(own, M)...,
+             LocalVector<Scalar>("element vector", own.vector.data(), rows));
     } else {
-      functor(before..., first_element + e, K);
+      invoke(functor, before..., local_matrix(own, M)...);
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION LocalMatrix<Scalar> local_matrix(const ElementOutput<Scalar>& own,
+                                                               int m) const {
+    return {"element matrix", own.matrices.part(m * own.step, matrix_size()).data(), rows, columns};
+  }
+
+  template <class Functor, class... Arguments>
+  KOKKOS_FORCEINLINE_FUNCTION static void invoke(const Functor& functor,
+                                                 const Arguments&... arguments) {
+    constexpr bool fits = std::is_invocable_v<const Functor&, const Arguments&...>;
+    static_assert(fits,
+                  "Tenon: an element functor takes the team member if it is PerTeam, then an int "
+                  "for the element, a LocalMatrix<Scalar> for each matrix that is filled, and a "
+                  "LocalVector<Scalar> if a vector is.");
+    if constexpr (fits) functor(arguments...);
   }
 };
 

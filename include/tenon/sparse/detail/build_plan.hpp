@@ -7,41 +7,49 @@
 
 namespace tenon::detail {
 
-template <class Offset, class Exec, class MemorySpace>
-PlanData<Offset, MemorySpace> build_plan(const Exec& exec, const Machine& machine,
-                                         const RestrictionData<MemorySpace>& rows,
-                                         const RestrictionData<MemorySpace>& columns) {
-  const ProfilingRegion region("tenon::AssemblyPlan");
+/// Completes a `plan` that has its rows, its columns and an unset row map.
+template <class Exec, class MemorySpace>
+void make_graph(const Exec& exec, const RestrictionData<MemorySpace>& columns,
+                PlanData<MemorySpace>& plan) {
+  const RestrictionData<MemorySpace>& rows = plan.rows;
   const double element_entries = check_same_elements(rows, columns);
-  PlanData<Offset, MemorySpace> plan{machine, rows, columns, columns.dofs.size()};
+  check_format(plan.format, rows, columns);
   const Couplings couplings(rows, columns, columns.nodes);
   const auto survey = survey_rows(exec, rows, columns);
-  const auto row_map =
-      allocate<Offset*, MemorySpace>(exec, "tenon::plan::row_map", Index{rows.dofs.size()} + 1);
-  plan.row_map = row_map;
   const auto leaders = allocate<int*, MemorySpace>(exec, "tenon::plan::leaders", rows.dofs.nodes);
 
-  if (element_entries > static_cast<double>(max_nonzeros<Offset>)) {
+  if (element_entries > static_cast<double>(plan.row_map.largest_offset())) {
     // The offsets might overflow. Count first, so that a refusal comes before the large arrays.
-    find_slots(exec, machine, couplings, survey, leaders, plan.slot_words);
-    write_row_map(exec, survey, plan, row_map);
+    find_slots(exec, plan.machine, couplings, survey, leaders, plan.slot_words);
+    write_row_map(exec, survey, plan);
   }
   plan.slot_words = allocate_slots(exec, survey);
-  find_slots(exec, machine, couplings, survey, leaders, plan.slot_words);
+  find_slots(exec, plan.machine, couplings, survey, leaders, plan.slot_words);
   plan.classes = list_classes(exec, rows, columns, survey);
-  plan.nonzeros = write_row_map(exec, survey, plan, row_map);
-  plan.own_entries = allocate<int*, MemorySpace>(exec, "tenon::plan::columns", plan.nonzeros);
+  plan.nonzeros = write_row_map(exec, survey, plan);
+  plan.own_entries = allocate<int*, MemorySpace>(exec, "tenon::plan::columns",
+                                                 plan.nonzeros / plan.block_values());
   plan.entries_address = plan.own_entries->data();
   write_columns(exec, plan, columns, survey);
   fence(exec, "tenon::plan::ready");
-  return plan;
 }
 
-extern template PlanData<int, DefaultMemory> build_plan(const DefaultExec&, const Machine&,
-                                                        const RestrictionData<DefaultMemory>&,
-                                                        const RestrictionData<DefaultMemory>&);
-extern template PlanData<std::int64_t, DefaultMemory> build_plan(
-    const DefaultExec&, const Machine&, const RestrictionData<DefaultMemory>&,
-    const RestrictionData<DefaultMemory>&);
+extern template void make_graph(const DefaultExec&, const RestrictionData<DefaultMemory>&,
+                                PlanData<DefaultMemory>&);
+
+template <class Offset, class Exec, class MemorySpace>
+PlanData<MemorySpace> build_plan(const Exec& exec, const Machine& machine,
+                                 const RestrictionData<MemorySpace>& rows,
+                                 const RestrictionData<MemorySpace>& columns, MatrixFormat format) {
+  const ProfilingRegion region("tenon::AssemblyPlan");
+  PlanData<MemorySpace> plan{machine, rows, columns, columns.dofs.size(), format};
+  const auto row_map =
+      std::make_shared<Array<const Offset*, MemorySpace>>(allocate<Offset*, MemorySpace>(
+          exec, "tenon::plan::row_map", Index{plan.in_graph(rows.dofs).size()} + 1));
+  plan.row_map = RowMap(*row_map);
+  plan.row_map_owner = row_map;
+  make_graph(exec, columns, plan);
+  return plan;
+}
 
 }  // namespace tenon::detail

@@ -5,6 +5,7 @@
 #include <tenon/check/error_record.hpp>
 #include <tenon/restriction/detail/element_data.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
+#include <tenon/sparse/csr_graph.hpp>
 #include <tenon/sparse/detail/row_survey.hpp>
 
 namespace tenon::detail {
@@ -17,29 +18,31 @@ void require_contiguous(const char* caller, const View& view) {
 }
 
 /// A caller's graph. Its row map is shared, never copied.
-template <class Offset, class MemorySpace>
+template <class MemorySpace>
 struct GivenGraph {
-  Array<const Offset*, MemorySpace> row_map;
+  RowMap row_map;
   IntegerTable entries;
+  std::shared_ptr<const void> row_map_owner;
   /// With checks on, a fill reads the entries again, so the plan keeps their View.
-  std::shared_ptr<const void> owner;
+  std::shared_ptr<const void> entries_owner;
 
-  template <class Graph>
+  template <IsCsrGraph Graph>
   explicit GivenGraph(const Graph& graph) : entries(graph.entries) {
-    using RowMap = std::remove_cvref_t<decltype(graph.row_map)>;
+    using Offsets = std::remove_cvref_t<decltype(graph.row_map)>;
     using Entries = std::remove_cvref_t<decltype(graph.entries)>;
-    static_assert(rank_of<RowMap> == 1 && rank_of<Entries> == 1 &&
+    static_assert(rank_of<Offsets> == 1 && rank_of<Entries> == 1 &&
                       std::is_integral_v<typename Entries::value_type>,
                   "Tenon: a graph's row_map and entries are integer Views of rank 1.");
-    static_assert(std::is_same_v<typename RowMap::non_const_value_type, Offset>,
-                  "Tenon: a plan's offset type is that of the graph's row_map.");
     using Exec = typename MemorySpace::execution_space;
-    static_assert(can_access<Exec, typename RowMap::memory_space> &&
+    static_assert(can_access<Exec, typename Offsets::memory_space> &&
                       can_access<Exec, typename Entries::memory_space>,
                   "Tenon: a graph must be in the restriction's memory space.");
     require_contiguous("AssemblyPlan", graph.row_map);
-    row_map = graph.row_map;
-    if constexpr (bounds_check) owner = std::make_shared<Entries>(graph.entries);
+    const auto offsets =
+        std::make_shared<Array<const OffsetOf<Graph>*, MemorySpace>>(graph.row_map);
+    row_map = RowMap(*offsets);
+    row_map_owner = offsets;
+    if constexpr (bounds_check) entries_owner = std::make_shared<Entries>(graph.entries);
   }
 };
 
@@ -49,14 +52,21 @@ KOKKOS_INLINE_FUNCTION bool is_sound_row(Index row, Index begin, Index end, int 
          (row + 1 == num_rows ? end == entries : end <= entries);
 }
 
+template <class Exec>
+Index offset_on_host(const Exec& exec, const RowMap& row_map, Index row) {
+  return total(
+      "tenon::plan::read_offset", exec, 1, KOKKOS_LAMBDA(Index) { return row_map(row); });
+}
+
 /// Each row's length. Throws unless the row map cuts the entries into `num_rows` rows.
-template <class Exec, class Offset, class MemorySpace>
-Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, MemorySpace>& graph,
-                                     int num_rows) {
-  const KernelView<const Offset> row_map = graph.row_map;
+template <class Exec, class MemorySpace>
+Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<MemorySpace>& graph,
+                                     int num_rows, MatrixFormat format) {
+  const RowMap row_map = graph.row_map;
   if (max(row_map.size() - 1, Index{0}) != num_rows) {
     fail("AssemblyPlan: the graph's row map has ", row_map.size(), " offsets, but the ", num_rows,
-         " rows of the restriction need ", Index{num_rows} + 1);
+         format == MatrixFormat::csr ? " rows" : " nodes", " of the restriction need ",
+         Index{num_rows} + 1);
   }
   auto array = allocate<int*, MemorySpace>(exec, "tenon::plan::row_lengths", num_rows);
   const KernelView lengths = array;
@@ -65,8 +75,8 @@ Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, 
   const ErrorReporter errors = record.reporter();
   launch_for(
       "tenon::plan::check_row_map", range(exec, num_rows), KOKKOS_LAMBDA(Index row) {
-        const auto begin = static_cast<Index>(row_map(row));
-        const auto end = static_cast<Index>(row_map(row + 1));
+        const auto begin = row_map(row);
+        const auto end = row_map(row + 1);
         if (!is_sound_row(row, begin, end, num_rows, entries) || end - begin >= max_candidates) {
           errors.report(row);
         } else {
@@ -75,8 +85,8 @@ Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, 
       });
   const auto row = record.take(exec);
   if (!row) return array;
-  const auto begin = static_cast<Index>(entry_on_host(exec, graph.row_map, *row));
-  const auto end = static_cast<Index>(entry_on_host(exec, graph.row_map, *row + 1));
+  const Index begin = offset_on_host(exec, row_map, *row);
+  const Index end = offset_on_host(exec, row_map, *row + 1);
   if (is_sound_row(*row, begin, end, num_rows, entries)) {
     fail("AssemblyPlan: overflow: row ", *row, " of the graph has ", end - begin,
          " entries; a row may have at most ", max_candidates - 1);
@@ -87,16 +97,16 @@ Array<int*, MemorySpace> row_lengths(const Exec& exec, const GivenGraph<Offset, 
 
 /// Sets the plan's row hashes if `is_first`, and otherwise aborts where a row no longer has its
 /// own.
-template <class Exec, class Offset, class MemorySpace>
-void hash_rows(const Exec& exec, const PlanData<Offset, MemorySpace>& plan, bool is_first) {
-  const KernelView<const Offset> row_map = plan.row_map;
+template <class Exec, class MemorySpace>
+void hash_rows(const Exec& exec, const PlanData<MemorySpace>& plan, bool is_first) {
+  const RowMap row_map = plan.row_map;
   const KernelView hashes = plan.row_hashes;
   const IntegerTable entries = plan.given_entries;
   if (hashes.empty()) return;
   launch_for(
       "tenon::plan::check_graph", range(exec, hashes.size()), KOKKOS_LAMBDA(Index row) {
         auto hash = static_cast<std::uint64_t>(row_map(row));
-        for (auto k = row_map(row); k < row_map(row + 1); ++k)
+        for (Index k = row_map(row); k < row_map(row + 1); ++k)
           hash = (hash + static_cast<std::uint64_t>(entries(k, 0)) + 1) * 0x9E3779B97F4A7C15U;
         if (is_first) hashes(row) = hash;
         TENON_REQUIRE(hashes(row) == hash,
@@ -106,9 +116,10 @@ void hash_rows(const Exec& exec, const PlanData<Offset, MemorySpace>& plan, bool
       });
 }
 
-/// The values of `matrix`, which is a CrsMatrix on the plan's graph, or a View of values alone.
-template <class Exec, class Offset, class MemorySpace, class Matrix>
-auto checked_values(const Exec& exec, const char* caller, const PlanData<Offset, MemorySpace>& plan,
+/// The values of `matrix`, which is a CrsMatrix or a BsrMatrix on the plan's graph, or a View of
+/// values alone.
+template <class Exec, class MemorySpace, class Matrix>
+auto checked_values(const Exec& exec, const char* caller, const PlanData<MemorySpace>& plan,
                     const Matrix& matrix) {
   if constexpr (Kokkos::is_view<Matrix>::value) {
     using Value = typename Matrix::value_type;
@@ -119,11 +130,24 @@ auto checked_values(const Exec& exec, const char* caller, const PlanData<Offset,
     require_contiguous(caller, matrix);
     if (static_cast<Index>(matrix.size()) != plan.nonzeros) {
       fail(caller, ": '", matrix.label(), "' has ", matrix.size(), " values, but the graph has ",
-           plan.nonzeros, " entries");
+           plan.nonzeros / plan.block_values(), " entries",
+           plan.block_size() > 1 ? concatenate(" of ", plan.block_values(), " values each") : "");
     }
     if constexpr (bounds_check) hash_rows(exec, plan, false);
     return KernelView<Value>(matrix);
   } else {
+    static_assert(
+        !requires { matrix.block_row(0).full_row_in_block_row(0); },
+        "Tenon: a BlockCrsMatrix orders its values otherwise than block CSR; fill a "
+        "BsrMatrix or a View of values.");
+    int block_size = 1;
+    if constexpr (requires { matrix.blockDim(); }) block_size = static_cast<int>(matrix.blockDim());
+    if (block_size != plan.block_size()) {
+      fail(caller, ": the matrix has blocks of size ", block_size, ", and the plan of size ",
+           plan.block_size(),
+           "; a plan for MatrixFormat::block_csr has the size of the "
+           "restriction's components, and any other 1");
+    }
     if (static_cast<const void*>(matrix.graph.row_map.data()) != plan.row_map.data() ||
         static_cast<const void*>(matrix.graph.entries.data()) != plan.entries_address) {
       fail(caller,

@@ -15,9 +15,15 @@ KOKKOS_FORCEINLINE_FUNCTION void write_row(const Couplings& couplings, int node,
   couplings.rows.for_each_run(node, [&](int block, Run run) {
     slots.from(word * slot_word_bytes, [&](const auto slot) {
       Index done = 0;
-      couplings.for_each_element(block, run, [&](const KernelView<const int>& columns) {
-        for (Index j = 0; j < columns.size(); ++j, ++done) {
-          if (columns(j) != skipped) row(slot(done) * stride) = column_dofs.dof(columns(j), 0);
+      couplings.for_each_element(block, run, [&](const KernelView<const int> columns) {
+        const auto own = slot.part(done, columns.size());
+        done += columns.size();
+        if (stride == 1 && !info.skips) {
+          for (Index j = 0; j < columns.size(); ++j) row(own(j)) = columns(j);
+          return;
+        }
+        for (Index j = 0; j < columns.size(); ++j) {
+          if (columns(j) != skipped) row(own(j) * stride) = column_dofs.dof(columns(j), 0);
         }
       });
     });
@@ -29,15 +35,15 @@ KOKKOS_FORCEINLINE_FUNCTION void write_row(const Couplings& couplings, int node,
   }
 }
 
-template <class Exec, class Offset, class MemorySpace>
-void write_columns_by_threads(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+template <class Exec, class MemorySpace>
+void write_columns_by_threads(const Exec& exec, const PlanData<MemorySpace>& plan,
                               const RestrictionData<MemorySpace>& columns,
                               const RowSurvey<MemorySpace>& survey) {
   const Couplings couplings(plan.rows, columns, columns.nodes);
-  const DofLayout row_dofs = plan.rows.dofs;
-  const DofLayout column_dofs = columns.dofs;
+  const DofLayout row_dofs = plan.in_graph(plan.rows.dofs);
+  const DofLayout column_dofs = plan.in_graph(columns.dofs);
   const KernelView<const RowInfo> rows = survey.rows;
-  const KernelView<const Offset> row_map = plan.row_map;
+  const RowMap row_map = plan.row_map;
   const KernelView entries = *plan.own_entries;
   const Slots slots(plan.slot_words, 1);
   const auto shape = TeamShape::of<Exec>(plan.machine, rows.size(), 1);
@@ -47,7 +53,7 @@ void write_columns_by_threads(const Exec& exec, const PlanData<Offset, MemorySpa
           if (!active || !rows(leader).leads()) return;
           const RowInfo info = rows(leader);
           const auto row_of = [&](int node, int component) {
-            return entries.part(static_cast<Index>(row_map(row_dofs.dof(node, component))),
+            return entries.part(row_map(row_dofs.dof(node, component)),
                                 Index{info.length} * column_dofs.components.count);
           };
           const auto first = row_of(leader, 0);

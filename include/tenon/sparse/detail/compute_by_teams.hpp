@@ -14,8 +14,8 @@ auto checked_policy(const Exec& exec, int league, const TeamOptions& options,
   using Policy = decltype(without_staging(Kokkos::TeamPolicy<Exec>()));
   const auto require = [](const char* what, Index value, Index least, Index most) {
     if (value >= least && value <= most) return;
-    fail("BatchedFill::fill: a team's ", what, " is ", value, "; on ", Exec::name(),
-         " it must be from ", least, " to ", most);
+    fail("PerTeam: a team's ", what, " is ", value, "; on ", Exec::name(), " it must be from ",
+         least, " to ", most);
   };
   require("scratch_level", options.scratch_level, 0, 1);
   require("scratch_bytes", options.scratch_bytes, 0,
@@ -32,24 +32,22 @@ auto checked_policy(const Exec& exec, int league, const TeamOptions& options,
 }
 
 /// With no elements this only checks the options.
-template <class Exec, class Scalar, bool WithVector, class Functor>
+template <class Exec, class Scalar, int Matrices, bool WithVector, class Functor>
 void compute_elements(const Exec& exec, const Machine& /*machine*/,
                       const PerTeam<Functor>& per_team,
-                      const BatchOutput<Scalar, WithVector>& out) {
+                      const BatchOutput<Scalar, Matrices, WithVector>& out) {
   require_copyable_to_device<Functor>();
   static_assert(!SizesItsScratch<Functor>,
                 "Tenon: an element functor asks for scratch in its TeamOptions.");
   const Functor& functor = per_team.functor;
   const auto kernel = KOKKOS_LAMBDA(const Team<Exec>& team) {
     const int e = team.league_rank();
-    const auto zero = [&](const KernelView<Scalar>& own) {
+    out.for_each_part(out.element(e), [&](const KernelView<Scalar>& own) {
       Kokkos::parallel_for(Kokkos::TeamVectorRange(team, own.size()),
                            [&](Index i) { own(i) = Scalar{}; });
-    };
-    zero(out.matrix(e));
-    zero(out.vector(e));
+    });
     team.team_barrier();
-    out.call(functor, e, out.matrix(e), out.vector(e), team);
+    out.call(functor, e, out.element(e), team);
   };
   const auto policy = checked_policy(exec, out.elements, per_team.options, kernel);
   if (out.elements > 0) launch_for<false>("tenon::elements::by_teams", policy, kernel);

@@ -1,37 +1,41 @@
 // A fill in batches: compute some elements into the workspace, add them to their rows, and go on.
 #pragma once
 
-#include <tenon/sparse/detail/block_sources.hpp>
+#include <array>
+#include <functional>
+#include <tenon/restriction/detail/block_sources.hpp>
 #include <tenon/sparse/detail/compute_by_teams.hpp>
 #include <tenon/sparse/detail/compute_by_threads.hpp>
 #include <tenon/sparse/detail/fill_class.hpp>
-#include <tenon/sparse/detail/fill_vector.hpp>
 #include <tenon/sparse/detail/split_into_batches.hpp>
 
 namespace tenon::detail {
 
-template <class Scalar, class Offset, class MemorySpace>
+template <class Scalar, class MemorySpace>
 struct BatchesData {
-  PlanData<Offset, MemorySpace> plan;
+  PlanData<MemorySpace> plan;
   std::vector<Batch<MemorySpace>> batches;
+  /// The most matrices that one fill may have.
+  int matrices;
   /// A batch's matrices, then its vectors.
   Array<Scalar*, MemorySpace> workspace;
 };
 
 /// Each batch starts at a multiple of `unit` elements.
-template <class Scalar, class Exec, class Offset, class MemorySpace>
-BatchesData<Scalar, Offset, MemorySpace> plan_batches(const Exec& exec,
-                                                      const PlanData<Offset, MemorySpace>& plan,
-                                                      Index max_bytes, Index unit = 1) {
+template <class Scalar, class Exec, class MemorySpace>
+BatchesData<Scalar, MemorySpace> plan_batches(const Exec& exec, const PlanData<MemorySpace>& plan,
+                                              int matrices, Index max_bytes, Index unit = 1) {
   static_assert(can_access<Exec, MemorySpace>,
                 "Tenon: the execution space cannot reach the plan's memory space.");
+  const ProfilingRegion region("tenon::BatchedFill");
+  if (matrices < 1) fail("BatchedFill: the MatrixCount is ", matrices, "; it must be at least 1");
   const Index room = max_bytes / Index{sizeof(Scalar)};
-  std::vector<int> batch_elements;
+  std::vector<Workset> ranges;
   Index size = 0;
   for (int b = 0; b < static_cast<int>(plan.rows.blocks.size()); ++b) {
     const Index elements = plan.rows.blocks[b].elements;
-    const Index each =
-        Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1);
+    const Index each = Index{plan.rows.local_dofs(b).size()} *
+                       (Index{matrices} * plan.columns.local_dofs(b).size() + 1);
     if (elements > 0 && each * unit > room) {
       fail("BatchedFill: a workspace of ", max_bytes, " bytes is too small; one element of block ",
            b, " needs ", each * Index{sizeof(Scalar)});
@@ -39,67 +43,85 @@ BatchesData<Scalar, Offset, MemorySpace> plan_batches(const Exec& exec,
     // The fewest batches that fit, all of about one size.
     const Index units = divide_up(elements, unit);
     const Index batches = each > 0 && elements > 0 ? divide_up(units, room / (each * unit)) : 1;
-    batch_elements.push_back(static_cast<int>(min(elements, divide_up(units, batches) * unit)));
-    size = max(size, batch_elements.back() * each);
+    const Index longest = min(elements, divide_up(units, batches) * unit);
+    cut_block(b, static_cast<int>(elements), static_cast<int>(longest), ranges);
+    size = max(size, longest * each);
   }
-  BatchesData<Scalar, Offset, MemorySpace> data{
-      plan, split_into_batches(exec, plan.rows, plan.columns, plan.classes, batch_elements),
+  BatchesData<Scalar, MemorySpace> data{
+      plan, split_into_batches(exec, plan, ranges), matrices,
       allocate<Scalar*, MemorySpace>(exec, "tenon::batches::workspace", size)};
   fence(exec, "tenon::batches::ready");
   return data;
 }
 
-template <bool WithVector, class Scalar, class Offset, class MemorySpace>
-BatchOutput<Scalar, WithVector> output_of(const BatchesData<Scalar, Offset, MemorySpace>& data,
-                                          const Batch<MemorySpace>& batch) {
+template <int Matrices, bool WithVector, class Scalar, class MemorySpace>
+BatchOutput<Scalar, Matrices, WithVector> output_of(const BatchesData<Scalar, MemorySpace>& data,
+                                                    const Workset& batch) {
   const int rows = data.plan.rows.local_dofs(batch.block).size();
   const int columns = data.plan.columns.local_dofs(batch.block).size();
   const KernelView workspace = data.workspace;
-  const Index all_rows = Index{batch.elements} * rows;
-  return {batch.first_element,
-          batch.elements,
+  const Index all_rows = Index{batch.count} * rows;
+  const Index entries = Matrices * all_rows * columns;
+  return {batch.first,
+          batch.count,
           rows,
           columns,
-          workspace.part(0, all_rows * columns),
-          workspace.part(all_rows * columns, WithVector ? all_rows : 0)};
+          workspace.part(0, entries),
+          workspace.part(entries, WithVector ? all_rows : 0)};
 }
 
-template <bool WithVector, class Exec, class Scalar, class Offset, class MemorySpace,
-          class Functors>
-void fill_batches(const Exec& exec, const BatchesData<Scalar, Offset, MemorySpace>& data,
-                  const Functors& functors, const KernelView<Scalar>& values,
-                  const StridedView<Scalar>& vector, Update update) {
-  const ProfilingRegion region("tenon::BatchedFill::fill");
-  const PlanData<Offset, MemorySpace>& plan = data.plan;
-  check_source_count("BatchedFill::fill", functors, plan.rows.blocks.size());
-  for_each_source(functors, [&](int block, const auto& functor) {
-    // An empty batch launches nothing, but bad options throw before any output has changed.
-    compute_elements(exec, plan.machine, functor, BatchOutput<Scalar, WithVector>{});
-    const BlockShape& rows = plan.rows.blocks[block];
-    if (WithVector && rows.end_position() > rows.first_position &&
-        plan.columns.blocks[block].nodes_per_element == 0) {
-      fail("BatchedFill::fill: block ", block,
-           " has no columns; sum its vectors with assemble_vector");
+/// Throws if two of the matrices that one fill writes have values in common.
+template <class Scalar, std::size_t Matrices>
+void require_apart(const std::array<KernelView<Scalar>, Matrices>& values) {
+  const std::less<const Scalar*> before;
+  for (std::size_t a = 0; a < Matrices; ++a) {
+    for (std::size_t b = a + 1; b < Matrices; ++b) {
+      if (before(values[a].data(), values[b].data() + values[b].size()) &&
+          before(values[b].data(), values[a].data() + values[a].size())) {
+        fail("BatchedFill::fill: matrices ", a, " and ", b,
+             " share their values, as a copy of a matrix does; give each its own");
+      }
     }
+  }
+}
+
+template <bool WithVector, class Exec, class Scalar, class MemorySpace, class Functors,
+          std::size_t Matrices>
+void fill_batches(const Exec& exec, const BatchesData<Scalar, MemorySpace>& data,
+                  const Functors& functors, const std::array<KernelView<Scalar>, Matrices>& values,
+                  const StridedView<Scalar>& vector, Update update) {
+  constexpr const char* caller = "BatchedFill::fill";
+  constexpr int count = Matrices;
+  const ProfilingRegion region("tenon::BatchedFill::fill");
+  const PlanData<MemorySpace>& plan = data.plan;
+  if (count > data.matrices) {
+    fail(caller, ": there are ", count, " matrices, but the workspace is for ", data.matrices,
+         "; make the BatchedFill with MatrixCount{", count, "}");
+  }
+  require_apart(values);
+  check_source_count(caller, functors, plan.rows.blocks.size());
+  if (WithVector) require_tasks(caller, plan);
+  // An empty batch launches nothing, but bad options throw before any output has changed.
+  for_each_source(functors, [&](int /*block*/, const auto& functor) {
+    compute_elements(exec, plan.machine, functor, BatchOutput<Scalar, count, WithVector>{});
   });
 
   if (update == Update::overwrite) {
-    zero_idle_rows(exec, plan, values);
-    zero_vector(exec, vector);
+    for (const KernelView<Scalar>& own : values) zero_idle_rows(exec, plan, own);
+    set_to_zero(exec, vector);
   }
   auto batch = data.batches.begin();
   for_each_source(functors, [&](int block, const auto& functor) {
     for (; batch != data.batches.end() && batch->block == block; ++batch) {
-      const auto out = output_of<WithVector>(data, *batch);
+      const auto out = output_of<count, WithVector>(data, *batch);
       compute_elements(exec, plan.machine, functor, out);
-      for (const auto& rows : batch->classes) {
-        fill_class<Scalar>(exec, plan, rows,
-                           out.matrices.reshape(out.elements, out.rows, out.columns), values,
-                           update);
-        if constexpr (WithVector) {
-          add_element_vectors<Scalar>(exec, plan.rows, rows,
-                                      out.vectors.reshape(out.elements, out.rows), vector);
-        }
+      ElementLoads<Scalar> loads;
+      if constexpr (WithVector) loads = {out.vectors.reshape(out.elements, out.rows), vector};
+      for (int m = 0; m < count; ++m) {
+        const auto matrices = out.all(m).reshape(out.elements, out.rows, out.columns);
+        for (const auto& rows : batch->classes)
+          fill_class<Scalar>(exec, plan, rows, matrices, values[m], update, loads);
+        loads = {};
       }
     }
   });

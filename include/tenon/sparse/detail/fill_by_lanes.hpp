@@ -17,8 +17,18 @@ bool fill_fits_scratch(const Machine& machine, Index longest) {
   return fill_scratch_bytes<Scalar>(longest) <= machine.scratch_bytes;
 }
 
-template <class Variant, class Exec, class Job>
-void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int lanes,
+/// The teams after those of the rows sum the job's vector.
+template <bool WithVector, class Exec, class Job>
+KOKKOS_FORCEINLINE_FUNCTION bool did_side_item(const Worker<Exec>& worker, const Job& job) {
+  if constexpr (WithVector) {
+    if (!worker.takes_side_items()) return false;
+    worker.for_side_item(job.vector);
+  }
+  return WithVector;
+}
+
+template <class Variant, bool WithVector, class Exec, class Job>
+void launch_rows(const Exec& exec, const Machine& machine, const Job& job, int lanes,
                  Index longest) {
   using Value = typename Job::value_type;
   const int components = job.row_dofs.components.count;
@@ -29,10 +39,12 @@ void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int l
   // that they share out of the cache. On an H100 they cost tet P1 a third.
   constexpr int many_rows = 4;
   if (shape.groups_per_wave >= many_rows) shape.rounds = 1;
+  if constexpr (WithVector) shape.add_side_items(job.vector.size());
   launch_for<Job::is_stored>(
       Variant::in_scratch ? "tenon::fill" : "tenon::fill::in_place",
-      shape.template policy<latency_hiding_lanes>(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
+      shape.template policy<Variant::resident_lanes>(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         const Worker<Exec> worker(team, shape);
+        if (did_side_item<WithVector>(worker, job)) return;
         const auto scratch = Variant::in_scratch
                                  ? worker.template scratch<Value>("tenon::fill::row")
                                  : KernelView<Value>();
@@ -48,18 +60,41 @@ void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int l
       });
 }
 
-/// Each lane keeps 8 entries in flight. On an H100, one column a lane is fastest for element rows
-/// of 4 to 10 entries, two for 27, and four for 64.
-template <class Slot, class Exec, class Job>
+/// With small elements a job's vector shares the launch, which is much of what a workset costs.
+/// That has a kernel of its own, since the code for it slows a fill by 4% on an H100.
+template <class Variant, class Exec, class Job>
+void launch_fill(const Exec& exec, const Machine& machine, const Job& job, int lanes,
+                 Index longest) {
+  if constexpr (Job::is_stored && Variant::width == 1) {
+    if (job.vector.size() > 0)
+      return launch_rows<Variant, true>(exec, machine, job, lanes, longest);
+  } else if constexpr (Job::is_stored) {
+    sum_in_registers(exec, machine, job.vector);
+  }
+  launch_rows<Variant, false>(exec, machine, job, lanes, longest);
+}
+
+/// How many entries each lane keeps in flight. On an H100, one column a lane is fastest for element
+/// rows of 4 to 10 entries, two for 27, and four for 64.
+template <class Slot, FillTarget Target, class Exec, class Job>
 void fill_dense(const Exec& exec, const Machine& machine, const Job& job, Index longest) {
   const int columns = job.local_columns.size();
-  if (2 * columns <= machine.wave_width) {
-    launch_fill<FillVariant<8, 1, Slot>>(exec, machine, job, columns, longest);
-  } else if (columns <= machine.wave_width) {
-    launch_fill<FillVariant<4, 2, Slot>>(exec, machine, job, divide_up(columns, 2), longest);
-  } else {
-    launch_fill<FillVariant<2, 4, Slot>>(exec, machine, job, divide_up(columns, 4), longest);
+  if (columns > machine.wave_width) {
+    // With registers for all that it loads, hex Q3 and Q4 take 5% less.
+    return launch_fill<FillVariant<2, 4, Slot, Target, 896>>(exec, machine, job,
+                                                             divide_up(columns, 4), longest);
   }
+  if (2 * columns > machine.wave_width)
+    return launch_fill<FillVariant<4, 2, Slot, Target>>(exec, machine, job, divide_up(columns, 2),
+                                                        longest);
+  if constexpr (sizeof(Slot) == 1 && Target == FillTarget::csr) {
+    // Fewer turns save tet P1, with 24 elements at a node, 5%.
+    constexpr Index many_elements = 16;
+    if (job.positions.size() >= many_elements * job.row_dofs.nodes)
+      return launch_fill<FillVariant<12, 1, Slot, Target, 768>>(exec, machine, job, columns,
+                                                                longest);
+  }
+  launch_fill<FillVariant<8, 1, Slot, Target>>(exec, machine, job, columns, longest);
 }
 
 /// `longest` counts a row's entries. With `repeats`, one lane takes all of a row.
@@ -69,12 +104,17 @@ void fill_by_lanes(const Exec& exec, const Machine& machine, const Job& job, Ind
   const int columns = job.local_columns.size();
   const int lanes = repeats ? 1 : min(columns, machine.wave_width);
   if (!fill_fits_scratch<typename Job::value_type>(machine, longest)) {
-    return launch_fill<FillVariant<1, 4, void, false>>(exec, machine, job, lanes, longest);
+    return launch_fill<FillVariant<1, 4, void, FillTarget::in_place>>(exec, machine, job, lanes,
+                                                                      longest);
   }
   if constexpr (Job::is_stored) {
-    if (job.is_dense() && !repeats && columns <= 4 * lanes && job.slots.bytes() <= 2) {
-      return job.slots.bytes() == 1 ? fill_dense<std::uint8_t>(exec, machine, job, longest)
-                                    : fill_dense<std::uint16_t>(exec, machine, job, longest);
+    if (job.is_dense() && !repeats && columns <= 4 * lanes) {
+      if (job.slots.bytes() == 1 && job.block_size == 1)
+        return fill_dense<std::uint8_t, FillTarget::csr>(exec, machine, job, longest);
+      if (job.slots.bytes() == 1)
+        return fill_dense<std::uint8_t, FillTarget::any>(exec, machine, job, longest);
+      if (job.slots.bytes() == 2 && job.block_size == 1)
+        return fill_dense<std::uint16_t, FillTarget::csr>(exec, machine, job, longest);
     }
   }
   if (columns == lanes) {

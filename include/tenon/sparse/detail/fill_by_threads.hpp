@@ -21,7 +21,8 @@ KOKKOS_INLINE_FUNCTION void add_any_rows(const Job& job, const RowTask& task, in
       const bool negated = job.negated(position, j);
       for (int c = 0; c < columns.components.count; ++c) {
         const Scalar value = job.entry(source, columns.dof(j, c));
-        row.values(row.places.dof(slot, c)) += negated ? -value : value;
+        row.values(row.places.dof(slot, c) + Index{slot} * job.slot_gap()) +=
+            negated ? -value : value;
       }
     }
   }
@@ -30,8 +31,8 @@ KOKKOS_INLINE_FUNCTION void add_any_rows(const Job& job, const RowTask& task, in
 /// The same for a dense job and a task that skips nothing, with `Components` interleaved
 /// components. `Nodes` is an element's number of column nodes, or 0 for any. Inlined, its loop
 /// would run out of registers.
-template <int Nodes, int Components, class Scalar, class Offset, class Slot>
-__attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Scalar, Offset>& job,
+template <int Nodes, int Components, class Scalar, class Slot>
+__attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Scalar>& job,
                                                               const RowTask& task, int component,
                                                               const KernelView<Slot>& all_slots,
                                                               const MatrixRow<Scalar>& row) {
@@ -47,6 +48,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Sc
       job.positions.part(min(task.begin + rows_ahead, job.positions.extent(0) - count), count);
   const auto matrices = tail(job.source, job.dense_column(component, 0));
   const auto sums = row.values;
+  const Index stride = Components == 1 ? 1 : Components + job.slot_gap();
   for (int k = 0; k < count; ++k) {
     // A row of another batch would be at an unmapped address, which is slow to ask for.
     const Index ahead = min(job.dense_row(later(k)), matrices.size());
@@ -56,8 +58,7 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Sc
     const auto source = matrices.part(job.dense_row(positions(k)), size);
     const auto slots = all_slots.part(k * nodes, nodes);
     const auto add = [&](Index j, Index slot) {
-      for (int c = 0; c < Components; ++c)
-        sums(slot * Components + c) += source(j * Components + c);
+      for (int c = 0; c < Components; ++c) sums(slot * stride + c) += source(j * Components + c);
     };
     Index j = 0;
     for (; j + 4 <= nodes; j += 4) {
@@ -83,7 +84,8 @@ void launch_threads(const Exec& exec, const Machine& machine, const Job& job) {
           const RowTask task = job.tasks(item);
           for (int component = 0; component < job.row_dofs.components.count; ++component) {
             const MatrixRow<Value> row = job.row(task, component);
-            if (!row.continues) {
+            // In block CSR, the first component's values span those of the others.
+            if (!row.continues && (component == 0 || job.block_size == 1)) {
               for (Index i = 0; i < row.values.extent(0); ++i) row.values(i) = Value{};
             }
             job.slots.from(task.first_byte(), [&](const auto& slots) {
@@ -98,15 +100,14 @@ void launch_threads(const Exec& exec, const Machine& machine, const Job& job) {
       });
 }
 
-template <class Exec, class Scalar, class Offset, class Accessor>
+template <class Exec, class Scalar, class Accessor>
 void fill_by_threads(const Exec& exec, const Machine& machine,
-                     const AccessorJob<Scalar, Offset, Accessor>& job) {
+                     const AccessorJob<Scalar, Accessor>& job) {
   launch_threads<0, 0>(exec, machine, job);
 }
 
-template <class Exec, class Scalar, class Offset>
-void fill_by_threads(const Exec& exec, const Machine& machine,
-                     const StoredJob<Scalar, Offset>& job) {
+template <class Exec, class Scalar>
+void fill_by_threads(const Exec& exec, const Machine& machine, const StoredJob<Scalar>& job) {
   const DofLayout columns = job.local_columns;
   const int components = columns.components.count;
   if (!job.is_dense() || components > 3 || (components > 1 && !columns.interleaved())) {

@@ -2,23 +2,25 @@
 #pragma once
 
 #include <limits>
+#include <tenon/parallel/detail/rounded.hpp>
 #include <tenon/restriction/update.hpp>
-#include <tenon/sparse/detail/plan_data.hpp>
+#include <tenon/sparse/detail/fill_vector.hpp>
 
 namespace tenon::detail {
 
 /// One row of the matrix, as a fill finds it.
 template <class Scalar>
 struct MatrixRow {
+  /// From the row's first value on. In block CSR, the node's other rows lie in between.
   KernelView<Scalar> values;
-  /// Where (slot, component) lies in `values`.
+  /// The number of each (slot, component) among the row's entries.
   DofLayout places;
   /// The sums start from `values`, not from zero.
   bool continues = false;
 };
 
 /// Where the entries go. Each kind of job adds where they come from: `entry(source_row(...), j)`.
-template <class Scalar, class Offset>
+template <class Scalar>
 struct FillJob {
   using value_type = Scalar;
 
@@ -32,12 +34,14 @@ struct FillJob {
   DofLayout row_dofs;
   DofLayout local_columns;
   Divisor by_column_components;
-  KernelView<const Offset> row_map;
+  RowMap row_map;
+  /// The size of block CSR's blocks, or 1.
+  int block_size;
   KernelView<Scalar> values;
   Update update;
 
   template <class MemorySpace>
-  FillJob(const PlanData<Offset, MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
+  FillJob(const PlanData<MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
           const KernelView<Scalar>& matrix_values, Update mode)
       : tasks(row_class.tasks),
         slots(plan.slot_words, row_class.slot_bytes),
@@ -50,17 +54,30 @@ struct FillJob {
         local_columns(plan.columns.local_dofs(row_class.block)),
         by_column_components(local_columns.components.count),
         row_map(plan.row_map),
+        block_size(plan.block_size()),
         values(matrix_values),
         update(mode) {}
 
+  /// A kernel that is only for CSR says so, and needs fewer registers.
+  template <bool MayBeBlocks = true>
   KOKKOS_FORCEINLINE_FUNCTION MatrixRow<Scalar> row(const RowTask& task, int component) const {
-    const int dof = row_dofs.dof(task.node, component);
-    const Offset begin = row_map(dof);
-    const int length = static_cast<int>(row_map(dof + 1) - begin);
-    return {values.part(static_cast<Index>(begin), length),
-            {length / by_column_components, local_columns.components},
-            update == Update::add || task.opens_row == 0};
+    const bool is_csr = !MayBeBlocks || block_size == 1;
+    const RowSpan span = row_map.span(is_csr ? row_dofs.dof(task.node, component) : task.node);
+    const bool continues = update == Update::add || task.opens_row == 0;
+    if (is_csr) {
+      return {values.part(span.begin, span.length),
+              {span.length / by_column_components, local_columns.components},
+              continues};
+    }
+    const Index area = Index{block_size} * block_size;
+    const int above = span.length > 0 ? component * block_size : 0;
+    return {values.part(span.begin * area + above, span.length * area - above),
+            {span.length, local_columns.components},
+            continues};
   }
+
+  /// The values of other rows that lie between two slots of a row.
+  KOKKOS_FORCEINLINE_FUNCTION int slot_gap() const { return block_size * (block_size - 1); }
 
   KOKKOS_FORCEINLINE_FUNCTION bool has_signs() const {
     return !row_signs.empty() || !column_signs.empty();
@@ -76,11 +93,11 @@ struct FillJob {
 };
 
 /// From element matrices in memory.
-template <class Scalar, class Offset>
-struct StoredJob : FillJob<Scalar, Offset> {
+template <class Scalar>
+struct StoredJob : FillJob<Scalar> {
   static constexpr bool is_stored = true;
-  using FillJob<Scalar, Offset>::row_block;
-  using FillJob<Scalar, Offset>::row_dofs;
+  using FillJob<Scalar>::row_block;
+  using FillJob<Scalar>::row_dofs;
 
   /// The element matrices, and the steps through them.
   KernelView<const Scalar> source;
@@ -91,14 +108,18 @@ struct StoredJob : FillJob<Scalar, Offset> {
   /// division.
   Index element_gap;
   unsigned dense_step = static_cast<unsigned>(node_step);
+  /// Sums that share the launch. There may be none.
+  VectorJob<StoredTerms<Scalar, 2>> vector;
 
-  StoredJob(const FillJob<Scalar, Offset>& job, const StridedView<const Scalar, 3>& matrices)
-      : FillJob<Scalar, Offset>(job),
+  StoredJob(const FillJob<Scalar>& job, const StridedView<const Scalar, 3>& matrices,
+            const VectorJob<StoredTerms<Scalar, 2>>& sums)
+      : FillJob<Scalar>(job),
         source(memory_of(matrices)),
         column_step(matrices.stride(2)),
         component_step(matrices.stride(1) * local_rows().component_stride()),
         node_step(matrices.stride(1) * local_rows().node_stride()),
-        element_gap(matrices.stride(0) - node_step * row_block.nodes_per_element) {}
+        element_gap(matrices.stride(0) - node_step * row_block.nodes_per_element),
+        vector(sums) {}
 
   DofLayout local_rows() const { return {row_block.nodes_per_element, row_dofs.components}; }
 
@@ -130,20 +151,18 @@ struct StoredJob : FillJob<Scalar, Offset> {
   }
 };
 
-template <class Source, class Scalar>
-inline constexpr bool is_accessor = std::is_invocable_r_v<Scalar, const Source&, int, int, int>;
-
 struct ElementRow {
   int element;
   int row;
 };
 
 /// From a user's `accessor(element, row, column)`.
-template <class Scalar, class Offset, class Accessor>
-struct AccessorJob : FillJob<Scalar, Offset> {
+template <class Scalar, class Accessor>
+struct AccessorJob : FillJob<Scalar> {
   static constexpr bool is_stored = false;
 
   Accessor accessor;
+  Rounded<Scalar> rounded = {};
 
   KOKKOS_FORCEINLINE_FUNCTION ElementRow source_row(int position, int component) const {
     const BlockShape& block = this->row_block;
@@ -152,7 +171,7 @@ struct AccessorJob : FillJob<Scalar, Offset> {
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar entry(ElementRow source, int column) const {
-    return static_cast<Scalar>(accessor(source.element, source.row, column));
+    return rounded(static_cast<Scalar>(accessor(source.element, source.row, column)));
   }
 };
 

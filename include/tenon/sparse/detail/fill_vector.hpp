@@ -1,39 +1,74 @@
-// Sums a batch's element vectors, by the tasks that sum its matrices.
+// Sums the element vectors of a batch or a workset, by the tasks that sum its matrices.
 #pragma once
 
-#include <tenon/restriction/detail/vector_kernels.hpp>
+#include <tenon/restriction/detail/sum_at_nodes.hpp>
 #include <tenon/sparse/detail/plan_data.hpp>
 
 namespace tenon::detail {
 
 template <class Scalar, class Exec>
-void zero_vector(const Exec& exec, const StridedView<Scalar>& vector) {
-  if (vector.empty()) return;
+void set_to_zero(const Exec& exec, const StridedView<Scalar>& values) {
+  if (values.empty()) return;
   launch_for(
-      "tenon::fill::zero_vector", range(exec, vector.size()),
-      KOKKOS_LAMBDA(Index i) { vector(i) = Scalar{}; });
+      "tenon::fill::zero", range(exec, values.size()),
+      KOKKOS_LAMBDA(Index i) { values(i) = Scalar{}; });
 }
 
-/// Continues the sums in `vector`. `local` is (element of the batch, local dof).
-template <class Scalar, class Exec, class MemorySpace>
-void add_element_vectors(const Exec& exec, const RestrictionData<MemorySpace>& rows,
-                         const RowClass<MemorySpace>& row_class,
-                         const KernelView<const Scalar, 2>& local,
-                         const StridedView<Scalar>& vector) {
-  const RestrictionView map(rows);
-  const BlockShape block = rows.blocks[row_class.block].from(row_class.first_element);
-  const DofLayout dofs = rows.dofs;
-  const DofLayout local_dofs = rows.local_dofs(row_class.block);
-  const KernelView<const RowTask> tasks = row_class.tasks;
-  launch_for(
-      "tenon::fill::vector", range(exec, tasks.size()), KOKKOS_LAMBDA(Index t) {
-        const RowTask task = tasks(t);
-        const Run run{task.begin, task.end()};
-        for (int c = 0; c < dofs.components.count; ++c) {
-          Scalar& sum = vector(dofs.dof(task.node, c));
-          sum = continue_sum(sum, map, run, block, local_dofs, c, local);
-        }
-      });
+/// Throws if a block's vectors would be lost, since rows that meet no column have no task.
+template <class MemorySpace>
+void require_tasks(const char* caller, const PlanData<MemorySpace>& plan) {
+  for (std::size_t b = 0; b < plan.rows.blocks.size(); ++b) {
+    const BlockShape& rows = plan.rows.blocks[b];
+    if (rows.end_position() > rows.first_position && plan.columns.blocks[b].nodes_per_element == 0)
+      fail(caller, ": block ", b, " has no columns; sum its vectors with assemble_vector");
+  }
 }
+
+struct NodesOfTasks {
+  KernelView<const RowTask> tasks;
+
+  Index size() const { return tasks.size(); }
+
+  KOKKOS_FORCEINLINE_FUNCTION NodeRun operator()(const RestrictionView& /*map*/, int number) const {
+    const RowTask task = tasks(number);
+    return {task.node, {task.begin, task.end()}};
+  }
+};
+
+template <class Terms>
+using VectorJob = SumJob<NodesOfTasks, NodeTerms<Terms, 1>>;
+
+/// Continues the sums in `vector` for one class of rows. The terms are those of `count` elements,
+/// from the class's first on.
+template <class MemorySpace, class Terms, class Scalar>
+VectorJob<Terms> vector_job(const PlanData<MemorySpace>& plan, const RowClass<MemorySpace>& rows,
+                            int count, const Terms& terms, const StridedView<Scalar>& vector) {
+  BlockShape shape = plan.rows.blocks[rows.block].from(rows.first_element);
+  shape.elements = count;
+  return {{vector.empty() ? KernelView<const RowTask>() : KernelView<const RowTask>(rows.tasks)},
+          {plan.machine, plan.rows, rows.block, shape, {&terms, 1}},
+          plan.rows.dofs,
+          vector,
+          Update::add};
+}
+
+/// Whether each dof of a class gets a wave. The first class of rows holds the ordinary nodes, even
+/// if it has a few small hubs too.
+template <class MemorySpace, class Job>
+bool sums_by_waves(const Machine& machine, const RowClass<MemorySpace>& rows, const Job& job) {
+  return rows.slot_bytes > 1 && is_hub(rows.connectivity) && can_sum_in_scratch(machine, job.terms);
+}
+
+template <class Exec, class MemorySpace, class Terms>
+void add_element_vectors(const Exec& exec, const Machine& machine,
+                         const RowClass<MemorySpace>& rows, const VectorJob<Terms>& job) {
+  if (job.size() > 0 && sums_by_waves(machine, rows, job))
+    return sum_in_scratch(exec, machine, job, machine.wave_width, rows.connectivity);
+  sum_in_registers(exec, machine, job);
+}
+
+extern template void add_element_vectors(const DefaultExec&, const Machine&,
+                                         const RowClass<DefaultMemory>&,
+                                         const VectorJob<StoredTerms<double, 2>>&);
 
 }  // namespace tenon::detail

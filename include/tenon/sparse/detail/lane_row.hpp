@@ -8,15 +8,27 @@
 
 namespace tenon::detail {
 
+enum class FillTarget {
+  csr,       ///< Rows of CSR, summed in scratch.
+  any,       ///< Rows of either format, summed in scratch.
+  in_place,  ///< Rows of either format that scratch cannot hold.
+};
+
 /// What one fill kernel is compiled for. With a `Slot` type it takes dense jobs of that slot width
 /// alone, with 32-bit addressing and no signs; with `void` it takes any job.
-template <int Depth, int Width, class SlotType, bool InScratch = true>
+/// `ResidentLanes` lanes should fit one core of a GPU.
+template <int Depth, int Width, class SlotType, FillTarget Target = FillTarget::any,
+          unsigned ResidentLanes = latency_hiding_lanes>
 struct FillVariant {
   using Slot = SlotType;
   static constexpr int depth = Depth;
   static constexpr int width = Width;
   static constexpr bool dense = !std::is_void_v<Slot>;
-  static constexpr bool in_scratch = InScratch;
+  static constexpr bool in_scratch = Target != FillTarget::in_place;
+  static constexpr bool may_be_blocks = Target != FillTarget::csr;
+  static constexpr unsigned resident_lanes = ResidentLanes;
+  /// Whether a row that is continued can be loaded several entries at a time.
+  static constexpr bool has_spare_registers = Width == 1 && Depth <= 4;
   /// Only a depth of 1 can take an element row in several panels and still keep the order.
   static constexpr bool has_panels = Depth == 1;
 };
@@ -41,16 +53,15 @@ struct LaneColumns {
   }
 };
 
-KOKKOS_FORCEINLINE_FUNCTION bool lies_within(int slot, int row_nodes) {
-  return static_cast<unsigned>(slot) < static_cast<unsigned>(row_nodes);
-}
-
-/// The entries that one lane has loaded and not yet added.
+/// The entries that one lane has loaded and not yet added. Nothing looks at them before they are
+/// added: a GPU stops at the first use of a load, and would not start those that follow it.
 template <class Variant, class Scalar>
 struct Loaded {
   Scalar value[Variant::depth][Variant::width];
-  /// -1 where there is no entry, and the row's length where it is skipped.
-  int slot[Variant::depth][Variant::width];
+  unsigned slot[Variant::depth][Variant::width];
+  /// The element rows that the task has left. Past the last, a lane loads that one again. It comes
+  /// from the cache, and needs no branch.
+  int rows;
 
   /// Calls `body(d, w)` for each entry.
   template <class Body>
@@ -62,25 +73,26 @@ struct Loaded {
     }
   }
 
+  /// Whether an entry is there, and not skipped. A skipped one's slot is the row's length.
+  KOKKOS_FORCEINLINE_FUNCTION bool counts(int d, int w, const LaneColumns<Variant::width>& own,
+                                          int row_nodes) const {
+    return d < rows && own.exists[w] && slot[d][w] < static_cast<unsigned>(row_nodes);
+  }
+
   /// Loads from the task's element rows `first` onward. Each kind of load has its own loop, so that
   /// all of a kind are in flight together.
   template <class Job>
-  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component,
-                                     int row_nodes, int first,
-                                     const LaneColumns<Variant::width>& own) {
-    // Past the last row, a lane loads that row again. It comes from the cache, and needs no branch.
-    const int count = static_cast<int>(task.count);
-    const auto row = [&](int d) {
-      return static_cast<unsigned>(max(min(first + d, count - 1), 0));
-    };
+  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component, int first,
+                                     const LaneColumns<Variant::width>& own)
+      : rows(static_cast<int>(task.count) - first) {
+    const auto row = [&](int d) { return static_cast<unsigned>(max(first + min(d, rows - 1), 0)); };
     int position[Variant::depth];
     TENON_UNROLL
     for (int d = 0; d < Variant::depth; ++d) position[d] = job.positions(task.begin + row(d));
 
     const auto load_slots = [&](const auto& slots) {
       for_each([&](int d, int w) {
-        const auto loaded = static_cast<int>(slots(row(d) * job.local_columns.nodes + own.node[w]));
-        slot[d][w] = first + d < count && own.exists[w] ? loaded : -1;
+        slot[d][w] = slots(row(d) * job.local_columns.nodes + own.node[w]);
       });
     };
     if constexpr (Variant::dense) {
@@ -91,9 +103,10 @@ struct Loaded {
       });
     } else {
       job.slots.from(task.first_byte(), load_slots);
+      // A user's accessor may be invalid at a skipped column.
+      const int row_nodes = Job::is_stored ? 0 : job.row(task, component).places.nodes;
       for_each([&](int d, int w) {
-        // A user's accessor may be invalid at a skipped column.
-        const bool wanted = Job::is_stored || lies_within(slot[d][w], row_nodes);
+        const bool wanted = Job::is_stored || counts(d, w, own, row_nodes);
         value[d][w] =
             wanted ? job.entry(job.source_row(position[d], component), own.column[w]) : Scalar{};
       });
@@ -105,50 +118,57 @@ struct Loaded {
   }
 };
 
-/// Sums one row, in `scratch` or in place. `columns` are this lane's in the first panel.
+/// Sums one row, in `scratch` or in place. `own` are this lane's columns in the first panel.
 template <class Variant, class Exec, class Job, class Scalar>
 KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& job,
                                           const RowTask& task, int component,
-                                          const LaneColumns<Variant::width>& columns,
+                                          LaneColumns<Variant::width> own,
                                           const KernelView<Scalar>& scratch) {
-  const MatrixRow<Scalar> row = job.row(task, component);
-  const int length = task.count > 0 ? static_cast<int>(row.values.extent(0)) : 0;
-  const KernelView<Scalar> sums = Variant::in_scratch ? scratch : row.values;
-  const int most = lanes.wave_max(static_cast<int>(task.count));
-  const int node_stride = job.local_columns.interleaved() ? job.local_columns.components.count : 1;
-  const int component_stride = row.places.component_stride();
+  // These come first, so that they do not wait for the row's length.
+  Loaded<Variant, Scalar> loaded(job, task, component, 0, own);
 
-  const auto add_panel = [&](int first, bool is_start, const LaneColumns<Variant::width>& own) {
-    const Loaded<Variant, Scalar> loaded(job, task, component, row.places.nodes, first, own);
-    if (is_start) {  // Only now, so that the first loads do not wait for the row's length.
-      if (!row.continues) {
-        lanes.share(length, [&](int i) { sums(i) = Scalar{}; });
-      } else if (Variant::in_scratch) {
-        lanes.share(length, [&](int i) { sums(i) = row.values(i); });
-      }
-      lanes.sync();
-    }
+  const MatrixRow<Scalar> row = job.template row<Variant::may_be_blocks>(task, component);
+  const int entries =
+      Variant::may_be_blocks ? row.places.size() : static_cast<int>(row.values.size());
+  const int length = task.count > 0 ? entries : 0;
+  const KernelView<Scalar> sums = Variant::in_scratch ? scratch : row.values;
+  const auto stored = [&](int i) -> Scalar& {
+    return row.values(Variant::may_be_blocks ? i + i / job.by_column_components * job.slot_gap()
+                                             : i);
+  };
+  if (!row.continues) {
+    lanes.share(length, [&](int i) { (Variant::in_scratch ? sums(i) : stored(i)) = Scalar{}; });
+  } else if (Variant::in_scratch && Variant::has_spare_registers) {
+    lanes.share(length, stored, [&](int i, const Scalar& value) { sums(i) = value; });
+  } else if (Variant::in_scratch) {
+    lanes.share(length, [&](int i) { sums(i) = stored(i); });
+  }
+  lanes.sync();
+
+  const int most = lanes.wave_max(static_cast<int>(task.count));
+  const int node_stride =
+      job.local_columns.node_stride() + (Variant::in_scratch ? 0 : job.slot_gap());
+  const int component_stride = row.places.component_stride();
+  TENON_NO_UNROLL
+  for (int first = 0, panel = 0;;) {
     loaded.for_each([&](int d, int w) {
-      if (lies_within(loaded.slot[d][w], row.places.nodes)) {
-        sums(loaded.slot[d][w] * node_stride + own.component[w] * component_stride) +=
-            loaded.value[d][w];
+      if (loaded.counts(d, w, own, row.places.nodes)) {
+        const auto slot = static_cast<int>(loaded.slot[d][w]);
+        sums(slot * node_stride + own.component[w] * component_stride) += loaded.value[d][w];
       }
       if (w + 1 == Variant::width) lanes.sync();
     });
-  };
-  TENON_NO_UNROLL
-  for (int first = 0; first < most; first += Variant::depth) {
     if constexpr (Variant::has_panels) {
-      for (int panel = 0; panel < job.local_columns.size(); panel += Variant::width * lanes.size) {
-        add_panel(first, first == 0 && panel == 0,
-                  {job.local_columns, panel + lanes.rank, lanes.size});
-      }
-    } else {
-      add_panel(first, first == 0, columns);
+      panel += Variant::width * lanes.size;
+      if (panel >= job.local_columns.size()) panel = 0;
+      own = {job.local_columns, panel + lanes.rank, lanes.size};
     }
+    if (panel == 0) first += Variant::depth;
+    if (first >= most) break;
+    loaded = {job, task, component, first, own};
   }
   if (Variant::in_scratch) {
-    lanes.share(length, [&](int i) { row.values(i) = sums(i); });
+    lanes.share(length, [&](int i) { stored(i) = sums(i); });
     lanes.sync();
   }
 }

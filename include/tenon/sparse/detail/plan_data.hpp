@@ -11,6 +11,8 @@
 #include <tenon/parallel/detail/team_shape.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <tenon/restriction/detail/restriction_data.hpp>
+#include <tenon/sparse/detail/row_map.hpp>
+#include <tenon/sparse/matrix_format.hpp>
 #include <vector>
 
 namespace tenon::detail {
@@ -48,6 +50,8 @@ struct RowClass {
   int block = 0;
   /// The most column nodes in one row.
   int longest = 0;
+  /// No task has more positions than this.
+  int connectivity = 0;
   int slot_bytes = 1;
   /// Some element of each row holds a column twice, so lanes cannot add its entries side by side.
   bool repeats = false;
@@ -56,14 +60,18 @@ struct RowClass {
   int first_element = 0;
 };
 
-template <class Offset, class MemorySpace>
+template <class MemorySpace>
 struct PlanData {
   Machine machine;
   RestrictionData<MemorySpace> rows;
   ElementShapes<MemorySpace> columns;
   Index num_columns = 0;
+  MatrixFormat format = MatrixFormat::csr;
+  RowMap row_map = {};
+  /// The `Array<const Offset*>` behind the row map.
+  std::shared_ptr<const void> row_map_owner = {};
+  /// How many values a matrix has.
   Index nonzeros = 0;
-  Array<const Offset*, MemorySpace> row_map = {};
   /// The graph's columns: the plan's own, or only the address of the caller's.
   std::optional<Array<int*, MemorySpace>> own_entries = {};
   const void* entries_address = nullptr;
@@ -77,6 +85,15 @@ struct PlanData {
   /// And where those columns are.
   IntegerTable given_entries = {};
   std::shared_ptr<const void> entries_owner = {};
+
+  /// The components that have rows or columns of their own in the graph.
+  Components in_graph(Components components) const {
+    return format == MatrixFormat::csr ? components : Components();
+  }
+  DofLayout in_graph(DofLayout dofs) const { return {dofs.nodes, in_graph(dofs.components)}; }
+  /// Each entry of the graph stands for a square of this many rows and columns.
+  int block_size() const { return format == MatrixFormat::csr ? 1 : rows.components.count; }
+  Index block_values() const { return Index{block_size()} * block_size(); }
 };
 
 /// A kernel's view of the slots, at one class's width.

@@ -74,11 +74,27 @@ double check_same_elements(const ElementShapes<MemorySpace>& rows,
   return entries;
 }
 
+template <class MemorySpace>
+void check_format(MatrixFormat format, const ElementShapes<MemorySpace>& rows,
+                  const ElementShapes<MemorySpace>& columns) {
+  if (format == MatrixFormat::csr) return;
+  if (rows.components.count != columns.components.count) {
+    fail("AssemblyPlan: block CSR has square blocks, but the rows have ", rows.components.count,
+         " components and the columns ", columns.components.count);
+  }
+  if (rows.components.count > 1 && (rows.components.ordering != Ordering::interleaved ||
+                                    columns.components.ordering != Ordering::interleaved)) {
+    fail(
+        "AssemblyPlan: block CSR keeps a node's dofs together, so the components must be "
+        "Ordering::interleaved");
+  }
+}
+
 /// What a survey knows of the columns.
 struct ColumnFacts {
   KernelView<const std::uint8_t> repeats;
   KernelView<const std::uint8_t> skips;
-  /// By row, in a caller's graph. Empty if the plan makes its own.
+  /// By row node, in a caller's graph. Empty if the plan makes its own.
   KernelView<const int> given_lengths;
 };
 

@@ -9,7 +9,7 @@ namespace tenon::detail {
 template <class Exec, class MemorySpace>
 RowClass<MemorySpace> list_tasks(const Exec& exec, const Couplings& couplings,
                                  const RowSurvey<MemorySpace>& survey, const BlockShape& shape,
-                                 int block, int kind) {
+                                 int block, int kind, int max_connectivity) {
   const KernelView rows = survey.rows;
   const int slot_bytes = slot_bytes_of(kind / 2);
   const auto belongs = KOKKOS_LAMBDA(Index node) {
@@ -41,7 +41,13 @@ RowClass<MemorySpace> list_tasks(const Exec& exec, const Couplings& couplings,
   const Index longest = largest(
       "tenon::plan::longest_row", exec, count,
       KOKKOS_LAMBDA(Index i) { return rows(tasks(i).node).length; });
-  return {block, static_cast<int>(longest), slot_bytes, kind % 2 == 1, array};
+  const auto positions = KOKKOS_LAMBDA(Index i) { return static_cast<int>(tasks(i).count); };
+  const Index connectivity = is_hub(max_connectivity)
+                                 ? largest("tenon::plan::connectivity", exec, count, positions)
+                                 : max_connectivity;
+  return {
+      block, static_cast<int>(longest), static_cast<int>(connectivity), slot_bytes, kind % 2 == 1,
+      array};
 }
 
 template <class Exec, class MemorySpace>
@@ -55,7 +61,8 @@ std::vector<RowClass<MemorySpace>> list_classes(const Exec& exec,
     if (columns.blocks[block].nodes_per_element == 0) continue;
     for (int kind = 0; kind < 2 * num_size_classes; ++kind) {
       if (survey.kind_counts[kind] == 0) continue;
-      auto row_class = list_tasks(exec, couplings, survey, rows.blocks[block], block, kind);
+      auto row_class = list_tasks(exec, couplings, survey, rows.blocks[block], block, kind,
+                                  rows.max_connectivity);
       if (row_class.tasks.size() > 0) classes.push_back(std::move(row_class));
     }
   }

@@ -7,31 +7,31 @@
 #include <span>
 #include <tenon/parallel/detail/radix_sort.hpp>
 #include <tenon/sparse/detail/plan_data.hpp>
+#include <tenon/sparse/workset.hpp>
 
 namespace tenon::detail {
 
 template <class MemorySpace>
-struct Batch {
-  int block = 0;
-  int first_element = 0;
-  int elements = 0;
+struct Batch : Workset {
   std::vector<RowClass<MemorySpace>> classes = {};
 };
 
-/// One block, cut into batches.
+/// One block, cut into *segments*: its batches, and any gaps between them.
 struct BlockCuts {
-  BlockShape block;
-  int batch_elements;
+  /// The first position of each segment, and then the block's end.
+  KernelView<const int> bounds;
   KernelView<const int> positions;
 
-  KOKKOS_FORCEINLINE_FUNCTION int batch_of(int position) const {
-    return block.element(position) / batch_elements;
+  KOKKOS_FORCEINLINE_FUNCTION int segments() const { return static_cast<int>(bounds.size()) - 1; }
+
+  /// The segment of entry k of the transpose.
+  KOKKOS_FORCEINLINE_FUNCTION int segment(int k) const {
+    return first_at_least(bounds, 1, segments(), positions(k) + 1) - 1;
   }
 
   /// Where the piece of a task that starts at `begin` ends, in the transpose.
   KOKKOS_INLINE_FUNCTION int piece_end(const RowTask& task, int begin) const {
-    return first_at_least([&](int k) { return batch_of(positions(k)); }, begin, task.end(),
-                          batch_of(positions(begin)) + 1);
+    return first_at_least(positions, begin, task.end(), bounds(segment(begin) + 1));
   }
 };
 
@@ -65,58 +65,102 @@ Array<RowTask*, MemorySpace> cut_tasks(const Exec& exec, const RowClass<MemorySp
   return array;
 }
 
-/// Gives each of one block's `batches` its part of `whole`.
+/// Sorts the `pieces` by segment, and returns where each segment's start.
 template <class Exec, class MemorySpace>
-void split_class(const Exec& exec, const RowClass<MemorySpace>& whole, const BlockCuts& cuts,
-                 int column_nodes, std::span<Batch<MemorySpace>> batches) {
-  const auto batch_of = KOKKOS_LAMBDA(const RowTask& piece) {
-    return cuts.batch_of(cuts.positions(piece.begin));
-  };
-  const auto piece_array =
-      radix_sorted(exec, cut_tasks(exec, whole, cuts, column_nodes), std::ssize(batches), batch_of);
-  const auto bound_array =
-      allocate<int*, MemorySpace>(exec, "tenon::batches::bounds", batches.size() + 1);
-  const KernelView pieces = piece_array;
-  const KernelView firsts = bound_array;
+std::vector<int> sort_by_segment(const Exec& exec, const BlockCuts& cuts,
+                                 Array<RowTask*, MemorySpace>& pieces) {
+  const KernelView<const RowTask> unsorted = pieces;
+  const auto keyed_array =
+      allocate<SortKey*, MemorySpace>(exec, "tenon::batches::keys", pieces.size());
+  const KernelView keyed = keyed_array;
   launch_for(
-      "tenon::batches::bounds", range(exec, firsts.size()), KOKKOS_LAMBDA(Index batch) {
-        firsts(batch) = first_at_least([&](int i) { return batch_of(pieces(i)); }, 0,
-                                       static_cast<int>(pieces.size()), static_cast<int>(batch));
+      "tenon::batches::segments", range(exec, keyed.size()), KOKKOS_LAMBDA(Index i) {
+        keyed(i) = {cuts.segment(unsorted(i).begin), static_cast<int>(i)};
       });
-  const auto bounds = to_host(exec, bound_array);
-  for (std::size_t b = 0; b < batches.size(); ++b) {
-    if (bounds[b] == bounds[b + 1]) continue;
-    RowClass<MemorySpace>& part = batches[b].classes.emplace_back(whole);
-    part.tasks = Kokkos::subview(piece_array, Kokkos::pair(bounds[b], bounds[b + 1]));
-    part.first_element = batches[b].first_element;
+  const auto order_array = radix_sorted(exec, keyed_array, cuts.segments());
+  const auto sorted_array = allocate<RowTask*, MemorySpace>(exec, pieces.label(), pieces.size());
+  const auto start_array =
+      allocate<int*, MemorySpace>(exec, "tenon::batches::starts", cuts.bounds.size());
+  const KernelView order = order_array;
+  const KernelView sorted = sorted_array;
+  const KernelView starts = start_array;
+  launch_for(
+      "tenon::batches::sort", range(exec, max(sorted.size(), starts.size())),
+      KOKKOS_LAMBDA(Index i) {
+        if (i < sorted.size()) sorted(i) = unsorted(order(i).item);
+        if (i >= starts.size()) return;
+        starts(i) = first_at_least([&](int j) { return order(j).key; }, 0,
+                                   static_cast<int>(order.size()), static_cast<int>(i));
+      });
+  auto result = to_host(exec, start_array);
+  pieces = sorted_array;
+  return result;
+}
+
+/// Gives the `batches` of block b their tasks.
+template <class Exec, class MemorySpace>
+void split_block(const Exec& exec, const PlanData<MemorySpace>& plan, int b,
+                 std::span<Batch<MemorySpace>> batches) {
+  const BlockShape& block = plan.rows.blocks[b];
+  std::vector<int> bounds{block.first_position};
+  const auto cut_at = [&](int element) {
+    if (block.position(element, 0) > bounds.back()) bounds.push_back(block.position(element, 0));
+    return bounds.size() - 1;
+  };
+  // A batch that has no positions starts and ends at the same bound.
+  std::vector<std::pair<std::size_t, std::size_t>> segments;
+  for (const Workset& batch : batches) {
+    const std::size_t first = cut_at(batch.first);
+    segments.emplace_back(first, cut_at(batch.first + batch.count));
+  }
+  cut_at(block.elements);
+  const auto bound_array =
+      to_device<int*, MemorySpace>(exec, "tenon::batches::bounds", bounds, bounds.size());
+  const BlockCuts cuts{bound_array, plan.rows.positions};
+  for (const RowClass<MemorySpace>& whole : plan.classes) {
+    if (whole.block != b) continue;
+    auto pieces = whole.tasks;
+    std::vector starts{0, pieces.extent_int(0)};
+    if (bounds.size() > 2) {
+      pieces = cut_tasks(exec, whole, cuts, plan.columns.blocks[b].nodes_per_element);
+      starts = sort_by_segment(exec, cuts, pieces);
+    }
+    for (std::size_t i = 0; i < batches.size(); ++i) {
+      const Kokkos::pair own(starts[segments[i].first], starts[segments[i].second]);
+      if (own.first == own.second) continue;
+      RowClass<MemorySpace>& part = batches[i].classes.emplace_back(whole);
+      part.tasks = Kokkos::subview(pieces, own);
+      part.first_element = batches[i].first;
+    }
   }
 }
 
-/// Block b is cut every `batch_elements[b]` elements. The batches are in the order of the sums.
+/// The `ranges` ascend, by block and then by element.
 template <class Exec, class MemorySpace>
-std::vector<Batch<MemorySpace>> split_into_batches(
-    const Exec& exec, const RestrictionData<MemorySpace>& rows,
-    const ElementShapes<MemorySpace>& columns, const std::vector<RowClass<MemorySpace>>& classes,
-    const std::vector<int>& batch_elements) {
-  const ProfilingRegion region("tenon::BatchedFill");
+std::vector<Batch<MemorySpace>> split_into_batches(const Exec& exec,
+                                                   const PlanData<MemorySpace>& plan,
+                                                   const std::vector<Workset>& ranges) {
   std::vector<Batch<MemorySpace>> batches;
-  for (int b = 0; b < static_cast<int>(rows.blocks.size()); ++b) {
-    const BlockShape& block = rows.blocks[b];
-    const std::size_t earlier = batches.size();
-    for (int first = 0; first < block.elements; first += batches.back().elements) {
-      batches.push_back({b, first, min(batch_elements[b], block.elements - first)});
-    }
-    for (const auto& whole : classes) {
-      if (whole.block != b) continue;
-      split_class(exec, whole, {block, batch_elements[b], rows.positions},
-                  columns.blocks[b].nodes_per_element, std::span(batches).subspan(earlier));
-    }
+  batches.reserve(ranges.size());
+  for (const Workset& elements : ranges) batches.push_back({elements});
+  for (auto first = batches.begin(); first != batches.end();) {
+    const int b = first->block;
+    const auto end =
+        std::find_if(first, batches.end(), [&](const Workset& w) { return w.block != b; });
+    split_block(exec, plan, b, std::span<Batch<MemorySpace>>(first, end));
+    first = end;
   }
   return batches;
 }
 
-extern template std::vector<Batch<DefaultMemory>> split_into_batches(
-    const DefaultExec&, const RestrictionData<DefaultMemory>&, const ElementShapes<DefaultMemory>&,
-    const std::vector<RowClass<DefaultMemory>>&, const std::vector<int>&);
+extern template std::vector<Batch<DefaultMemory>> split_into_batches(const DefaultExec&,
+                                                                     const PlanData<DefaultMemory>&,
+                                                                     const std::vector<Workset>&);
+
+/// Appends the ranges that cut a block every `size` elements.
+inline void cut_block(int block, int elements, int size, std::vector<Workset>& ranges) {
+  for (int first = 0; first < elements; first += ranges.back().count)
+    ranges.push_back({first, min(size, elements - first), block});
+}
 
 }  // namespace tenon::detail

@@ -1,36 +1,31 @@
-// The last step of a plan: the CSR row map and columns, with the components spelled out.
+// The last step of a plan: the CSR row map and columns, with the components spelled out
+// unless the format is block CSR.
 #pragma once
 
-#include <limits>
 #include <tenon/sparse/detail/columns_by_threads.hpp>
 
 namespace tenon::detail {
 
-template <class Offset>
-inline constexpr Index max_nonzeros = static_cast<Index>(
-    std::min<std::uint64_t>(std::numeric_limits<Offset>::max(), std::numeric_limits<Index>::max()));
-
-/// Returns the number of nonzeros, or throws if `Offset` cannot hold it.
-template <class Exec, class Offset, class MemorySpace>
+/// Returns the number of nonzeros, or throws if the row map's type cannot hold it.
+template <class Exec, class MemorySpace>
 Index write_row_map(const Exec& exec, const RowSurvey<MemorySpace>& survey,
-                    const PlanData<Offset, MemorySpace>& plan,
-                    const Array<Offset*, MemorySpace>& array) {
+                    const PlanData<MemorySpace>& plan) {
   const KernelView rows = survey.rows;
-  const KernelView row_map = array;
-  const DofLayout dofs = plan.rows.dofs;
-  const Index column_components = plan.columns.components.count;
-  const Index nonzeros = lay_out(
+  const RowMap row_map = plan.row_map;
+  const DofLayout dofs = plan.in_graph(plan.rows.dofs);
+  const Index column_components = plan.in_graph(plan.columns.components).count;
+  const Index entries = lay_out(
       "tenon::plan::row_map", exec, Index{dofs.size()} + 1,
       KOKKOS_LAMBDA(Index row) {
         return row < dofs.size() ? rows(dofs.node(static_cast<int>(row))).length * column_components
                                  : 0;
       },
-      KOKKOS_LAMBDA(Index row, Index before, Index) {
-        row_map(row) = static_cast<Offset>(before);
-      });
-  if (nonzeros > max_nonzeros<Offset>) {
-    fail("AssemblyPlan: overflow: the matrix has ", nonzeros, " nonzeros, but ", 8 * sizeof(Offset),
-         "-bit offsets hold at most ", max_nonzeros<Offset>, "; use AssemblyPlan<std::int64_t>");
+      KOKKOS_LAMBDA(Index row, Index before, Index) { row_map.set(row, before); });
+  const Index nonzeros = entries * plan.block_values();
+  if (nonzeros > row_map.largest_offset()) {
+    fail("AssemblyPlan: overflow: the matrix has ", nonzeros, " nonzeros, but ", row_map.bits(),
+         "-bit offsets hold at most ", row_map.largest_offset(),
+         "; use AssemblyPlan<std::int64_t>");
   }
   return nonzeros;
 }
@@ -41,17 +36,17 @@ struct Placed {
 };
 
 /// Sends each candidate to its slot. Repeated candidates store the same value in the same place.
-template <class Exec, class Offset, class MemorySpace>
-void write_columns_by_lanes(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+template <class Exec, class MemorySpace>
+void write_columns_by_lanes(const Exec& exec, const PlanData<MemorySpace>& plan,
                             const RestrictionData<MemorySpace>& columns,
                             const RowClass<MemorySpace>& row_class) {
   const Couplings couplings(plan.rows, columns, columns.nodes);
   const BlockShape row_block = plan.rows.blocks[row_class.block];
   const BlockShape column_block = plan.columns.blocks[row_class.block];
-  const DofLayout row_dofs = plan.rows.dofs;
-  const DofLayout column_dofs = columns.dofs;
+  const DofLayout row_dofs = plan.in_graph(plan.rows.dofs);
+  const DofLayout column_dofs = plan.in_graph(columns.dofs);
   const KernelView<const RowTask> tasks = row_class.tasks;
-  const KernelView<const Offset> row_map = plan.row_map;
+  const RowMap row_map = plan.row_map;
   const KernelView entries = *plan.own_entries;
   const Slots slots(plan.slot_words, row_class.slot_bytes);
   const Divisor by_components(column_dofs.components.count);
@@ -69,20 +64,18 @@ void write_columns_by_lanes(const Exec& exec, const PlanData<Offset, MemorySpace
           if (!active) return;
           const RowTask task = tasks(item);
           const int candidates = static_cast<int>(task.count) * column_block.nodes_per_element;
-          const int first_row = row_dofs.dof(task.node, 0);
-          const auto begin = static_cast<Index>(row_map(first_row));
-          const int length = static_cast<int>(row_map(first_row + 1) - row_map(first_row));
-          const DofLayout places{length / by_components, column_dofs.components};
+          const RowSpan first_row = row_map.span(row_dofs.dof(task.node, 0));
+          const DofLayout places{first_row.length / by_components, column_dofs.components};
           const bool scalar = row_dofs.components.count == 1 && places.components.count == 1;
           const auto write = [&](int /*t*/, const Placed& column) {
             if (column.node == skipped) return;
             if (scalar) {
-              entries(begin + column.slot) = column.node;
+              entries(first_row.begin + column.slot) = column.node;
               return;
             }
             TENON_NO_UNROLL
             for (int r = 0; r < row_dofs.components.count; ++r) {
-              const auto row_begin = static_cast<Index>(row_map(row_dofs.dof(task.node, r)));
+              const auto row_begin = row_map(row_dofs.dof(task.node, r));
               TENON_NO_UNROLL
               for (int c = 0; c < places.components.count; ++c) {
                 entries(row_begin + places.dof(column.slot, c)) = column_dofs.dof(column.node, c);
@@ -100,8 +93,8 @@ void write_columns_by_lanes(const Exec& exec, const PlanData<Offset, MemorySpace
       });
 }
 
-template <class Exec, class Offset, class MemorySpace>
-void write_columns(const Exec& exec, const PlanData<Offset, MemorySpace>& plan,
+template <class Exec, class MemorySpace>
+void write_columns(const Exec& exec, const PlanData<MemorySpace>& plan,
                    const RestrictionData<MemorySpace>& columns,
                    const RowSurvey<MemorySpace>& survey) {
   if constexpr (runs_on_host<Exec>) {

@@ -96,7 +96,9 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
             self.define("TENON_BUILD_BENCHMARKS", False),
             self.define_from_variant("TENON_BUILD_CLI", "cli"),
             self.define_from_variant("TENON_BUILD_EXAMPLES", "examples"),
-            self.define_from_variant("TENON_BOUNDS_CHECK", "bounds_check"),
+            self.define(
+                "TENON_BOUNDS_CHECK", "ON" if self.spec.satisfies("+bounds_check") else "AUTO"
+            ),
             self.define_from_variant("TENON_WITH_PETSC", "petsc"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]

@@ -1,40 +1,11 @@
-// A user's element kernel, assembled with atomics and by Tenon, into the user's own matrix. See
-// docs/performance.md.
-#include <charconv>
+// A user's element kernel, assembled with atomics and by a BatchedFill, into the user's own matrix.
 #include <cstdio>
-#include <optional>
-#include <tenon/core.hpp>
 
-#include "measurement.hpp"
+#include "atomics.hpp"
 #include "users_elements.hpp"
 
 namespace tenon::benchmark {
 namespace {
-
-using Matrix = AssemblyPlan<>::Matrix<>;
-using Vector = Kokkos::View<double*>;
-
-/// `Bounds` trades a GPU's registers for threads.
-template <class Bounds, class Element>
-void assemble_with_atomics(const Element& element, const Matrix& A, const Vector& b, bool sorted) {
-  constexpr int n = Element::size;
-  const DefaultExec exec;
-  Kokkos::deep_copy(exec, A.values, 0);
-  Kokkos::deep_copy(exec, b, 0);
-  Kokkos::parallel_for(
-      "benchmark::atomics", Kokkos::RangePolicy<Bounds>(0, element.mesh.nodes.extent(0)),
-      KOKKOS_LAMBDA(int e) {
-        double K[n][n] = {};
-        double f[n] = {};
-        element(e, K, f);
-        int dofs[n];
-        for (int i = 0; i < n; ++i) dofs[i] = element.mesh.nodes(e, i);
-        for (int i = 0; i < n; ++i) {
-          A.sumIntoValues(dofs[i], dofs, n, K[i], sorted, true);
-          Kokkos::atomic_add(&b(dofs[i]), f[i]);
-        }
-      });
-}
 
 template <class Element>
 void assemble_in_batches(const Element& element, const BatchedFill<>& batches, const Matrix& A,
@@ -89,27 +60,8 @@ void check_element_kernel(const UsersMesh& mesh, const Matrix& A, const Vector& 
   }
 }
 
-/// Throws unless the two agree to rounding. `actual` is then spoiled, for the next way to replace.
-void check_and_spoil(const char* what, const Vector& actual, const Vector& expected) {
-  double size = 0;
-  Kokkos::parallel_reduce(
-      "benchmark::size", expected.size(),
-      KOKKOS_LAMBDA(int i, double& most) { most = detail::max(most, detail::fabs(expected(i))); },
-      Kokkos::Max<double>(size));
-  Index wrong = 0;
-  Kokkos::parallel_reduce(
-      "benchmark::compare", expected.size(),
-      KOKKOS_LAMBDA(int i, Index& count) {
-        count += detail::fabs(actual(i) - expected(i)) < 1e-12 * size ? 0 : 1;
-        actual(i) = 2 * size;
-      },
-      wrong);
-  if (wrong > 0) detail::fail(wrong, " entries of ", what, " differ from those of the atomics");
-}
-
 template <class Element>
-void run(const char* name, const Element& element, std::optional<Index> workspace_bytes) {
-  constexpr int runs = 11;
+void time_batched(const char* name, const Element& element, std::optional<Index> workspace_bytes) {
   const DefaultExec exec;
   const auto& nodes = element.mesh.nodes;
   const Index num_dofs = element.mesh.coordinates.extent_int(0);
@@ -119,16 +71,7 @@ void run(const char* name, const Element& element, std::optional<Index> workspac
                  expected.graph);
   const Vector expected_b("benchmark::b", num_dofs);
   const Vector b("benchmark::b", num_dofs);
-  const auto atomics = [&]<class Bounds>(Bounds, bool sorted) {
-    return median_seconds(
-        runs, [&] { assemble_with_atomics<Bounds>(element, expected, expected_b, sorted); });
-  };
-  double with_atomics =
-      std::min(atomics(Kokkos::LaunchBounds<>(), true), atomics(Kokkos::LaunchBounds<>(), false));
-  if constexpr (!detail::runs_on_host<DefaultExec>) {
-    with_atomics = std::min({with_atomics, atomics(Kokkos::LaunchBounds<128, 3>(), true),
-                             atomics(Kokkos::LaunchBounds<128, 4>(), true)});
-  }
+  const double with_atomics = time_atomics(element, nodes.extent_int(0), expected, expected_b);
   check_element_kernel(element.mesh, expected, expected_b);
 
   std::optional<AssemblyPlan<>> plan;
@@ -161,31 +104,17 @@ void run(const char* name, const Element& element, std::optional<Index> workspac
   std::fflush(stdout);
 }
 
-void run_cases(int divisor, const std::string& mebibytes) {
-  std::optional<Index> bytes;
-  if (!mebibytes.empty()) {
-    int count = 0;
-    const char* const end = mebibytes.data() + mebibytes.size();
-    if (std::from_chars(mebibytes.data(), end, count).ptr != end || count < 1) {
-      detail::fail("the workspace is '", mebibytes, "'; give a whole number of MiB, at least 1");
-    }
-    bytes = Index{count} << 20;
-  }
-  std::printf("%s, %d threads; times in ms\n", DefaultExec::name(), DefaultExec().concurrency());
-  std::printf("%-16s %9s %8s %8s %6s %7s %6s %8s %8s %8s\n", "case", "elements", "atomics", "Tenon",
-              "ratio", "batches", "MiB", "set-up", "Right", "Left");
-  for (const bool shuffled : {false, true}) {
-    run(shuffled ? "hex Q1, shuffled" : "hex Q1",
-        HexQ1{users_box(q1_cube(), 1, 128 / divisor, shuffled)}, bytes);
-    run(shuffled ? "tet P2, shuffled" : "tet P2",
-        TetP2{users_box(p2_cube(), 2, 64 / divisor, shuffled)}, bytes);
-  }
-}
-
 }  // namespace
-}  // namespace tenon::benchmark
 
-int main(int argc, char** argv) {
-  using namespace tenon::benchmark;
-  return run_benchmark(argc, argv, "[WORKSPACE IN MiB]", run_cases);
+void time_batches(int divisor, std::optional<Index> workspace_bytes) {
+  std::printf("\n%-16s %9s %8s %8s %6s %7s %6s %8s %8s %8s\n", "whole fills", "elements", "atomics",
+              "Tenon", "ratio", "batches", "MiB", "set-up", "Right", "Left");
+  for (const bool shuffled : {false, true}) {
+    time_batched(shuffled ? "hex Q1, shuffled" : "hex Q1",
+                 HexQ1{users_box(q1_cube(), 1, 128 / divisor, shuffled)}, workspace_bytes);
+    time_batched(shuffled ? "tet P2, shuffled" : "tet P2",
+                 TetP2{users_box(p2_cube(), 2, 64 / divisor, shuffled)}, workspace_bytes);
+  }
 }
+
+}  // namespace tenon::benchmark

@@ -1,0 +1,9 @@
+#include <tenon/sparse/detail/fill_vector.hpp>
+
+namespace tenon::detail {
+
+template void add_element_vectors(const DefaultExec&, const Machine&,
+                                  const RowClass<DefaultMemory>&,
+                                  const VectorJob<StoredTerms<double, 2>>&);
+
+}  // namespace tenon::detail
