@@ -49,6 +49,14 @@ TEST(Restriction, GatherAndItsTransposeWithSigns) {
   EXPECT_THAT(host_vector(global), ElementsAre(22, 0, 11, 88));
 }
 
+TEST(Restriction, ASkippedDofGathersPlusZeroWhateverItsSign) {
+  const auto local = table<double>({7, 7}, 1);
+  gather(DefaultExec(), make_restriction({1, {{1, 2, {0, -1}, {-1, -1}}}, {}, true}),
+         device_vector<double>({3}), local);
+  EXPECT_THAT(host_vector(local), ElementsAre(-3, 0));
+  EXPECT_FALSE(std::signbit(host_vector(local)[1]));
+}
+
 template <class Layout>
 void check_against_plain_loops(const Map& map, const detail::Machine& machine,
                                std::mt19937& random) {

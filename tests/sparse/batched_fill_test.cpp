@@ -225,6 +225,7 @@ TEST(BatchedFill, RefusesWrongArgumentsAndChangesNothing) {
   };
   const Constant element{2};
   EXPECT_THAT(message(element, values), mentions("21 entries", "5 dofs"));
+  EXPECT_THAT(message(element, Values(values, std::pair(16, 21))), mentions("within a matrix"));
   EXPECT_THAT(message(std::vector(2, element), b), mentions("1 element blocks", "data for 2"));
   EXPECT_THAT(message(PerTeam{element, {.size = 5000}}, b), mentions("size is 5000"));
   EXPECT_THAT(message(PerTeam{element, {.vector_length = 0}}, b), mentions("vector_length is 0"));

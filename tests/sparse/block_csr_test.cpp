@@ -39,6 +39,12 @@ TEST(BlockCsr, RefusesWhatItCannotHold) {
   };
   const auto pairs = restriction({2});
   EXPECT_THAT(refusal(restriction({2, Ordering::blocked})), mentions("interleaved"));
+  const ElementRestriction strided(exec, device_table<int>({{0, 2}}), 4,
+                                   {.components = {2}, .component_stride = 1});
+  const auto scalars = make_restriction(map_of(4, {{0, 1, 2, 3}}));
+  EXPECT_THAT(refusal(strided), mentions("component stride"));
+  EXPECT_THAT(refusal(scalars, strided, AssemblyPlan(exec, scalars).graph()),
+              mentions("component stride"));
   EXPECT_THAT(refusal(pairs, restriction({3})), mentions("2 components and the columns 3"));
   EXPECT_THAT(refusal(pairs, AssemblyPlan(exec, pairs).graph()), mentions("5 offsets", "2 nodes"));
   EXPECT_THAT(refusal(pairs, device_graph({{0, 1}, {1}})),

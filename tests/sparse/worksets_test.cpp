@@ -107,6 +107,34 @@ TEST(Worksets, AnyOtherOrderIsAnErrorAndChangesNothing) {
   EXPECT_EQ(host_matrix(chain.A).dense()[4], (std::vector<double>{0, 0, 0, 1, 2, 1, 0}));
 }
 
+TEST(Worksets, TellAWholeBlocksArrayFromOneThatIsReused) {
+  const DefaultExec exec;
+  const AssemblyPlan plan(
+      exec,
+      make_restriction(
+          {2, {{4, 2, std::vector(8, 0)}, {3, 2, std::vector(6, 1)}, {4, 2, std::vector(8, 1)}}}));
+  const Worksets worksets(exec, plan, {{0, 4, 0}, {1, 2, 1}, {2, 2, 2}});
+  const auto b = device_vector<double>({1, 1});
+  auto sum = worksets.start_vector(exec, b);
+  EXPECT_THAT(error_message([&] {
+                sum.add({1, 2, 1}, Chain::vectors(3));
+              }),
+              mentions("all 3 elements"));
+  for (const Workset& own : worksets) sum.add(own, Chain::vectors(4));
+  EXPECT_THAT(host_vector(b), ElementsAre(8, 8));
+}
+
+TEST(Worksets, RefuseAVectorWithinTheMatrixAndASumThatHasMoved) {
+  const Chain chain;
+  const auto within = Kokkos::subview(chain.A.values, std::pair(3, 10));
+  EXPECT_THAT(error_message([&] { return chain.pairs.start(chain.exec, chain.A, within); }),
+              mentions("within a matrix's values"));
+  std::vector<decltype(chain.pairs.start(chain.exec, chain.A))> sums;
+  sums.push_back(chain.pairs.start(chain.exec, chain.A));
+  const auto taken = std::move(sums.front());
+  EXPECT_THAT(error_message([&] { sums[0].add({0, 2}, Chain::matrices(2)); }), mentions("moved"));
+}
+
 TEST(Worksets, RefusesRangesThatOverlapOrLeaveTheBlock) {
   const Chain chain;
   const auto message = [&](const std::vector<Workset>& ranges) {

@@ -24,7 +24,9 @@ void gather(const Exec& exec, const ElementRestriction<MemorySpace>& restriction
   const auto global = detail::checked_vector<const Value, Exec>("gather", data, vector);
   detail::check_sources<Exec, Value>("gather", element_vectors, data);
   std::vector<detail::BlockArray<Value, 2>> blocks;
-  detail::for_each_source(element_vectors, [&](int /*block*/, const auto& local) {
+  detail::for_each_source(element_vectors, [&]<class Local>(int /*block*/, const Local& local) {
+    static_assert(detail::IsWritableArray<Local>,
+                  "Tenon: gather writes to Views or DynRankViews that are not const.");
     blocks.emplace_back(detail::strided<Value, 2>(local));
   });
   detail::gather_blocks(exec, detail::Machine::of(exec), data, global, blocks);
@@ -35,7 +37,7 @@ template <class Exec, class MemorySpace, class ElementVectors, class Vector>
 void assemble_vector(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
                      const ElementVectors& element_vectors, const Vector& vector,
                      Update update = Update::overwrite) {
-  using Value = typename Vector::value_type;
+  using Value = typename Vector::non_const_value_type;
   const detail::ProfilingRegion region("tenon::assemble_vector");
   const auto& data = detail::data_of(restriction);
   const auto sums = detail::checked_vector<Value, Exec>("assemble_vector", data, vector);
@@ -48,7 +50,7 @@ template <class Exec, class MemorySpace, class ElementMatrices, class Vector>
 void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& restriction,
                        const ElementMatrices& element_matrices, const Vector& diagonal,
                        Update update = Update::overwrite) {
-  using Value = typename Vector::value_type;
+  using Value = typename Vector::non_const_value_type;
   const detail::ProfilingRegion region("tenon::assemble_diagonal");
   const auto& data = detail::data_of(restriction);
   const auto sums = detail::checked_vector<Value, Exec>("assemble_diagonal", data, diagonal);

@@ -137,7 +137,7 @@ class Worksets {
   template <class Exec, class Vector>
   [[nodiscard]] auto start_vector(const Exec& exec, const Vector& vector,
                                   Update update = Update::overwrite) const {
-    using Value = typename Vector::value_type;
+    using Value = typename Vector::non_const_value_type;
     return open<false, true>(exec, KernelView<Value>(),
                              detail::checked_vector<Value, Exec>(caller, data_->plan.rows, vector),
                              update);
@@ -150,6 +150,7 @@ class Worksets {
   auto open(const Exec& exec, const KernelView<Scalar>& values,
             const detail::StridedView<Scalar>& vector, Update update) const {
     if (HasVector) detail::require_tasks(caller, data_->plan);
+    detail::require_own_vector(caller, values, vector);
     if (update == Update::overwrite) {
       detail::set_to_zero<Scalar>(exec, values);
       detail::set_to_zero(exec, vector);

@@ -10,6 +10,7 @@ target_link_libraries(same_setting PRIVATE Tenon::tenon)
 add_library(other_setting OBJECT part.cpp)
 target_include_directories(other_setting PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/other")
 target_compile_definitions(other_setting PRIVATE OTHER_SETTING)
+target_link_libraries(other_setting PRIVATE Kokkos::kokkos)
 
 function(tenon_build_failure target message)
   target_link_libraries(${target} PRIVATE Tenon::tenon)

@@ -1,6 +1,7 @@
 // Views as plain memory, for kernels that apply the strides themselves.
 #pragma once
 
+#include <functional>
 #include <tenon/check/kernel_view.hpp>
 
 namespace tenon::detail {
@@ -15,6 +16,13 @@ KernelView<T> memory_of(const KernelView<T, Rank, Layout>& view) {
   Index span = 1;
   for (int r = 0; r < Rank; ++r) span += (view.extent(r) - 1) * view.stride(r);
   return {view.origin().derived(), view.data(), {{view.empty() ? 0 : span}}, {{1}}};
+}
+
+template <class T>
+bool overlap(const KernelView<T>& a, const KernelView<T>& b) {
+  const std::less<const T*> before;
+  return !a.empty() && !b.empty() && before(a.data(), b.data() + b.size()) &&
+         before(b.data(), a.data() + a.size());
 }
 
 /// The same bytes, as another type for which they are aligned.

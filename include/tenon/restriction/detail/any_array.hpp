@@ -16,6 +16,9 @@ concept HasRunTimeRank = !Kokkos::is_view<Array>::value && requires(const Array&
 template <class Array>
 concept IsArray = Kokkos::is_view<Array>::value || HasRunTimeRank<Array>;
 
+template <class Array>
+concept IsWritableArray = IsArray<Array> && !std::is_const_v<typename Array::value_type>;
+
 template <IsArray Array>
 constexpr bool may_have_rank(int rank) {
   if constexpr (HasRunTimeRank<Array>) {

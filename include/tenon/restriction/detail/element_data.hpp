@@ -26,6 +26,8 @@ StridedView<Scalar> checked_vector(const char* caller,
   require_view<Exec, std::remove_const_t<Scalar>, may_have_rank<Vector>(2) ? 2 : 1, Vector>();
   static_assert(can_access<Exec, MemorySpace>,
                 "Tenon: the execution space cannot reach the restriction's memory space.");
+  static_assert(std::is_const_v<Scalar> || !std::is_const_v<typename Vector::value_type>,
+                "Tenon: a sum needs a vector that it can write.");
   if (rank_in(vector) != 2) check_rank(caller, vector, 1);
   if (rank_in(vector) == 2 && vector.extent(1) != 1) {
     fail(caller, ": the vector '", vector.label(), "' has ", vector.extent(1),

@@ -52,6 +52,8 @@ struct BlockShape {
 template <class MemorySpace>
 struct ElementShapes {
   Components components;
+  /// The caller's nodes had several components, each of which is a node here.
+  bool is_spelled_out = false;
   std::vector<BlockShape> blocks;
   Array<BlockShape*, MemorySpace> device_blocks;
   /// By position. Empty if none was given.

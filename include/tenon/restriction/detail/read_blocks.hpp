@@ -113,6 +113,7 @@ ElementTable<Number, MemorySpace> read_blocks(const char* caller, const Exec& ex
                                               const EntryReader& reader) {
   ElementTable<Number, MemorySpace> table;
   table.components = reader.kept();
+  table.is_spelled_out = reader.spelled().count > 1;
   table.blocks = block_shapes(caller, blocks, reader);
   table.device_blocks = to_device<BlockShape*, MemorySpace>(exec, "tenon::restriction::blocks",
                                                             table.blocks, table.blocks.size());

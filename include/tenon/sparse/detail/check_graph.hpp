@@ -137,6 +137,10 @@ auto checked_values(const Exec& exec, const char* caller, const PlanData<MemoryS
     return KernelView<Value>(matrix);
   } else {
     static_assert(
+        requires { matrix.graph; },
+        "Tenon: a fill writes a CrsMatrix, a BsrMatrix or a Kokkos::View of values. Only a "
+        "BatchedFill takes several, in a std::tuple or a std::array.");
+    static_assert(
         !requires { matrix.block_row(0).full_row_in_block_row(0); },
         "Tenon: a BlockCrsMatrix orders its values otherwise than block CSR; fill a "
         "BsrMatrix or a View of values.");

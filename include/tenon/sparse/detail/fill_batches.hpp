@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <tenon/restriction/detail/block_sources.hpp>
 #include <tenon/sparse/detail/compute_by_teams.hpp>
 #include <tenon/sparse/detail/compute_by_threads.hpp>
@@ -73,11 +72,9 @@ BatchOutput<Scalar, Matrices, WithVector> output_of(const BatchesData<Scalar, Me
 /// Throws if two of the matrices that one fill writes have values in common.
 template <class Scalar, std::size_t Matrices>
 void require_apart(const std::array<KernelView<Scalar>, Matrices>& values) {
-  const std::less<const Scalar*> before;
   for (std::size_t a = 0; a < Matrices; ++a) {
     for (std::size_t b = a + 1; b < Matrices; ++b) {
-      if (before(values[a].data(), values[b].data() + values[b].size()) &&
-          before(values[b].data(), values[a].data() + values[a].size())) {
+      if (overlap(values[a], values[b])) {
         fail("BatchedFill::fill: matrices ", a, " and ", b,
              " share their values, as a copy of a matrix does; give each its own");
       }
@@ -99,6 +96,7 @@ void fill_batches(const Exec& exec, const BatchesData<Scalar, MemorySpace>& data
          "; make the BatchedFill with MatrixCount{", count, "}");
   }
   require_apart(values);
+  for (const KernelView<Scalar>& own : values) require_own_vector(caller, own, vector);
   check_source_count(caller, functors, plan.rows.blocks.size());
   if (WithVector) require_tasks(caller, plan);
   // An empty batch launches nothing, but bad options throw before any output has changed.

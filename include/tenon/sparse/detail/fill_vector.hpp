@@ -24,6 +24,13 @@ void require_tasks(const char* caller, const PlanData<MemorySpace>& plan) {
   }
 }
 
+template <class Scalar>
+void require_own_vector(const char* caller, const KernelView<Scalar>& values,
+                        const StridedView<Scalar>& vector) {
+  if (overlap(values, memory_of(vector)))
+    fail(caller, ": the vector lies within a matrix's values; give it memory of its own");
+}
+
 struct NodesOfTasks {
   KernelView<const RowTask> tasks;
 

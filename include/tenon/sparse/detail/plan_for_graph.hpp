@@ -188,7 +188,9 @@ PlanData<MemorySpace> plan_for_graph(const Exec& exec, const Machine& machine,
 /// A restriction's nodes, as columns.
 template <class Exec, class MemorySpace>
 ColumnsData<MemorySpace> as_columns(const Exec& exec, const RestrictionData<MemorySpace>& data) {
-  return build_columns(exec, as_blocks(data), data.dofs.nodes, numbering_of(data), false);
+  auto columns = build_columns(exec, as_blocks(data), data.dofs.nodes, numbering_of(data), false);
+  columns.is_spelled_out = data.is_spelled_out;
+  return columns;
 }
 
 extern template PlanData<DefaultMemory> plan_for_graph(const DefaultExec&, const Machine&,

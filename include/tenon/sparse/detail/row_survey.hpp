@@ -78,6 +78,11 @@ template <class MemorySpace>
 void check_format(MatrixFormat format, const ElementShapes<MemorySpace>& rows,
                   const ElementShapes<MemorySpace>& columns) {
   if (format == MatrixFormat::csr) return;
+  if (rows.is_spelled_out || columns.is_spelled_out) {
+    fail(
+        "AssemblyPlan: block CSR joins nodes, but a table with a component stride holds dofs; give "
+        "a table of nodes");
+  }
   if (rows.components.count != columns.components.count) {
     fail("AssemblyPlan: block CSR has square blocks, but the rows have ", rows.components.count,
          " components and the columns ", columns.components.count);

@@ -48,6 +48,7 @@ class WorksetCursor {
 
   /// The tasks of `workset`. Throws unless it may come next.
   const Batch<MemorySpace>& find(const Workset& workset) const {
+    if (!data_) fail(caller, ": this sum has been moved to another, which takes its worksets");
     const std::size_t place = find_workset(caller, data_->worksets, workset, blocks());
     require_ascending(caller, last_, workset, blocks());
     return data_->batches[place];
@@ -62,7 +63,7 @@ class WorksetCursor {
     check_source<Exec, Scalar>(caller, source, wanted);
     if constexpr (IsArray<Source>) {
       const int elements = plan().rows.blocks[workset.block].elements;
-      if (workset.first > 0 && elements > data_->longest &&
+      if (workset.first > 0 && elements != data_->longest &&
           static_cast<Index>(source.extent(0)) == elements) {
         fail(caller, ": '", source.label(), "' has all ", elements,
              " elements of the block, but its "
