@@ -108,7 +108,7 @@ bool run() {
   const Exec exec;
   const Kokkos::View<int**> nodes("nodes", n, 2);
   Kokkos::parallel_for(
-      2 * n, KOKKOS_LAMBDA(int k) { nodes(k / 2, k % 2) = k / 2 + k % 2; });
+      nodes.size(), KOKKOS_LAMBDA(int k) { nodes(k / 2, k % 2) = k / 2 + k % 2; });
   const Restriction restriction(exec, nodes, n + 1);
   const Plan plan(exec, restriction);
   const Matrix whole_M = plan.make_matrix(exec);

@@ -123,7 +123,7 @@ void assemble_with_tpetra(const Part& part, int step, Matrix& A, Vector& r) {
 
 template <class View>
 bool same_bits(const View& ours, const View& theirs) {
-  const double* const end = ours.data() + ours.size();
+  auto* const end = ours.data() + ours.size();
   return std::any_of(ours.data(), end, [](double value) { return value != 0; }) &&
          std::equal(ours.data(), end, theirs.data(), theirs.data() + theirs.size());
 }

@@ -87,8 +87,8 @@ std::vector<std::string> check_sums(const Map& map) {
     problem.columns.blocks[b].width = 1;
     problem.matrices[b].resize(std::size_t{1} * map.blocks[b].elements * map.element_size(b));
     for (double& entry : problem.matrices[b]) entry = 1.0 / static_cast<double>(1 + random() % 999);
-    vectors.push_back(detail::to_device<double**>(exec, "f", problem.matrices[b],
-                                                  map.blocks[b].elements, map.element_size(b)));
+    vectors.emplace_back(detail::to_device<double**>(exec, "f", problem.matrices[b],
+                                                     map.blocks[b].elements, map.element_size(b)));
   }
   const auto restriction = make_restriction(map);
   const auto b = device_vector(std::vector<double>(map.num_dofs()));

@@ -20,7 +20,9 @@ void on_kernel(const char* label, std::uint32_t instance, std::uint64_t* /*id*/)
 }
 
 void on_fence(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
-  if (!std::string(label).starts_with("Kokkos::Tools::")) events().fences.emplace_back(label);
+  const std::string name = label;
+  if (name.starts_with("Kokkos::Tools::") || name.find("Debug Only") != std::string::npos) return;
+  events().fences.push_back(name);
 }
 
 void on_allocation(Space /*space*/, const char* label, const void* /*data*/, std::uint64_t bytes) {

@@ -13,7 +13,7 @@ struct ToolEvents {
   /// For each kernel, Kokkos' number for its instance.
   std::vector<std::uint32_t> instances;
   std::vector<std::string> allocations;
-  /// Without those that Kokkos adds around each callback.
+  /// Without those that Kokkos adds around each callback, or after each launch if it checks bounds.
   std::vector<std::string> fences;
   /// The bytes of each `deep_copy`.
   std::vector<std::uint64_t> copies;

@@ -68,8 +68,8 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_address([[maybe_unused]] std::uintptr_
 #endif
 }
 
-/// Holds a thread while another aborts the program, and sets `has_spoken` just before it does. On
-/// a GPU the wait has an end, since that other may be a lane of the same wave.
+/// Holds a thread while another aborts the program. That other sets `has_spoken` just before it
+/// does. On a GPU the wait has an end, since the two may be lanes of one wave.
 KOKKOS_INLINE_FUNCTION void wait_for_abort([[maybe_unused]] int& has_spoken) {
 #if TENON_CUDA_INTRINSICS >= 700
   // Sleeping lets the other lane run, and leaving keeps this one from a message of its own.

@@ -56,7 +56,7 @@ struct ElementShapes {
   bool is_spelled_out = false;
   std::vector<BlockShape> blocks;
   Array<BlockShape*, MemorySpace> device_blocks;
-  /// By position. Empty if none was given.
+  /// By position. Empty if none was given. A skipped node has 1.
   Array<std::int8_t*, MemorySpace> signs;
   /// By element: whether it holds a node twice, and whether it skips one. Each is empty if none
   /// does.

@@ -41,7 +41,7 @@ struct GatherSource {
 
   KOKKOS_FORCEINLINE_FUNCTION Scalar operator()(int position, int node, int component) const {
     const Scalar value = node == skipped ? Scalar{} : global(dofs.dof(node, component));
-    return map.negated(position) && node != skipped ? -value : value;
+    return map.negated(position) ? -value : value;
   }
 };
 

@@ -82,7 +82,8 @@ void copy_block(const char* caller, const Exec& exec, const ElementBlock<MemoryS
           errors.report(2 * Index{position});
         }
         nodes(position) = static_cast<Number>(read.number);
-        if (!signs.empty()) signs(position) = (sign < 0) != read.negated ? -1 : 1;
+        if (!signs.empty())
+          signs(position) = read.number != skipped && (sign < 0) != read.negated ? -1 : 1;
       });
 
   const auto place = record.take(exec);

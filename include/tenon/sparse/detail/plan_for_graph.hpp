@@ -27,7 +27,7 @@ struct RowIndex {
   KernelView<int> table;
 
   KOKKOS_FORCEINLINE_FUNCTION Index column(int slot) const {
-    return entries(begin + slot * stride);
+    return entries(begin + Index{slot} * stride);
   }
   KOKKOS_FORCEINLINE_FUNCTION int next(int place) const {
     return place + 1 == row_table_size(length) ? 0 : place + 1;

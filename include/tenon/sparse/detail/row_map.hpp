@@ -25,7 +25,7 @@ class RowMap {
   template <class Offset, class MemorySpace>
   explicit RowMap(const Array<const Offset*, MemorySpace>& offsets)
       : words_(reinterpret<const std::uint32_t>(KernelView<const Offset>(offsets))),
-        width_(sizeof(Offset) / sizeof(std::uint32_t)),
+        width_(sizeof(Offset) == sizeof(Index) ? 2 : 1),
         is_signed_(std::is_signed_v<Offset>) {
     static_assert(sizeof(Offset) == sizeof(std::uint32_t) || sizeof(Offset) == sizeof(Index));
   }

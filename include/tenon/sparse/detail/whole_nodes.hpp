@@ -15,15 +15,46 @@ struct GraphColumns {
   KOKKOS_FORCEINLINE_FUNCTION bool interleaved() const {
     return components.ordering == Ordering::interleaved;
   }
-  KOKKOS_FORCEINLINE_FUNCTION int node_stride() const {
-    return interleaved() ? components.count : 1;
-  }
   KOKKOS_FORCEINLINE_FUNCTION Index component_stride() const { return interleaved() ? 1 : nodes; }
   /// Whether a column is component 0 of some node.
   KOKKOS_FORCEINLINE_FUNCTION bool starts_node(Index column) const {
     return column >= 0 && (interleaved() ? column % components.count == 0 : column < nodes);
   }
 };
+
+/// Whether a node's rows are equal, as far as this lane has looked.
+template <class Exec, class Entries>
+KOKKOS_FORCEINLINE_FUNCTION bool has_equal_rows(const Lanes<Exec>& lanes, const RowMap& row_map,
+                                                const Entries& entries, const DofLayout& dofs,
+                                                int node) {
+  const RowSpan first = row_map.span(dofs.dof(node, 0));
+  int faults = 0;
+  for (int r = 1; r < dofs.components.count; ++r) {
+    const RowSpan other = row_map.span(dofs.dof(node, r));
+    if (other.length != first.length) return false;
+    lanes.share(first.length, [&](int k) {
+      faults += entries(other.begin + k) == entries(first.begin + k) ? 0 : 1;
+    });
+  }
+  return faults == 0;
+}
+
+/// The same for whether the row from `begin` on has the components of each column at its `places`.
+template <class Exec, class Entries>
+KOKKOS_FORCEINLINE_FUNCTION bool lists_whole_nodes(const Lanes<Exec>& lanes, const Entries& entries,
+                                                   Index begin, const DofLayout& places,
+                                                   const GraphColumns& columns) {
+  int faults = 0;
+  lanes.share(places.nodes, [&](int slot) {
+    const Index first = entries(begin + places.dof(slot, 0));
+    faults += columns.starts_node(first) ? 0 : 1;
+    for (int c = 1; c < columns.components.count; ++c) {
+      const Index own = entries(begin + places.dof(slot, c));
+      faults += own >= 0 && own - c * columns.component_stride() == first ? 0 : 1;
+    }
+  });
+  return faults == 0;
+}
 
 /// Each row node's length, in column nodes, if the graph holds *whole nodes*: all rows of a node
 /// are equal, and list the components of their columns in the order of the dofs. A sorted graph
@@ -53,25 +84,13 @@ std::optional<Array<int*, MemorySpace>> whole_node_lengths(const Exec& exec, con
           const DofLayout places{size / columns.components.count, columns.components};
           if (worker.lanes().rank == 0) lengths(node) = places.nodes;
           if (is_idle) return;
-          int faults = places.size() == size ? 0 : 1;
           table.with_column([&](const auto& entries) {
-            for (int r = 1; r < dofs.components.count && faults == 0; ++r) {
-              const Index other = row_map(dofs.dof(node, r));
-              if (row_map(dofs.dof(node, r) + 1) - other != size) ++faults;
-              worker.lanes().share(faults == 0 ? size : 0, [&](int k) {
-                faults += entries(other + k) == entries(begin + k) ? 0 : 1;
-              });
+            if (places.size() != size ||
+                !has_equal_rows(worker.lanes(), row_map, entries, dofs, node) ||
+                !lists_whole_nodes(worker.lanes(), entries, begin, places, columns)) {
+              broken.report(node);
             }
-            worker.lanes().share(places.nodes, [&](int slot) {
-              const Index first = entries(begin + places.dof(slot, 0));
-              faults += columns.starts_node(first) ? 0 : 1;
-              for (int c = 1; c < columns.components.count; ++c) {
-                const Index own = entries(begin + places.dof(slot, c));
-                faults += own >= 0 && own - c * columns.component_stride() == first ? 0 : 1;
-              }
-            });
           });
-          if (faults > 0) broken.report(node);
         });
       });
   if (record.take(exec)) return std::nullopt;
