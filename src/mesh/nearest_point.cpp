@@ -12,7 +12,7 @@ namespace tenon::detail {
 namespace {
 
 /// A facet of the boundary, or a cell of a line or a surface.
-struct Side {
+struct OuterSide {
   const CellBlock* block;
   /// The file's. The sides that refining has cut from one share it.
   std::int64_t number;
@@ -47,20 +47,20 @@ struct Side {
 };
 
 /// From 0 to π/2.
-double angle_between(const Side& one, const Side& other) {
+double angle_between(const OuterSide& one, const OuterSide& other) {
   const Vec3 a = one.direction();
   const Vec3 b = other.direction();
   return std::atan2(norm(cross(a, b)), std::abs(dot(a, b)));
 }
 
-std::vector<Side> sides_of(const std::vector<CellBlock>& blocks,
-                           const std::vector<double>& coordinates, const Vec3& x) {
-  std::vector<Side> sides;
+std::vector<OuterSide> sides_of(const std::vector<CellBlock>& blocks,
+                                const std::vector<double>& coordinates, const Vec3& x) {
+  std::vector<OuterSide> sides;
   for (const CellBlock& block : blocks) {
     const std::vector<int> nodes = to_host(DefaultExec(), block.nodes);
     auto node = nodes.begin();
     for (const std::int64_t number : to_host(DefaultExec(), block.numbers)) {
-      Side& side = sides.emplace_back(Side{&block, number, {}});
+      OuterSide& side = sides.emplace_back(OuterSide{&block, number, {}});
       for (int n = 0; n < block.width(); ++n, ++node) {
         const double* const at = &coordinates[Index{3} * *node];
         side.nodes.push_back(Vec3{{at[0], at[1], at[2]}} - x);
@@ -88,7 +88,7 @@ double rounding_of(double coordinate, double radius) {
 }
 
 /// How far the true surface may lie from the `nearest` of the sides.
-double error_at(const Side& nearest, const std::vector<Side>& sides, const Vec3& x) {
+double error_at(const OuterSide& nearest, const std::vector<OuterSide>& sides, const Vec3& x) {
   // Sides that meet at more than this, in radians, make a corner. An octagon's meet at 0.79.
   constexpr double sharp = 0.9;
   constexpr double parallel = 1e-5;
@@ -102,7 +102,7 @@ double error_at(const Side& nearest, const std::vector<Side>& sides, const Vec3&
   // Refining leaves the shape as it was, so what counts is the side of the file.
   Vec3 low = nearest.nodes.front();
   Vec3 high = low;
-  for (const Side& side : sides) {
+  for (const OuterSide& side : sides) {
     if (side.number != nearest.number ||
         !(angle_between(nearest, side) < (side.block->order == 1 ? parallel : sharp)))
       continue;
@@ -116,9 +116,9 @@ double error_at(const Side& nearest, const std::vector<Side>& sides, const Vec3&
   const double size = norm(high - low);
   double turn = 0;
   // Straight sides stand for a curve only if they turn twice. One kink is a corner.
-  const Side* turned = nullptr;
+  const OuterSide* turned = nullptr;
   bool is_curve = nearest.block->order > 1;
-  for (const Side& side : sides) {
+  for (const OuterSide& side : sides) {
     const double angle = side.reach <= 2 * size ? angle_between(nearest, side) : 0;
     if (angle < sharp && side.reach <= size) turn = std::max(turn, angle);
     if (!(angle > parallel && angle < 1.2 * sharp)) continue;
@@ -140,12 +140,12 @@ struct Candidate {
 
 Candidate nearest_on(const std::vector<CellBlock>& blocks, const std::vector<double>& coordinates,
                      const Vec3& x) {
-  const std::vector<Side> sides = sides_of(blocks, coordinates, x);
+  const std::vector<OuterSide> sides = sides_of(blocks, coordinates, x);
   double nearest_node = HUGE_VAL;
-  for (const Side& side : sides) nearest_node = std::min(nearest_node, side.reach);
+  for (const OuterSide& side : sides) nearest_node = std::min(nearest_node, side.reach);
   Candidate best;
-  const Side* nearest = nullptr;
-  for (const Side& side : sides) {
+  const OuterSide* nearest = nullptr;
+  for (const OuterSide& side : sides) {
     if (side.reach > nearest_node + 2 * side.size) continue;
     const Vec3 gap = side.gap();
     if (!(norm(gap) < best.distance)) continue;
