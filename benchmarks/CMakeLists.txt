@@ -9,6 +9,7 @@ tenon_benchmark(assembly
   assembly/figures.cpp
   assembly/forms.cpp
   assembly/main.cpp
+  assembly/newton.cpp
   assembly/plan.cpp)
 tenon_benchmark(drop_in
   drop_in/batches.cpp

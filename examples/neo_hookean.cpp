@@ -7,10 +7,10 @@ using namespace tenon;
 bool run() {
   const double mu = 1;
   const double lambda = 10;
-  const auto rubber = KOKKOS_LAMBDA(Unknown<Vec3> u, Test<Vec3> v, Point) {
+  const auto rubber = KOKKOS_LAMBDA(Unknown<Vec3> u, Point) {
     const Mat3Of<Dual> F = identity() + u.grad();
     const Mat3Of<Dual> piola = mu * F + (lambda * log(det(F)) - mu) * transpose(inverse(F));
-    return inner(piola, v.grad());
+    return times_grad(piola);
   };
   const Space space(make_box(CellType::hexahedron, 4), Lagrange{1, {3}});
   Assembler assembler(DefaultExec(), space);

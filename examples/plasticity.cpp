@@ -26,8 +26,8 @@ struct Metal {
   }
 
   /// The residual, and then the state that a step leaves.
-  KOKKOS_FUNCTION Dual operator()(Unknown<Vec3> u, Test<Vec3> v, Point, const State& old) const {
-    return inner(elastic.stress(u.grad() - old.plastic_strain - flow(u.grad(), old)), v.grad());
+  KOKKOS_FUNCTION auto operator()(Unknown<Vec3> u, Point, const State& old) const {
+    return times_grad(elastic.stress(u.grad() - old.plastic_strain - flow(u.grad(), old)));
   }
   KOKKOS_FUNCTION State operator()(Point, Known<Vec3> u, const State& old) const {
     const Mat3 step = flow(u.grad(), old);

@@ -37,8 +37,8 @@ int run(const char* path) {
   };
   const double linear = hottest();
 
-  const auto worse_when_hot = KOKKOS_LAMBDA(Unknown<Scalar> T, Test<Scalar> v, Point) {
-    return 50 / (1 + 0.004 * (T.value() - 20)) * dot(T.grad(), v.grad());
+  const auto worse_when_hot = KOKKOS_LAMBDA(Unknown<Scalar> T, Point) {
+    return times_grad(50 / (1 + 0.004 * (T.value() - 20)) * T.grad());
   };
   newton(assembler, integral(worse_when_hot) + cooling - heat, temperature, none,
          {.linear = {.tolerance = 1e-2}});

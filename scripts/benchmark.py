@@ -12,9 +12,20 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # Cubes a side at the size "large".
-CASES = {"Q1": 128, "Q2": 64, "Q3": 40, "Q4": 24, "P1": 128, "P2": 64, "P2-elasticity": 40}
-DIVISORS = {"large": 1, "small": 2, "tiny": 8}
-JOBS = ["plan", "reassembly", "atomics", "apply", "forms"]
+CASES = {
+    "Q1": 128,
+    "Q2": 64,
+    "Q3": 40,
+    "Q4": 24,
+    "P1": 128,
+    "P2": 64,
+    "P1-elasticity": 80,
+    "P2-elasticity": 40,
+    "Q1-elasticity": 80,
+    "Q2-elasticity": 32,
+}
+DIVISORS = {"large": 1, "small": 2, "quarter": 4, "tiny": 8}
+JOBS = ["plan", "reassembly", "atomics", "apply", "forms", "newton"]
 
 # Each table's columns: a heading and the figure under it. A table shows the rows that have a
 # figure after its first column.
@@ -35,11 +46,22 @@ TABLES = {
         "MFEM": "mfem_reassembly",
         "First matrix": "first_matrix",
     },
-    "Users' forms, ms": {
-        "Built-in": "reassembly",
-        "Copy ÷ built-in": "copy_ratio",
-        "Variable": "variable",
-        "Jacobian": "jacobian",
+    "Jacobians, ms": {
+        "Cells": "cells",
+        "Number": "jacobian",
+        "Flux": "jacobian_flux",
+        "Atomics": "jacobian_atomics",
+        "DOLFINx": "dolfinx_jacobian",
+        "With a root": "jacobian_root",
+        "DOLFINx, with a root": "dolfinx_jacobian_root",
+    },
+    "Vectors and varying forms, ms": {
+        "Cells": "cells",
+        "Residual": "residual",
+        "Residual as a flux": "residual_flux",
+        "Load": "load",
+        "Field as coefficient": "field",
+        "Mass + 0.1 Diffusion": "sum",
     },
     "Matrix-free product, ms": {"Cells": "cells", "Tenon": "apply", "MFEM": "mfem_apply"},
     "Memory, MiB": {
@@ -80,7 +102,7 @@ def peers(options: argparse.Namespace, case: str, n: str) -> Row:
     if options.dolfinx:
         script = str(ROOT / "benchmarks/peers/dolfinx_peer.py")
         command = ["micromamba", "run", "--prefix", options.dolfinx, "python", script, case, n]
-        row |= figures(command, 1, "dolfinx_")
+        row |= figures(command + ["newton"] * ("newton" in options.jobs), 1, "dolfinx_")
     if options.mfem:
         row |= figures([options.mfem, case, n], 1, "mfem_")
     return row

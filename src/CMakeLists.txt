@@ -38,31 +38,26 @@ add_library(tenon
   form/assembler.cpp
   form/assembler_state.cpp
   form/block_assembler.cpp
-  form/contract.cpp
+  form/cpu/pack_blocks.cpp
+  form/cpu/pack_points.cpp
+  form/cpu/packs.cpp
+  form/cpu/teams_on_host.cpp
   form/domain.cpp
   form/field_set.cpp
-  form/general/axes_basis.cpp
-  form/general/general_kernels.cpp
+  form/functional.cpp
+  form/gpu/plan_team.cpp
   form/integrands.cpp
   form/interior_facets.cpp
+  form/kernel_choice.cpp
+  form/launch.cpp
+  form/make_integrals.cpp
   form/matrix_free/by_axes.cpp
-  form/matrix_free/by_points.cpp
+  form/matrix_free/by_tables.cpp
   form/matrix_free/matrix_free.cpp
   form/matrix_free/store_term.cpp
-  form/matrix_kernels.cpp
-  form/packs/contract_packs.cpp
-  form/packs/first_order_packs.cpp
-  form/packs/pack_matrices.cpp
-  form/packs/sample_packs.cpp
-  form/packs/to_reference.cpp
-  form/point_geometry.cpp
+  form/pipeline.cpp
   form/postprocess.cpp
   form/rule.cpp
-  form/sample_inputs.cpp
-  form/sampler.cpp
-  form/waves/on_first_order.cpp
-  form/waves/on_hexahedra.cpp
-  form/waves/on_simplices.cpp
   solve/accuracy.cpp
   solve/hinges.cpp
   solve/krylov.cpp

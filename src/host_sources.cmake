@@ -5,7 +5,6 @@ set(tenon_host_sources
   element/lagrange_basis.cpp
   element/lattice.cpp
   element/quadrature.cpp
-  element/reference_integrals.cpp
   element/sub_cells.cpp
   element/vector_basis.cpp
   element/vector_spaces.cpp

@@ -92,6 +92,7 @@ tenon_test(field_tests test_support
   form/block_systems_test.cpp
   form/interior_facets_test.cpp
   form/misuse_test.cpp
+  form/pointwise_test.cpp
   solve/accuracy_test.cpp
   solve/newton_ends_test.cpp
   space/vector_spaces_test.cpp)

@@ -35,18 +35,8 @@ void report_time(const char* figure, const std::function<void()>& work) {
                            static_cast<int>(std::clamp(enough_seconds / once, 3.0, 21.0)), work));
 }
 
-void report_ratio(const char* figure, const std::function<void()>& work,
-                  const std::function<void()>& baseline) {
-  std::vector<double> ratios(9);
-  for (double& ratio : ratios) {
-    const double seconds = median_seconds(1, baseline);
-    ratio = median_seconds(1, work) / seconds;
-  }
-  std::sort(ratios.begin(), ratios.end());
-  report(figure, ratios[ratios.size() / 2]);
-}
-
-void require_close(const char* what, const Vector& actual, const Vector& expected) {
+void require_close(const char* what, const Vector& actual, const Vector& expected,
+                   double tolerance) {
   const DefaultExec exec;
   const auto count = static_cast<Index>(expected.size());
   double size = 0;
@@ -57,8 +47,9 @@ void require_close(const char* what, const Vector& actual, const Vector& expecte
   const KernelView one = actual;
   const KernelView other = expected;
   const Index wrong = detail::total(
-      "benchmark::compare", exec, count,
-      KOKKOS_LAMBDA(Index i) { return detail::fabs(one(i) - other(i)) < 1e-10 * size ? 0 : 1; });
+      "benchmark::compare", exec, count, KOKKOS_LAMBDA(Index i) {
+        return detail::fabs(one(i) - other(i)) < tolerance * size ? 0 : 1;
+      });
   if (wrong > 0) detail::fail(wrong, " of the ", count, " entries of ", what, " are wrong");
 }
 

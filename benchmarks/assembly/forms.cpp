@@ -7,31 +7,18 @@
 namespace tenon::benchmark {
 namespace {
 
-/// The default Diffusion and Elasticity, as a user would write them.
-struct UsersCopy {
-  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/) const {
-    return dot(u.grad(), v.grad());
-  }
-  KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point /*p*/) const {
-    const double mu = 1 / 2.6;
-    const double lambda = 1.5 * mu;
-    return 2 * mu * inner(sym(u.grad()), sym(v.grad())) +
-           lambda * trace(u.grad()) * trace(v.grad());
+struct FieldCoefficient {
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/,
+                                    Known<Scalar> k) const {
+    return k.value() * dot(u.grad(), v.grad());
   }
 };
 
-struct Variable {
-  template <class V>
-  KOKKOS_FUNCTION double operator()(const Trial<V>& u, const Test<V>& v, const Point& p) const {
-    return (1 + dot(p.x(), p.x())) * UsersCopy()(u, v, p);
-  }
-};
-
-/// A residual r of degree 3 in u, so its Jacobian times u is 3 r.
-struct Cubic {
-  template <class V>
-  KOKKOS_FUNCTION Dual operator()(const Unknown<V>& u, const Test<V>& v, const Point& /*p*/) const {
-    return (inner(u.value(), u.value()) + inner(u.grad(), u.grad())) * inner(u.grad(), v.grad());
+/// Its load vector is the mass matrix times a linear function.
+struct LinearSource {
+  KOKKOS_FUNCTION double operator()(const Vec3& x) const { return 1 + x[0] + 2 * x[1]; }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> v, Point p) const {
+    return (*this)(p.x()) * v.value();
   }
 };
 
@@ -84,20 +71,6 @@ void time_operator(const Space& space, const Matrix& expected) {
   require_close("the matrix-free product", y, product(expected, x));
 }
 
-template <class V, class BuiltIn>
-void time_users(const Space& space) {
-  Assembler assembler(DefaultExec(), space);
-  const Matrix A = assembler.make_matrix();
-  report_ratio(
-      "copy_ratio", [&] { assembler.assemble(A, UsersCopy()); },
-      [&] { assembler.assemble(A, BuiltIn()); });
-  check_against_residual<V>("the user's copy", assembler, A, UsersCopy());
-  time_form<V>("variable", assembler, A, Variable());
-  const Field<V> u(space, patternless(space.num_dofs()));
-  report_time("jacobian", [&] { assembler.assemble_jacobian(A, Cubic(), u); });
-  check_against_residual<V>("jacobian", assembler, A, 3.0 * integral(Cubic()));
-}
-
 }  // namespace
 
 Matrix time_reassembly(const Mesh& mesh, const Lagrange& element) {
@@ -110,9 +83,17 @@ void time_apply(const Space& space, const Matrix& expected) {
                                                : time_operator<Elasticity>(space, expected);
 }
 
-void time_users_forms(const Space& space) {
-  return space.element().components.count == 1 ? time_users<Scalar, Diffusion>(space)
-                                               : time_users<Vec3, Elasticity>(space);
+void time_step_forms(const Space& space) {
+  Assembler assembler(DefaultExec(), space);
+  const Matrix A = assembler.make_matrix();
+  const Field<Scalar> k(space);
+  interpolate(k, LinearSource());
+  time_form<Scalar>("field", assembler, A, integral(FieldCoefficient(), k));
+  time_form<Scalar>("sum", assembler, A, integral(Mass{}) + 0.1 * integral(Diffusion{}));
+  const Vector b = assembler.make_vector();
+  report_time("load", [&] { assembler.assemble(b, LinearSource()); });
+  assembler.assemble(A, Mass{});
+  require_close("the load vector", b, product(A, k));
 }
 
 }  // namespace tenon::benchmark

@@ -13,12 +13,9 @@ void report(const char* figure, double value);
 /// Reports the median in milliseconds. A long job runs fewer times.
 void report_time(const char* figure, const std::function<void()>& work);
 
-/// Reports the median of `work`'s time over `baseline`'s. They run in turn, so drift cancels.
-void report_ratio(const char* figure, const std::function<void()>& work,
-                  const std::function<void()>& baseline);
-
-/// Throws unless the two agree to rounding.
-void require_close(const char* what, const Vector& actual, const Vector& expected);
+/// Throws unless the two agree to this part of the largest entry.
+void require_close(const char* what, const Vector& actual, const Vector& expected,
+                   double tolerance = 1e-10);
 
 /// Values with no pattern, from 1 to 2.
 Vector patternless(int size);
@@ -35,13 +32,18 @@ void time_plan(const ElementRestriction<>& restriction, double bandwidth);
 /// Diffusion, or elasticity on a space of vectors. The other jobs are checked against its matrix.
 Matrix time_reassembly(const Mesh& mesh, const Lagrange& element);
 
-/// A user's copy of that integrand, one with a variable coefficient, and a Jacobian.
-void time_users_forms(const Space& space);
+/// What a time loop repeats, on a scalar space: a field as the coefficient, a sum, and a load.
+void time_step_forms(const Space& space);
+
+/// The Jacobians and residuals of the nonlinear materials.
+void time_newton(const Space& space, bool with_atomics);
 
 /// The product of `expected` and a vector, by a MatrixFree.
 void time_apply(const Space& space, const Matrix& expected);
 
-/// The same matrix as `expected`, by `sumIntoValues`.
+/// The same matrix as `expected`, by one kernel with atomics: the constant form, and the Jacobian
+/// at `u`.
 void time_atomics(const Space& space, const Matrix& expected);
+void time_jacobian_atomics(const Space& space, const Vector& u, const Matrix& expected);
 
 }  // namespace tenon::benchmark

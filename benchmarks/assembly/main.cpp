@@ -22,10 +22,14 @@ const std::map<std::string, Case> cases{
     {"Q4", {CellType::hexahedron, {4}}},
     {"P1", {CellType::tetrahedron, {1}}},
     {"P2", {CellType::tetrahedron, {2}}},
+    {"P1-elasticity", {CellType::tetrahedron, {1, {3}}}},
     {"P2-elasticity", {CellType::tetrahedron, {2, {3}}}},
+    {"Q1-elasticity", {CellType::hexahedron, {1, {3}}}},
+    {"Q2-elasticity", {CellType::hexahedron, {2, {3}}}},
 };
 
-const std::set<std::string> known_jobs{"plan", "hub", "reassembly", "forms", "atomics", "apply"};
+const std::set<std::string> known_jobs{"plan",   "hub",     "reassembly", "forms",
+                                       "newton", "atomics", "apply"};
 
 /// A box with its vertices moved at random, so that no two cells are alike.
 Mesh perturbed_box(CellType type, int n) {
@@ -81,7 +85,8 @@ void run(const Case& problem, const std::string& mesh_name, const std::set<std::
     if (jobs.contains("atomics")) time_atomics(space, A);
     if (jobs.contains("apply")) time_apply(space, A);
   }
-  if (jobs.contains("forms")) time_users_forms(space);
+  if (jobs.contains("forms") && problem.element.components.count == 1) time_step_forms(space);
+  if (jobs.contains("newton")) time_newton(space, jobs.contains("atomics"));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 """Times DOLFINx on one case of assembly_benchmark, on one core, and prints its figures alike.
 
-Usage: dolfinx_peer.py CASE N. Its kernels are compiled for this CPU with -ffast-math. On hexahedra
-it is timed with and without sum factorisation, and the faster counts.
+Usage: dolfinx_peer.py CASE N [newton]. Its kernels are compiled for this CPU with -ffast-math. On
+hexahedra it is timed with and without sum factorisation, and the faster counts.
 """
 
 import statistics
@@ -52,37 +52,74 @@ def perturbed_box(cell: str, n: int, factorise: bool) -> dolfinx.mesh.Mesh:
     return dolfinx.mesh.create_mesh(MPI.COMM_SELF, cells, ufl.Mesh(geometry), x)
 
 
-def measure(case: str, n: int, factorise: bool) -> dict[str, float]:
-    order = int(case[1])
-    cell = "hexahedron" if case.startswith("Q") else "tetrahedron"
-    elastic = case.endswith("elasticity")
-    mesh = perturbed_box(cell, n, factorise)
-    plain = basix.ufl.element("Lagrange", cell, order, shape=(3,) if elastic else None)
-    space = fem.functionspace(mesh, factorised(order) if factorise else plain)
-    u, v = ufl.TrialFunction(space), ufl.TestFunction(space)
-    if elastic:
-        integrand = 2 * MU * ufl.inner(ufl.sym(ufl.grad(u)), ufl.sym(ufl.grad(v)))
-        integrand += LAMBDA * ufl.div(u) * ufl.div(v)
-    else:
-        integrand = ufl.inner(ufl.grad(u), ufl.grad(v))
+def compiled(integral: ufl.Form, factorise: bool) -> fem.Form:
     with tempfile.TemporaryDirectory() as cache:
-        form = fem.form(
-            integrand * ufl.dx(degree=2 * order if cell == "hexahedron" else 2 * order - 2),
+        return fem.form(
+            integral,
             form_compiler_options={"sum_factorization": factorise},
             jit_options={
                 "cache_dir": cache,
                 "cffi_extra_compile_args": ["-O3", "-march=native", "-ffast-math"],
             },
         )
-    matrix = fem.create_matrix(form)
 
+
+def reassembly(matrix: dolfinx.la.MatrixCSR, form: fem.Form) -> float:
     def reassemble() -> None:
         matrix.set_value(0)
         fem.assemble_matrix(matrix, form)
 
+    return milliseconds(reassemble)
+
+
+def jacobians(space: fem.FunctionSpace, degree: int, factorise: bool) -> dict[str, float]:
+    """The materials and the state of assembly/materials.hpp."""
+    u = fem.Function(space)
+    if u.ufl_shape:
+        u.interpolate(
+            lambda x: 0.1
+            * np.array([x[2] * np.sin(3 * x[1]), 2 * x[0] * x[1], np.cos(2 * x[0] + x[2])])
+        )
+        stretch = ufl.Identity(3) + ufl.grad(u)
+        pressure = 10 * ufl.ln(ufl.det(stretch)) - 1
+        fluxes = {"jacobian": stretch + pressure * ufl.inv(stretch).T}
+    else:
+        u.interpolate(lambda x: x[2] + x[1] * np.sin(3 * x[0]))
+        slope = ufl.grad(u)
+        fluxes = {
+            "jacobian": (1 + u * u) * slope,
+            "jacobian_root": ufl.sqrt(1 + u * u + ufl.dot(slope, slope)) * slope,
+        }
+    figures = {}
+    for name, flux in fluxes.items():
+        residual = ufl.inner(flux, ufl.grad(ufl.TestFunction(space))) * ufl.dx(degree=degree)
+        form = compiled(ufl.derivative(residual, u), factorise)
+        matrix = fem.create_matrix(form)
+        figures[name] = reassembly(matrix, form)
+        if not np.isfinite(matrix.data).all():
+            sys.exit(f"DOLFINx's {name} is not finite")
+    return figures
+
+
+def measure(case: str, n: int, factorise: bool, newton: bool) -> dict[str, float]:
+    order = int(case[1])
+    cell = "hexahedron" if case.startswith("Q") else "tetrahedron"
+    elastic = case.endswith("elasticity")
+    mesh = perturbed_box(cell, n, factorise)
+    element = factorised(order) if factorise else basix.ufl.element("Lagrange", cell, order)
+    space = fem.functionspace(mesh, basix.ufl.blocked_element(element, (3,)) if elastic else element)
+    u, v = ufl.TrialFunction(space), ufl.TestFunction(space)
+    if elastic:
+        integrand = 2 * MU * ufl.inner(ufl.sym(ufl.grad(u)), ufl.sym(ufl.grad(v)))
+        integrand += LAMBDA * ufl.div(u) * ufl.div(v)
+    else:
+        integrand = ufl.inner(ufl.grad(u), ufl.grad(v))
+    degree = 2 * order if cell == "hexahedron" else 2 * order - 2
+    form = compiled(integrand * ufl.dx(degree=degree), factorise)
+    matrix = fem.create_matrix(form)
     figures = {
         "pattern": milliseconds(lambda: fem.create_sparsity_pattern(form).finalize()),
-        "reassembly": milliseconds(reassemble),
+        "reassembly": reassembly(matrix, form),
         "nonzeros": matrix.data.size,
     }
     position = fem.Function(space)
@@ -92,13 +129,13 @@ def measure(case: str, n: int, factorise: bool) -> dict[str, float]:
     energy = position.x.array @ product.x.array
     if not np.isclose(energy, 6 * MU + 9 * LAMBDA if elastic else 3, rtol=1e-9):
         sys.exit(f"{case}: DOLFINx's matrix gives a linear function the wrong energy, {energy}")
-    return figures
+    return figures | (jacobians(space, 2 * order, factorise) if newton else {})
 
 
-def main(case: str, n: str) -> None:
-    runs = [measure(case, int(n), False)]
+def main(case: str, n: str, *jobs: str) -> None:
+    runs = [measure(case, int(n), False, "newton" in jobs)]
     if case.startswith("Q"):
-        runs.append(measure(case, int(n), True))
+        runs.append(measure(case, int(n), True, "newton" in jobs))
     print("version", dolfinx.__version__)
     for name in runs[0]:
         print(name, min(run[name] for run in runs))

@@ -8,6 +8,7 @@
 #include <tenon/form/assembler.hpp>
 #include <tenon/form/block_assembler.hpp>
 #include <tenon/form/face_restriction.hpp>
+#include <tenon/form/flux.hpp>
 #include <tenon/form/integrands.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/io/matrix_market.hpp>

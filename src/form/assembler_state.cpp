@@ -1,5 +1,7 @@
 #include "assembler_state.hpp"
 
+#include <tenon/form/detail/cpu/point_pack.hpp>
+
 namespace tenon::detail {
 namespace {
 
@@ -12,10 +14,9 @@ Batches plan_workspace(const DefaultExec& exec, const PlanData<DefaultMemory>& p
   for (int b = 0; b < std::ssize(plan.rows.blocks); ++b)
     each =
         max(each, Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1));
-  const Index least = PackMatrices::alignment * each * Index{sizeof(double)};
+  const Index least = pack_width * each * Index{sizeof(double)};
   const Index wanted = exec.concurrency() * max(thread_bytes, least);
-  return plan_batches<double>(exec, plan, 1, max(min(wanted, most_bytes), least),
-                              PackMatrices::alignment);
+  return plan_batches<double>(exec, plan, 1, max(min(wanted, most_bytes), least), pack_width);
 }
 
 /// A plan that has only its graph.
@@ -67,19 +68,17 @@ AssemblerState::AssemblerState(std::shared_ptr<Graphs> shared, int test_field, i
     : graphs(std::move(shared)),
       row(test_field),
       column(trial_field),
-      sampler(graphs->exec, graphs->tests[row],
-              std::max(graphs->tests[row].element().order, trial_space().element().order), degree) {
-}
+      pipeline(graphs->exec, trial_space(), graphs->tests[row], degree) {}
 
 const VectorScatter& AssemblerState::scatter(const Measure& measure) {
-  const Domain& domain = sampler.domain(measure);
+  const Domain& domain = pipeline.domain(measure);
   const std::pair key(&domain, measure.test_side);
   if (scatters_.contains(key)) return scatters_.at(key);
-  VectorScatter own{FieldSet({sampler.space()}).restriction(0, domain, measure.test_side)};
+  VectorScatter own{FieldSet({pipeline.space()}).restriction(0, domain, measure.test_side)};
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
-    own.element_vectors.push_back(allocate<double**>(sampler.exec(), "tenon::form::element_vectors",
-                                                     domain.pieces[k].size,
-                                                     own.restriction.dofs_per_element(k)));
+    own.element_vectors.push_back(
+        allocate<double**>(pipeline.exec(), "tenon::form::element_vectors", domain.pieces[k].size,
+                           own.restriction.dofs_per_element(k)));
   }
   return scatters_.emplace(key, own).first->second;
 }
@@ -87,8 +86,8 @@ const VectorScatter& AssemblerState::scatter(const Measure& measure) {
 const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling) {
   // A mesh may have many groups, and a system many blocks, each with a workspace of its own.
   constexpr Index part_bytes = Index{32} << 20;
-  const DefaultExec& exec = sampler.exec();
-  const Domain& domain = sampler.domain(measure);
+  const DefaultExec& exec = pipeline.exec();
+  const Domain& domain = pipeline.domain(measure);
   const std::tuple key(&domain, measure.test_side, measure.trial_side, coupling);
   if (batches_.contains(key)) return batches_.at(key);
   const AssemblyPlan<std::int64_t>& whole = graphs->plan(coupling);

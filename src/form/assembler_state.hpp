@@ -2,11 +2,10 @@
 #pragma once
 
 #include <tenon/form/assembler.hpp>
+#include <tenon/form/detail/pipeline.hpp>
 #include <tenon/sparse/batched_fill.hpp>
 
 #include "field_set.hpp"
-#include "general/along_axes.hpp"
-#include "matrix_kernels.hpp"
 
 namespace tenon::detail {
 
@@ -46,9 +45,7 @@ struct AssemblerState {
   std::shared_ptr<Graphs> graphs;
   int row;
   int column;
-  Sampler sampler;
-  MatrixKernels kernels;
-  GeneralKernels general;
+  Pipeline pipeline;
 
   const Space& trial_space() const { return graphs->trials[column]; }
   const VectorScatter& scatter(const Measure& measure);

@@ -1,8 +1,10 @@
 #include <numeric>
-#include <tenon/form/detail/sampler.hpp>
+#include <tenon/form/detail/pipeline.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/mesh/detail/locate.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>
+
+#include "inputs_of.hpp"
 
 namespace tenon::detail {
 namespace {
@@ -10,8 +12,8 @@ namespace {
 /// `sums` has the count in one more column. A singular point counts only where all are.
 KOKKOS_INLINE_FUNCTION void add_sample(const Samples& samples, Index item, int q,
                                        const KernelView<double, 2>& sums, Index row) {
-  const double share = samples.weights(item, q) == 0 ? 0x1p-100 : 1;
-  const Index width = samples.values.extent(2);
+  const double share = samples.weight(item, q) == 0 ? 0x1p-100 : 1;
+  const Index width = samples.width();
   for (int k = 0; k < width; ++k) sums(row, k) += share * samples.values(item, q, k);
   sums(row, width) += share;
 }
@@ -20,7 +22,7 @@ KOKKOS_INLINE_FUNCTION void add_sample(const Samples& samples, Index item, int q
 void add_at_nodes(const DefaultExec& exec, const Samples& samples, const RestrictionView& map,
                   const BlockShape& block, const KernelView<double, 2>& sums) {
   const int begin = block.position(static_cast<int>(samples.first), 0);
-  const int end = block.position(static_cast<int>(samples.first + samples.count), 0);
+  const int end = block.position(static_cast<int>(samples.first + samples.count()), 0);
   launch_for(
       "tenon::form::add_at_nodes", range(exec, end - begin), KOKKOS_LAMBDA(Index i) {
         const int node = map.nodes(begin + i);
@@ -37,7 +39,7 @@ void add_at_nodes(const DefaultExec& exec, const Samples& samples, const Restric
 void add_all(const DefaultExec& exec, const Samples& samples, const KernelView<double, 2>& sums) {
   launch_for(
       "tenon::form::add_at_probe", range(exec, 1), KOKKOS_LAMBDA(Index) {
-        for (Index item = 0; item < samples.count; ++item) add_sample(samples, item, 0, sums, 0);
+        for (Index item = 0; item < samples.count(); ++item) add_sample(samples, item, 0, sums, 0);
       });
 }
 
@@ -50,58 +52,47 @@ void divide(const DefaultExec& exec, const KernelView<const double, 2>& sums,
       });
 }
 
-/// `order` has each cell's place among those of the block, which start at `first_cell`.
-void average_cells(const DefaultExec& exec, const Samples& samples,
-                   const KernelView<const int>& order, int first_cell,
+void average_cells(const DefaultExec& exec, const Samples& samples, const CellLabels& labels,
                    const KernelView<double, 2>& by_cell) {
   launch_for(
-      "tenon::form::cell_means", range(exec, samples.count), KOKKOS_LAMBDA(Index item) {
+      "tenon::form::cell_means", range(exec, samples.count()), KOKKOS_LAMBDA(Index item) {
         for (int k = 0; k < by_cell.extent(1); ++k) {
           double sum = 0;
           double measure = 0;
           for (int q = 0; q < samples.values.extent(1); ++q) {
-            sum += samples.weights(item, q) * samples.values(item, q, k);
-            measure += samples.weights(item, q);
+            sum += samples.weight(item, q) * samples.values(item, q, k);
+            measure += samples.weight(item, q);
           }
-          by_cell(first_cell + order(samples.items.cell(item)), k) = sum / measure;
+          by_cell(labels.index_of(samples.items.cell(item)), k) = sum / measure;
         }
       });
 }
 
-void spread_over_points(const DefaultExec& exec, const KernelView<const double, 2>& by_cell,
-                        const PointBatch& batch) {
-  launch_for<false>(
-      "tenon::form::spread_cell_means", range(exec, batch.geometry.size()), KOKKOS_LAMBDA(Index i) {
-        const PointFrame frame = batch.geometry(i);
-        for (int k = 0; k < by_cell.extent(1); ++k)
-          batch.out(i, k) = by_cell(frame.point.cell(), k);
-        batch.weights(i) = frame.weight;
-      });
-}
+/// Gives a cell's row of `means`, wherever in it the point is.
+struct CellMean {
+  KernelView<const double, 2> means;
 
-/// A job that gives each cell's mean at all its points.
-TermJob constant_in_cells(Sampler& sampler, const TermJob& job, Index width) {
-  const auto means = allocate<double**>(sampler.exec(), "tenon::form::cell_means",
-                                        sampler.space().mesh().num_cells(), width);
-  mean_in_cells(sampler, job, means);
-  return {{}, {}, [means](const DefaultExec& exec, const PointBatch& batch) {
-            spread_over_points(exec, means, batch);
-          }};
-}
+  template <class At>
+  KOKKOS_FUNCTION Mat3 operator()(const At& /*at*/, const Point& p) const {
+    return vec_of([&](int i) {
+      return vec_of(
+          [&](int j) { return 3 * i + j < means.extent(1) ? means(p.cell(), 3 * i + j) : 0; });
+    });
+  }
+};
 
 Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& means) {
   return zeros<double**>(exec, "tenon::form::sums", means.extent(0), means.extent(1) + 1);
 }
 
-void run_on_all_cells(Sampler& sampler, const TermJob& job, Index width,
-                      const std::function<void(const Sampling&, const Samples&)>& use) {
-  const Domain& domain = sampler.domain();
-  for (const Piece& piece : domain.pieces) {
-    const Sampling sampling{job, domain, piece, sampler.rule(job.measure, piece),
-                            static_cast<int>(width)};
-    sampler.run(sampling, 0, piece.size, [&](const Samples& samples) { use(sampling, samples); });
+void run_on_all_cells(Pipeline& pipeline, const Integral& integral, Index entries,
+                      const std::function<void(const Piece&, const Samples&)>& use) {
+  for (const Piece& piece : pipeline.domain().pieces) {
+    pipeline.at_points(integral, piece, pipeline.rule(integral.measure, piece),
+                       static_cast<int>(entries),
+                       [&](const Samples& samples) { use(piece, samples); });
   }
-  sampler.finish();
+  pipeline.finish();
 }
 
 /// Those that this rank owns.
@@ -118,11 +109,11 @@ CellsAtPoint owned_cells_at(const Space& space, int block, const Vec3& x) {
   return owned;
 }
 
-/// The job's values, summed over the cells of all ranks that hold `x`, and then their count.
-std::vector<double> sums_at(Sampler& sampler, const TermJob& job, const Vec3& x,
+/// The integral's values, summed over the cells of all ranks that hold `x`, and then their count.
+std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
                             const KernelView<double, 2>& result) {
-  const DefaultExec& exec = sampler.exec();
-  const Space& space = sampler.space();
+  const DefaultExec& exec = pipeline.exec();
+  const Space& space = pipeline.space();
   const auto sums = make_sums(exec, result);
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
     const auto [cells, points] = owned_cells_at(space, b, x);
@@ -133,8 +124,8 @@ std::vector<double> sums_at(Sampler& sampler, const TermJob& job, const Vec3& x,
                       to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
                       to_device<int*>(exec, "tenon::form::variants", variants, variants.size())};
     const Rule rule = Rule::at(space.cells()[b], points, static_cast<int>(points.size()));
-    sampler.run({job, sampler.domain(), piece, rule, static_cast<int>(result.extent(1))}, 0,
-                piece.size, [&](const Samples& samples) { add_all(exec, samples, sums); });
+    pipeline.at_points(integral, piece, rule, static_cast<int>(result.extent(1)) + 1,
+                       [&](const Samples& samples) { add_all(exec, samples, sums); });
     fence(exec, "tenon::form::release_rule");
   }
   return ranks_of(space.mesh()).sums(to_host(exec, sums));
@@ -142,64 +133,69 @@ std::vector<double> sums_at(Sampler& sampler, const TermJob& job, const Vec3& x,
 
 }  // namespace
 
-void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output) {
+void run_at_points(Pipeline& pipeline, Integral integral, const PointLayout& output) {
   const ProfilingRegion region("tenon::evaluate");
-  job.inputs.emplace_back(output);
-  sampler.check(job);
-  job.inputs.pop_back();
-  run_on_all_cells(sampler, job, 0, [](const Sampling&, const Samples&) {});
+  integral.measure.degree = output.degree;
+  integral.inputs.emplace_back(output);
+  pipeline.check(integral);
+  integral.inputs.pop_back();
+  run_on_all_cells(pipeline, integral, 0, [](const Piece&, const Samples&) {});
 }
 
-void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_cell) {
+void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell) {
   const ProfilingRegion region("tenon::cell_means");
-  job.measure.degree = job.measure.data_degree;
-  sampler.check(job);
-  run_on_all_cells(sampler, job, by_cell.extent(1),
-                   [&](const Sampling& sampling, const Samples& samples) {
-                     average_cells(sampler.exec(), samples,
-                                   data_of(sampler.space()).cell_order[sampling.piece.block],
-                                   sampler.labels(sampling).first_cell, by_cell);
-                   });
+  integral.measure.degree = pipeline.degree(data_degree(integral.inputs), integral.inputs);
+  pipeline.check(integral);
+  run_on_all_cells(
+      pipeline, integral, by_cell.extent(1) + 1, [&](const Piece& piece, const Samples& samples) {
+        average_cells(pipeline.exec(), samples, pipeline.labels(integral.measure, piece), by_cell);
+      });
 }
 
-void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node) {
+void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node) {
   const ProfilingRegion region("tenon::recover");
-  if (job.measure.data_degree) job = constant_in_cells(sampler, job, by_node.extent(1));
-  sampler.check(job, false);
-  const Space& space = sampler.space();
+  Array<double**> means;
+  if (data_degree(integral.inputs)) {
+    means = allocate<double**>(pipeline.exec(), "tenon::form::cell_means",
+                               pipeline.space().mesh().num_cells(), by_node.extent(1));
+    mean_in_cells(pipeline, integral, means);
+    integral = integral_of_values(CellMean{means});
+  }
+  pipeline.check(integral, false);
+  const Space& space = pipeline.space();
   const auto& map = data_of(space.restriction());
-  const auto sums = make_sums(sampler.exec(), by_node);
-  const Domain& domain = sampler.domain();
+  const auto sums = make_sums(pipeline.exec(), by_node);
+  const Domain& domain = pipeline.domain();
   for (const Piece& piece : domain.pieces) {
     const CellBlock& block = space.cells()[piece.block];
     const Rule rule = Rule::at(block, data_of(space).numbering.layout.positions(block.type), 1);
-    sampler.run({job, domain, piece, rule, static_cast<int>(by_node.extent(1))}, 0, piece.size,
-                [&](const Samples& samples) {
-                  add_at_nodes(sampler.exec(), samples, RestrictionView(map),
-                               map.blocks[piece.block], sums);
-                });
-    fence(sampler.exec(), "tenon::form::release_rule");
+    pipeline.at_points(integral, piece, rule, static_cast<int>(by_node.extent(1)) + 1,
+                       [&](const Samples& samples) {
+                         add_at_nodes(pipeline.exec(), samples, RestrictionView(map),
+                                      map.blocks[piece.block], sums);
+                       });
+    fence(pipeline.exec(), "tenon::form::release_rule");
   }
-  divide(sampler.exec(), sums, by_node);
-  sampler.finish();
+  divide(pipeline.exec(), sums, by_node);
+  pipeline.finish();
 }
 
-void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
+void mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
              const KernelView<double, 2>& result) {
   const ProfilingRegion region("tenon::probe");
-  sampler.check(job, false);
-  const DefaultExec& exec = sampler.exec();
-  const Mesh& mesh = sampler.space().mesh();
-  std::vector<double> all = sums_at(sampler, job, x, result);
+  pipeline.check(integral, false);
+  const DefaultExec& exec = pipeline.exec();
+  const Mesh& mesh = pipeline.space().mesh();
+  std::vector<double> all = sums_at(pipeline, integral, x, result);
   if (all.back() == 0) {
     if (const std::optional<Vec3> near = point_within_error(mesh, x))
-      all = sums_at(sampler, job, *near, result);
+      all = sums_at(pipeline, integral, *near, result);
   }
   if (all.back() == 0)
     fail(mesh.source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
   const auto sums = to_device<double**>(exec, "tenon::form::sums", all, 1, all.size());
   divide(exec, sums, result);
-  sampler.finish();
+  pipeline.finish();
 }
 
 }  // namespace tenon::detail

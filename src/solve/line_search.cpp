@@ -1,3 +1,4 @@
+#include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/solve/detail/line_search.hpp>
 
 namespace tenon::detail {

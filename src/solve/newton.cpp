@@ -3,6 +3,7 @@
 // It ends at a point whose residual is rounding, or that a step below the tolerance has led to. A
 // residual may also round far more than its Jacobian shows, as where 1 + ∇u swallows a tiny strain.
 // Then the steps stop getting shorter, and their length is the error that rounding leaves.
+#include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/solve/detail/refinement.hpp>
 #include <tenon/solve/detail/rough_residual.hpp>
 

@@ -1,20 +1,85 @@
-// Prints a hash of the bits of some matrices. `same_bits_test.cpp` compares it between runs.
+// Prints a hash of the bits of some matrices, vectors and numbers. `same_bits_test.cpp` compares it
+// between runs. A CPU's batches grow with its threads, so their size changes too.
 #include <iostream>
 
 #include "support/meshes.hpp"
 
+namespace tenon::test {
+
+/// It varies within the cells of one group alone.
+struct ByGroup {
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point p) const {
+    return (p.group() == 2 ? 1 + p.x()[0] : 1) * dot(u.grad(), v.grad());
+  }
+};
+
+struct Hot {
+  KOKKOS_FUNCTION Dual operator()(Unknown<Scalar> u, Test<Scalar> v, Point p) const {
+    return sqrt(1 + u.value() * u.value() + p.x()[1]) * dot(u.grad(), v.grad());
+  }
+  KOKKOS_FUNCTION double operator()(Vec3 x) const { return sin(3 * x[0]) + x[1] * x[2]; }
+  KOKKOS_FUNCTION double operator()(Point p) const { return (*this)(p.x()); }
+};
+
+struct Rubber {
+  KOKKOS_FUNCTION auto operator()(Unknown<Vec3> u, Point /*p*/) const {
+    const Mat3Of<Dual> F = identity() + u.grad();
+    return times_grad(F + (3 * log(det(F)) - 1) * transpose(inverse(F)));
+  }
+  KOKKOS_FUNCTION Vec3 operator()(Vec3 x) const { return 0.1 * Vec3{sin(x[1]), x[0] * x[2], x[0]}; }
+};
+
+namespace {
+
+void print(const std::vector<double>& values) {
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()),
+                               values.size() * sizeof(double));
+  std::cout << "digest " << std::hash<std::string_view>()(bytes) << '\n';
+}
+
+template <class V, class Material>
+void print_newton_step(const Space& space) {
+  Assembler assembler(DefaultExec(), space);
+  const Field<V> u(space);
+  interpolate(u, Material());
+  const Matrix J = assembler.make_matrix();
+  const Vector r = assembler.make_vector();
+  assembler.assemble_jacobian(J, Material(), u);
+  assembler.assemble_residual(r, Material(), u);
+  print(host_vector(J.values));
+  print(host_vector(r));
+}
+
+/// The last tenth of the cells are group 2.
+Mesh grouped_box(CellType type, int n) {
+  detail::MeshData data = detail::box_data(type, n);
+  const std::vector<double> shifts = random_values(data.coordinates.size());
+  for (std::size_t k = 0; k < shifts.size(); ++k) data.coordinates[k] += 0.05 / n * shifts[k];
+  const auto cells = static_cast<int>(data.cells[0].numbers.size());
+  std::vector<int> members(cells / 10);
+  std::iota(members.begin(), members.end(), cells - cells / 10);
+  data.groups = {{"last", 2, 3, {members}, {}}};
+  return Mesh(data);
+}
+
+}  // namespace
+}  // namespace tenon::test
+
 int main(int argc, char** argv) try {
   using namespace tenon;
+  using namespace tenon::test;
   const Kokkos::ScopeGuard kokkos(argc, argv);
-  for (const CellType type : test::cell_types) {
-    const Mesh mesh = test::skewed_box(type, 5);
-    for (const test::Csr& matrix : {test::assembled(Space(mesh, {3}), Diffusion{}),
-                                    test::assembled(Space(mesh, {1, {mesh.dim()}}), Elasticity{}),
-                                    test::assembled(Space(mesh, Nedelec{2}), Mass{})}) {
-      const std::string_view bytes(reinterpret_cast<const char*>(matrix.values.data()),
-                                   matrix.values.size() * sizeof(double));
-      std::cout << "digest " << std::hash<std::string_view>()(bytes) << '\n';
+  for (const CellType type : cell_types) {
+    const Mesh mesh = skewed_box(type, 5);
+    print(assembled(Space(mesh, {3}), Diffusion{}).values);
+    print(assembled(Space(mesh, {1, {mesh.dim()}}), Elasticity{}).values);
+    print(assembled(Space(mesh, Nedelec{2}), Mass{}).values);
+    print({Assembler(DefaultExec(), Space(mesh, {2})).integrate(Hot())});
+    for (const int p : {1, 2}) {
+      print_newton_step<Scalar, Hot>(Space(mesh, {p}));
+      print_newton_step<Vec3, Rubber>(Space(mesh, {p, {3}}));
     }
+    if (mesh.dim() == 3) print(assembled(Space(grouped_box(type, 18), {1}), ByGroup()).values);
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

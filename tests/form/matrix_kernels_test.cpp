@@ -1,5 +1,5 @@
-// The kernels on packs and on waves, against the plain contraction of tensors at points.
-#include <tenon/form/detail/sampler.hpp>
+// Each kernel against the plain contraction from tables, and which kernel a form gets.
+#include <tenon/form/detail/pipeline.hpp>
 
 #include "support/error_message.hpp"
 #include "support/meshes.hpp"
@@ -13,23 +13,31 @@ struct Asking {
   bool has_values = true;
   bool is_constant = false;
   int place_from = 1 << 30;
-  /// Asks for the place and ignores it.
-  bool is_reference = false;
 
   KOKKOS_FUNCTION double coefficient(const Point& p) const {
-    const double one = is_reference ? 1 + 0 * p.x()[0] : 1;
-    if (is_constant) return one;
-    return p.cell() < place_from ? one + p.cell() * p.cell_size() : 2 + p.x()[1] + p.normal()[2];
+    if (is_constant) return 1;
+    return p.cell() < place_from ? 1 + p.cell() * p.cell_size() : 2 + p.x()[1] + p.normal()[2];
   }
   KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point p) const {
-    const double values = u.value() * (v.value() + 3 * v.grad()[1]) - u.grad()[0] * v.value();
-    return coefficient(p) * dot(u.grad(), v.grad()) + u.grad()[0] * v.grad()[1] +
-           (has_values ? values : 0);
+    const double slopes = coefficient(p) * dot(u.grad(), v.grad()) + u.grad()[0] * v.grad()[1];
+    if (!has_values) return slopes;
+    return slopes + u.value() * (v.value() + 3 * v.grad()[1]) - u.grad()[0] * v.value();
   }
   KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point p) const {
-    const double values = u.value()[1] * v.div() + dot(u.value() + u.curl(), v.value());
-    return coefficient(p) * Elasticity{}(u, v, p) + u.grad()[0][1] * v.grad()[1][1] +
-           (has_values ? values : 0);
+    const double slopes = coefficient(p) * Elasticity{}(u, v, p) + u.grad()[0][1] * v.grad()[1][1];
+    if (!has_values) return slopes;
+    return slopes + u.value()[1] * v.div() + dot(u.value() + u.curl(), v.value());
+  }
+};
+
+/// The same with one more input. If that is a function of the host, it gets the plainest kernel.
+struct Plainly {
+  Asking form;
+
+  template <class V>
+  KOKKOS_FUNCTION double operator()(const Trial<V>& u, const Test<V>& v, const Point& p,
+                                    double one) const {
+    return one * form(u, v, p);
   }
 };
 
@@ -54,16 +62,14 @@ std::vector<detail::Machine> kinds_of_machine() {
 void expect_as_by_points(const Space& space, Asking form, std::optional<int> degree = {}) {
   Assembler assembler(DefaultExec(), space, degree);
   const Matrix A = assembler.make_matrix();
-  Asking reference = form;
-  reference.is_reference = true;
-  detail::sampler_of(assembler).machine = {1, 0, true};
+  const OnHost one{[](const Point& /*p*/) { return 1.0; }};
   const ToolEvents events =
-      record_events([&] { assembler.assemble(A, 3.0 * integral(reference)); });
-  ASSERT_THAT(events.kernels, testing::Contains("tenon::form::contract"));
+      record_events([&] { assembler.assemble(A, 3.0 * integral(Plainly{form}, one)); });
+  ASSERT_THAT(events.kernels, testing::Contains("tenon::form::teams::tables"));
   const auto expected = host_vector(A.values);
   const double largest = *std::max_element(expected.begin(), expected.end());
   for (const detail::Machine& machine : kinds_of_machine()) {
-    detail::sampler_of(assembler).machine = machine;
+    detail::pipeline_of(assembler).machine = machine;
     assembler.assemble(A, 3.0 * integral(form));
     const auto actual = host_vector(A.values);
     for (std::size_t k = 0; k < actual.size(); ++k)
@@ -105,31 +111,65 @@ TEST(MatrixKernels, AgreeOnOneCube) {
   }
 }
 
-TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceNeedsNoContraction) {
-  for (const auto& [type, kernel] :
-       {std::pair(CellType::tetrahedron, "tenon::form::simplex_matrices"),
-        std::pair(CellType::hexahedron, "tenon::form::hexahedron_matrices")}) {
-    Assembler assembler(DefaultExec(), Space(make_box(type, 2), {2}));
-    detail::sampler_of(assembler).machine = kinds_of_machine().back();
-    const Matrix A = assembler.make_matrix();
-    for (const bool is_constant : {true, false}) {
-      const auto kernels = record_events([&] {
-                             assembler.assemble(A, Asking{true, is_constant});
-                           }).kernels;
-      EXPECT_THAT(kernels, testing::Contains(kernel));
-      EXPECT_EQ(std::count(kernels.begin(), kernels.end(), "tenon::form::integrand"),
-                is_constant ? 1 : 2);
-    }
-  }
+TEST(MatrixKernels, TheChoiceFollowsTheCellsAndWhatIsRead) {
+  using detail::Read;
+  const auto chosen = [](const detail::Work& work) {
+    return detail::label(detail::choose_kernel(work)).substr(std::strlen("tenon::form::"));
+  };
+  constexpr auto hexahedron = CellType::hexahedron;
+  constexpr auto slopes = Read::test_gradient | Read::trial_gradient;
+  EXPECT_EQ(chosen({}), "packs::linear");
+  EXPECT_EQ(chosen({.cell = hexahedron, .degree = 4}), "packs::axes");
+  EXPECT_EQ(chosen({.is_plain = false}), "teams::tables");
+  EXPECT_EQ(chosen({.rank = 0}), "teams::points");
+  EXPECT_EQ(chosen({.lane_loops = true}), "threads::linear");
+  EXPECT_EQ(chosen({.lane_loops = true, .input_order = 2}), "teams::tables");
+  EXPECT_EQ(chosen({.lane_loops = true, .components = 3, .reads = slopes}), "teams::reference");
+  EXPECT_EQ(chosen({.lane_loops = true, .cell = hexahedron}), "threads::trilinear");
+  EXPECT_EQ(chosen({.lane_loops = true, .cell = hexahedron, .components = 3}), "teams::trilinear");
+  EXPECT_EQ(
+      chosen(
+          {.lane_loops = true, .cell = hexahedron, .test_order = 2, .trial_order = 2, .degree = 4}),
+      "teams::axes");
 }
 
-TEST(MatrixKernels, FirstOrderDiffusionHasAClosedForm) {
+TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceIsCalledAtOnePointOfASimplex) {
+  Assembler assembler(DefaultExec(), Space(make_box(CellType::tetrahedron, 2), {2}));
+  const Matrix A = assembler.make_matrix();
+  const auto last_kernel = [&](const Asking& form) {
+    const auto kernels = record_events([&] { assembler.assemble(A, form); }).kernels;
+    return *std::find_if(kernels.rbegin(), kernels.rend(),
+                         [](const std::string& name) { return name.starts_with("tenon::form"); });
+  };
+  EXPECT_THAT(last_kernel({true, true}), testing::EndsWith("::reference"));
+  EXPECT_THAT(last_kernel({true, false}), testing::EndsWith("::reference"));
+  EXPECT_THAT(last_kernel({true, false, 47}), testing::EndsWith("::tables"));
+}
+
+TEST(MatrixKernels, GiveTheSameBitsInBatchesOfAnySize) {
   for (const CellType type : {CellType::tetrahedron, CellType::hexahedron}) {
-    Assembler assembler(DefaultExec(), Space(skewed_box(type, 2), {1}));
-    detail::sampler_of(assembler).machine = kinds_of_machine().back();
-    const Matrix A = assembler.make_matrix();
-    const ToolEvents events = record_events([&] { assembler.assemble(A, Asking{false, true}); });
-    EXPECT_THAT(events.kernels, testing::Contains("tenon::form::first_order_matrices"));
+    for (const Lagrange element : {Lagrange{1}, Lagrange{2}, Lagrange{1, {3}}}) {
+      const Space space(skewed_box(type, 4), element);
+      Assembler assembler(DefaultExec(), space);
+      detail::Pipeline& pipeline = detail::pipeline_of(assembler);
+      const auto all = detail::make_integrals<detail::Job::matrix, Scalar>(
+          pipeline, space, space, integral(Asking{true, false, 30}), nullptr);
+      const detail::Piece& piece = pipeline.domain().pieces[0];
+      const int side = space.restriction().dofs_per_element();
+      const auto in_batches = [&](Index size) {
+        const auto array =
+            detail::zeros<double***>(DefaultExec(), "test::matrices", piece.size, side, side);
+        for (Index first = 0; first < piece.size; first += size) {
+          const std::pair items(first, std::min(first + size, piece.size));
+          pipeline.elements(all[0], piece, {}, first,
+                            KernelView(array).subview(items, Kokkos::ALL, Kokkos::ALL));
+        }
+        return host_vector(array);
+      };
+      const auto whole = in_batches(piece.size);
+      EXPECT_GT(largest_magnitude(whole), 0);
+      for (const Index size : {8, 24}) EXPECT_EQ(in_batches(size), whole);
+    }
   }
 }
 
@@ -141,7 +181,7 @@ TEST(MatrixKernels, AFaultInAConstantIntegrandNamesTheLowestCell) {
     Assembler assembler(DefaultExec(), Space(Mesh(data), {1}));
     const Matrix A = assembler.make_matrix();
     for (const detail::Machine& machine : kinds_of_machine()) {
-      detail::sampler_of(assembler).machine = machine;
+      detail::pipeline_of(assembler).machine = machine;
       EXPECT_THAT(error_message([&] {
                     assembler.assemble(A, Faulty{1, 1});
                   }),

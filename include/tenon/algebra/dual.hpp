@@ -4,7 +4,7 @@
 #include <math.h>    // NOLINT(modernize-deprecated-headers)
 #include <stdlib.h>  // NOLINT(modernize-deprecated-headers)
 
-#include <tenon/compat/kokkos.hpp>
+#include <tenon/compat/pure_math.hpp>
 
 namespace tenon {
 
@@ -33,7 +33,7 @@ struct Dual {
   friend KOKKOS_FORCEINLINE_FUNCTION Dual operator*(Dual a, double b) { return b * a; }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual operator/(Dual a, Dual b) {
     const double ratio = a.value / b.value;
-    return {ratio, (a.derivative - ratio * b.derivative) / b.value};
+    return {ratio, (a.derivative - ratio * b.derivative) * (1 / b.value)};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Dual& operator+=(Dual b) { return *this = *this + b; }
@@ -56,45 +56,46 @@ struct Dual {
   friend KOKKOS_FORCEINLINE_FUNCTION Dual fmin(Dual a, Dual b) { return b < a ? b : a; }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual fmax(Dual a, Dual b) { return b > a ? b : a; }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual sqrt(Dual a) {
-    const double root = ::sqrt(a.value);
+    const double root = detail::pure::sqrt(a.value);
     return a.chain(root, 0.5 / root);
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual cbrt(Dual a) {
-    const double root = ::cbrt(a.value);
+    const double root = detail::pure::cbrt(a.value);
     return a.chain(root, 1 / (3 * root * root));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual exp(Dual a) {
-    const double power = ::exp(a.value);
+    const double power = detail::pure::exp(a.value);
     return a.chain(power, power);
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual log(Dual a) {
-    return a.chain(::log(a.value), 1 / a.value);
+    return a.chain(detail::pure::log(a.value), 1 / a.value);
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual pow(Dual a, double n) {
-    return a.chain(::pow(a.value, n), n == 0 ? 0 : n * ::pow(a.value, n - 1));
+    return a.chain(detail::pure::pow(a.value, n),
+                   n == 0 ? 0 : n * detail::pure::pow(a.value, n - 1));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual pow(Dual a, Dual n) {
     const Dual power = pow(a, n.value);
-    return power + n.chain(0, power == 0 ? 0 : power.value * ::log(a.value));
+    return power + n.chain(0, power == 0 ? 0 : power.value * detail::pure::log(a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual sin(Dual a) {
-    return a.chain(::sin(a.value), ::cos(a.value));
+    return a.chain(detail::pure::sin(a.value), detail::pure::cos(a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual cos(Dual a) {
-    return a.chain(::cos(a.value), -::sin(a.value));
+    return a.chain(detail::pure::cos(a.value), -detail::pure::sin(a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual tan(Dual a) { return sin(a) / cos(a); }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual atan(Dual a) {
-    return a.chain(::atan(a.value), 1 / (1 + a.value * a.value));
+    return a.chain(detail::pure::atan(a.value), 1 / (1 + a.value * a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual tanh(Dual a) {
-    const double t = ::tanh(a.value);
+    const double t = detail::pure::tanh(a.value);
     return a.chain(t, 1 - t * t);
   }
 
   /// A function of this number, from its value and its slope here.
   KOKKOS_FORCEINLINE_FUNCTION Dual chain(double result, double slope) const {
-    return {result, derivative == 0 ? 0 : slope * derivative};
+    return {result, detail::pure::zero_unless(derivative != 0, slope * derivative)};
   }
 };
 

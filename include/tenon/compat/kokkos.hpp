@@ -122,6 +122,24 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #define TENON_NO_UNROLL
 #endif
 
+// For a loop of constant length whose indices must become constants on a host too, and for a host's
+// function that must inline all that it calls. With a sanitizer, both take minutes to compile.
+#if defined(TENON_HAS_GPU) || defined(__SANITIZE_ADDRESS__)
+#define TENON_UNROLL_ALWAYS TENON_UNROLL
+#define TENON_INLINE_CALLS
+#else
+#define TENON_UNROLL_ALWAYS _Pragma("GCC unroll 64")
+#define TENON_INLINE_CALLS __attribute__((flatten))
+#endif
+
+// For a small function that calls a lambda. If it were forced inline, g++ would not have the lambda
+// ready for TENON_INLINE_CALLS, and would leave calls in a kernel's innermost loop.
+#if defined(__clang__) || defined(TENON_HAS_GPU)
+#define TENON_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#else
+#define TENON_INLINE inline
+#endif
+
 // They help g++ to use SIMD: for a loop whose passes share no memory, and for a short one that it
 // would unroll first. Clang needs neither.
 #if defined(__clang__) || defined(TENON_HAS_GPU)
@@ -138,6 +156,10 @@ inline constexpr int rank_of = static_cast<int>(View::traits::rank);
 #else
 #define TENON_ONE_HOST_COPY KOKKOS_INLINE_FUNCTION __attribute__((noinline))
 #endif
+
+// For a rare step that many kernels share. It takes its arguments by value: a reference into a
+// kernel's captures would make a GPU copy all of them.
+#define TENON_OUT_OF_LINE KOKKOS_INLINE_FUNCTION __attribute__((noinline))
 
 // For what runs only after a check has failed. It stays out of the kernel that checks.
 #ifdef KOKKOS_ENABLE_HIP

@@ -1,15 +1,22 @@
+// The class that assembles forms into matrices, vectors and numbers.
 #pragma once
 
 #include <memory>
 #include <tenon/check/detail/data_of.hpp>
-#include <tenon/form/detail/make_job.hpp>
+#include <tenon/form/detail/make_integrals.hpp>
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/restriction/update.hpp>
 
 namespace tenon {
+
+class Assembler;
+
 namespace detail {
-class Sampler;
+
 struct AssemblerState;
+
+Pipeline& pipeline_of(Assembler& assembler);
+
 }  // namespace detail
 
 /// Which dofs a matrix has entries for: those of one cell, or also those of two that share a facet,
@@ -49,30 +56,23 @@ class Assembler {
   /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix,
-        jobs(form, 2,
-             [&](const auto& term) { return detail::matrix_job(trial_space(), space(), term); }),
-        update);
+    sum(matrix, integrals<detail::Job::matrix>(form), update);
   }
   template <class AnyForm>
   void assemble(const MatrixFree& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix,
-        jobs(form, 2,
-             [&](const auto& term) { return detail::matrix_job(trial_space(), space(), term); }),
-        update);
+    sum(matrix, integrals<detail::Job::matrix>(form), update);
   }
 
   /// A linear form: `(Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Vector& vector, const AnyForm& form, Update update = Update::overwrite) {
-    sum(vector, jobs(form, 1, [&](const auto& term) { return detail::vector_job(space(), term); }),
-        update);
+    sum(vector, integrals<detail::Job::vector>(form), update);
   }
 
   /// A functional: `(Point p, inputs...)`.
   template <class AnyForm>
   double integrate(const AnyForm& form) {
-    return sum(jobs(form, 0, [](const auto& term) { return detail::functional_job(term); }));
+    return sum(integrals<detail::Job::functional>(form));
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
@@ -80,8 +80,7 @@ class Assembler {
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
     check_space("the unknown field", u.space());
-    sum(residual,
-        jobs(form, 1, [&](const auto& term) { return detail::residual_job(space(), term, u); }),
+    sum(residual, integrals<detail::Job::residual, V>(form, &detail::data_of(u)),
         Update::overwrite);
   }
 
@@ -89,8 +88,7 @@ class Assembler {
   template <class AnyMatrix, class AnyForm, class V>
   void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
     check_space("the unknown field", u.space());
-    sum(jacobian,
-        jobs(form, 2, [&](const auto& term) { return detail::jacobian_job(space(), term, u); }),
+    sum(jacobian, integrals<detail::Job::jacobian, V>(form, &detail::data_of(u)),
         Update::overwrite);
   }
 
@@ -99,25 +97,20 @@ class Assembler {
   friend class BlockAssembler;
   explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : data_(std::move(state)) {}
 
-  using Jobs = std::vector<detail::TermJob>;
-
-  template <class AnyForm, class Job>
-  Jobs jobs(const AnyForm& form, int functions, const Job& job) const {
-    return detail::jobs_of(space(), detail::as_form(form), functions, job);
+  /// `U` is the type of the `solution`, if there is one.
+  template <detail::Job J, class U = Scalar, class AnyForm>
+  detail::Integrals integrals(const AnyForm& form, const detail::AnyField* solution = nullptr) {
+    return detail::make_integrals<J, U>(detail::pipeline_of(*this), trial_space(), space(),
+                                        detail::as_form(form), solution);
   }
 
   void check_space(const char* what, const Space& on) const;
-  void sum(const Matrix& matrix, const Jobs& all, Update update);
-  void sum(const MatrixFree& matrix, const Jobs& all, Update update);
-  void sum(const Vector& vector, const Jobs& all, Update update);
-  double sum(const Jobs& all);
+  void sum(const Matrix& matrix, const detail::Integrals& all, Update update);
+  void sum(const MatrixFree& matrix, const detail::Integrals& all, Update update);
+  void sum(const Vector& vector, const detail::Integrals& all, Update update);
+  double sum(const detail::Integrals& all);
 
   std::shared_ptr<detail::AssemblerState> data_;
 };
 
-namespace detail {
-
-Sampler& sampler_of(Assembler& assembler);
-
-}  // namespace detail
 }  // namespace tenon

@@ -1,17 +1,32 @@
+// Forms: sums of integrals, each with its integrand, its inputs and its measure.
 #pragma once
 
-#include <tenon/form/detail/interior.hpp>
+#include <tenon/form/detail/inputs.hpp>
+#include <tenon/form/flux.hpp>
 #include <tuple>
 
 namespace tenon {
 namespace detail {
 
-template <class Integrand, class... Inputs>
+template <bool IsInterior, class Integrand, class... Inputs>
 struct Term {
+  static constexpr bool is_interior = IsInterior;
+
   Integrand integrand;
   std::tuple<Inputs...> inputs;
-  Measure measure = {};
+  Measure measure = {.is_interior = IsInterior};
+  double factor = 1;
 };
+
+template <bool IsInterior, class Integrand, class... Inputs>
+Term<IsInterior, Integrand, Inputs...> make_term(const Integrand& integrand,
+                                                 const Inputs&... inputs) {
+  static_assert((... && IsInput<Inputs>),
+                "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
+                "capture anything else.");
+  require_copyable_to_device<Integrand>();
+  return {integrand, {inputs...}};
+}
 
 }  // namespace detail
 
@@ -23,7 +38,7 @@ struct Form {
   /// The same over a group of cells or of facets, given as a selector of Mesh::group. Throws if a
   /// term has a group already.
   [[nodiscard]] Form over(const std::string& group) const {
-    return changed([&](detail::Measure& measure) {
+    return changed([&](detail::Measure& measure, double& /*factor*/) {
       if (measure.group) {
         detail::fail("Form: a term is over '", *measure.group, "' already, and cannot be over '",
                      group, "' too; add one form for each group");
@@ -34,11 +49,11 @@ struct Form {
 
   /// The same with another rule than the assembler's.
   [[nodiscard]] Form with_degree(int degree) const {
-    return changed([&](detail::Measure& measure) { measure.degree = degree; });
+    return changed([&](detail::Measure& measure, double& /*factor*/) { measure.degree = degree; });
   }
 
   friend Form operator*(double factor, const Form& form) {
-    return form.changed([&](detail::Measure& measure) { measure.factor *= factor; });
+    return form.changed([&](detail::Measure& /*measure*/, double& own) { own *= factor; });
   }
   friend Form operator-(const Form& form) { return -1.0 * form; }
 
@@ -55,7 +70,7 @@ struct Form {
   template <class Change>
   Form changed(const Change& change) const {
     Form copy = *this;
-    std::apply([&](Terms&... term) { (change(term.measure), ...); }, copy.terms);
+    std::apply([&](Terms&... term) { (change(term.measure, term.factor), ...); }, copy.terms);
     return copy;
   }
 };
@@ -63,21 +78,17 @@ struct Form {
 /// The integral over all cells. After its Point, the integrand gets the value of each input: a
 /// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for OnHost.
 template <class Integrand, class... Inputs>
-Form<detail::Term<Integrand, Inputs...>> integral(const Integrand& integrand,
-                                                  const Inputs&... inputs) {
-  static_assert((... && detail::IsInput<Inputs>),
-                "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
-                "capture anything else.");
-  detail::require_copyable_to_device<Integrand>();
-  return {{detail::Term<Integrand, Inputs...>{integrand, {inputs...}}}};
+Form<detail::Term<false, Integrand, Inputs...>> integral(const Integrand& integrand,
+                                                         const Inputs&... inputs) {
+  return {{detail::make_term<false>(integrand, inputs...)}};
 }
 
 /// The integral over all facets between two cells or, with `over`, those of a group. The integrand
 /// gets a Sides of each Trial, Test, Unknown and Known.
 template <class Integrand, class... Inputs>
 auto interior_integral(const Integrand& integrand, const Inputs&... inputs) {
-  detail::require_copyable_to_device<Integrand>();
-  return integral(detail::Interior<Integrand>{integrand}, detail::on_both_sides(inputs)...);
+  const auto term = detail::make_term<true>(integrand, detail::on_both_sides(inputs)...);
+  return Form<std::remove_const_t<decltype(term)>>{{term}};
 }
 
 namespace detail {
@@ -91,6 +102,11 @@ template <class... Terms>
 const Form<Terms...>& as_form(const Form<Terms...>& form) {
   return form;
 }
+
+template <class AnyForm>
+inline constexpr bool has_interior_term = false;
+template <class... Terms>
+inline constexpr bool has_interior_term<Form<Terms...>> = (... || Terms::is_interior);
 
 }  // namespace detail
 }  // namespace tenon

@@ -39,9 +39,12 @@ struct Elasticity {
     const double mu = young / (2 * (1 + nu));
     const double lambda = 2 * mu * nu / (1 - (plane_stress ? nu : 2 * nu));
     // In plane stress the strains along z are free, so those that are given have no effect.
-    const T swelling = plane_stress ? gradient[0][0] + gradient[1][1] : trace(gradient);
-    Mat3Of<T> sigma = 2 * mu * sym(gradient) + lambda * swelling * identity();
-    if (plane_stress) sigma[2][2] = sigma[0][2] = sigma[2][0] = sigma[1][2] = sigma[2][1] = 0;
+    // They are multiplied by 0, since a branch would keep a CPU from using SIMD.
+    const double kept = plane_stress ? 0 : 1;
+    const T swelling = gradient[0][0] + gradient[1][1] + kept * gradient[2][2];
+    Mat3Of<T> sigma = 2 * mu * sym(gradient);
+    for (int k = 0; k < 3; ++k) sigma[k][k] += lambda * swelling;
+    for (int k = 0; k < 3; ++k) sigma[2][k] = sigma[k][2] = kept * sigma[k][2];
     return sigma;
   }
 

@@ -2,56 +2,44 @@
 #pragma once
 
 #include <tenon/algebra/tensor.hpp>
+#include <tenon/form/detail/reads.hpp>
 
 namespace tenon {
-
-namespace detail {
-
-/// What an integrand has asked a Point for. With no inputs, it cannot vary with anything else.
-struct PointUse {
-  bool cell = false;
-  bool place = false;
-};
-
-}  // namespace detail
 
 /// Where an integrand is being evaluated.
 class Point {
  public:
   Point() = default;
   /// @private
-  KOKKOS_FORCEINLINE_FUNCTION Point(const Vec3& position, const Vec3& unit_normal, double size,
-                                    int group_number, int cell_index,
-                                    detail::PointUse* use = nullptr)
+  TENON_INLINE Point(const Vec3& position, const Vec3& unit_normal, double size, int group_number,
+                     int cell_index, detail::Reads* reads = nullptr)
       : x_(position),
         normal_(unit_normal),
         cell_size_(size),
         group_(group_number),
         cell_(cell_index),
-        use_(use) {}
+        witness_{reads} {}
 
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3& x() const { return of_place(x_); }
+  TENON_INLINE const Vec3& x() const { return of_place(x_); }
   /// Of length 1: outward on the boundary, and the file's on a facet inside the body. Within a cell
   /// it is that of a surface, or 0.
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3& normal() const { return of_place(normal_); }
+  TENON_INLINE const Vec3& normal() const { return of_place(normal_); }
   /// The longest distance between two of the cell's vertices. An interior facet has the less of
   /// two.
-  KOKKOS_FORCEINLINE_FUNCTION double cell_size() const { return of_cell(cell_size_); }
+  TENON_INLINE double cell_size() const { return of_cell(cell_size_); }
   /// The number of the group that the integral is over. Over all cells, it is that of the mesh's
   /// first group that holds the cell, or 0.
-  KOKKOS_FORCEINLINE_FUNCTION int group() const { return of_cell(group_); }
+  TENON_INLINE int group() const { return of_cell(group_); }
   /// The cell's place in the mesh, counted through `Mesh::cells()`. It indexes your own data.
-  KOKKOS_FORCEINLINE_FUNCTION int cell() const { return of_cell(cell_); }
+  TENON_INLINE int cell() const { return of_cell(cell_); }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3& of_place(const Vec3& value) const {
-    if (use_ != nullptr) use_->place = true;
-    return value;
+  TENON_INLINE const Vec3& of_place(const Vec3& value) const {
+    return witness_.saw(detail::Read::place, value);
   }
   template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION T of_cell(T value) const {
-    if (use_ != nullptr) use_->cell = true;
-    return value;
+  TENON_INLINE T of_cell(T value) const {
+    return witness_.saw(detail::Read::cell, value);
   }
 
   Vec3 x_;
@@ -59,7 +47,7 @@ class Point {
   double cell_size_ = 0;
   int group_ = 0;
   int cell_ = 0;
-  detail::PointUse* use_ = nullptr;
+  detail::Witness witness_;
 };
 
 namespace detail {
@@ -70,22 +58,26 @@ enum class Role { trial, test, known };
 template <class Value, Role R>
 class FunctionAtPoint {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION FunctionAtPoint(const Value& own_value, const Vec3Of<Value>& gradient)
-      : value_(own_value), gradient_(gradient) {}
+  TENON_INLINE FunctionAtPoint(const Value& own_value, const Vec3Of<Value>& gradient,
+                               const Witness& witness = {})
+      : value_(own_value), gradient_(gradient), witness_(witness) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION const Value& value() const { return value_; }
-  KOKKOS_FORCEINLINE_FUNCTION const Vec3Of<Value>& grad() const { return gradient_; }
+  TENON_INLINE const Value& value() const { return witness_.saw(witness_.of_value, value_); }
+  TENON_INLINE const Vec3Of<Value>& grad() const {
+    return witness_.saw(witness_.of_gradient, gradient_);
+  }
 
   /// For vectors.
-  KOKKOS_FORCEINLINE_FUNCTION auto div() const { return trace(gradient_); }
-  KOKKOS_FORCEINLINE_FUNCTION Value curl() const {
-    const Vec3Of<Value>& g = gradient_;
+  TENON_INLINE auto div() const { return trace(grad()); }
+  TENON_INLINE Value curl() const {
+    const Vec3Of<Value>& g = grad();
     return {{g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]}};
   }
 
  private:
   Value value_;
   Vec3Of<Value> gradient_;
+  Witness witness_;
 };
 
 }  // namespace detail
@@ -110,10 +102,10 @@ struct Sides {
   Function inside;
   Function outside;
 
-  KOKKOS_FORCEINLINE_FUNCTION Function jump() const {
+  TENON_INLINE Function jump() const {
     return {inside.value() - outside.value(), inside.grad() - outside.grad()};
   }
-  KOKKOS_FORCEINLINE_FUNCTION Function mean() const {
+  TENON_INLINE Function mean() const {
     return {0.5 * (inside.value() + outside.value()), 0.5 * (inside.grad() + outside.grad())};
   }
 };

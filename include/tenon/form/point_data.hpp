@@ -2,7 +2,8 @@
 #pragma once
 
 #include <tenon/check/detail/data_of.hpp>
-#include <tenon/form/detail/term_job.hpp>
+#include <tenon/form/detail/integral.hpp>
+#include <tenon/form/point.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
 
 namespace tenon {

@@ -21,8 +21,8 @@ struct Sampled {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): the type may be double itself.
   static constexpr int width = sizeof(Type) / sizeof(double);
 
-  static TermJob job(const Function& function, const Inputs&... inputs) {
-    return make_job({}, ValuePass<Function>{function}, inputs...);
+  static Integral integral(const Function& function, const Inputs&... inputs) {
+    return integral_of_values(AsEntries<Function>{function}, inputs...);
   }
 
   /// As (item, width).
@@ -31,10 +31,24 @@ struct Sampled {
   }
 };
 
-void run_at_points(Sampler& sampler, TermJob job, const PointLayout& output);
-void mean_at_nodes(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_node);
-void mean_in_cells(Sampler& sampler, TermJob job, const KernelView<double, 2>& by_cell);
-void mean_at(Sampler& sampler, const TermJob& job, const Vec3& x,
+/// Writes a function's value to a PointData.
+template <class T, class Function>
+struct ToPointData {
+  Function function;
+  KernelView<T> values;
+
+  template <class At, class... Arguments>
+  TENON_INLINE Mat3 operator()(const At& at, const Arguments&... all) const {
+    const T result = function(all...);
+    values(at.datum()) = result;
+    return {};
+  }
+};
+
+void run_at_points(Pipeline& pipeline, Integral integral, const PointLayout& output);
+void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node);
+void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell);
+void mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
              const KernelView<double, 2>& result);
 
 template <class V, class Exact>
@@ -77,11 +91,10 @@ void evaluate(Assembler& assembler, const PointData<T>& data, const Function& fu
               const Inputs&... inputs) {
   static_assert(std::is_invocable_r_v<T, const Function&, const Point&, detail::ValueOf<Inputs>...>,
                 "Tenon: a function for PointData<T> takes (Point p, inputs...) and returns a T.");
-  detail::run_at_points(
-      detail::sampler_of(assembler),
-      detail::make_job({.degree = detail::data_of(data).degree},
-                       detail::DataPass<T, Function>{function, data.values()}, inputs...),
-      detail::data_of(data));
+  detail::run_at_points(detail::pipeline_of(assembler),
+                        detail::integral_of_values(
+                            detail::ToPointData<T, Function>{function, data.values()}, inputs...),
+                        detail::data_of(data));
 }
 
 /// The same for a History's trial state. Its committed state stays as it is.
@@ -102,7 +115,7 @@ auto recover(Assembler& assembler, const Function& function, const Inputs&... in
   Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
       detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::recovered",
                                                 assembler.space().num_nodes());
-  detail::mean_at_nodes(detail::sampler_of(assembler), Sampled::job(function, inputs...),
+  detail::mean_at_nodes(detail::pipeline_of(assembler), Sampled::integral(function, inputs...),
                         Sampled::doubles(values));
   return values;
 }
@@ -114,7 +127,7 @@ auto cell_means(Assembler& assembler, const Function& function, const Inputs&...
   Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
       detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::cell_means",
                                                 assembler.space().mesh().num_cells());
-  detail::mean_in_cells(detail::sampler_of(assembler), Sampled::job(function, inputs...),
+  detail::mean_in_cells(detail::pipeline_of(assembler), Sampled::integral(function, inputs...),
                         Sampled::doubles(values));
   return values;
 }
@@ -125,7 +138,7 @@ template <class Function, class... Inputs>
 auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
   const auto value = detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::probe", 1);
-  detail::mean_at(detail::sampler_of(assembler), Sampled::job(function, inputs...), x,
+  detail::mean_at(detail::pipeline_of(assembler), Sampled::integral(function, inputs...), x,
                   Sampled::doubles(value));
   return detail::entry_on_host(assembler.exec(), value, 0);
 }

@@ -13,8 +13,6 @@ struct AnyField {
   Space space;
   Vector values;
   bool is_scalar;
-  /// As an input on interior facets: 0 for the inside, and 1 for the outside.
-  int side = 0;
 
   /// Throws unless the values and the type fit the space.
   AnyField(const Space& on, const Vector& dofs, bool scalar);
@@ -108,16 +106,6 @@ struct DofValues {
   template <std::convertible_to<Vector> View>
   DofValues(const View& view) : values(view) {}
 };
-
-namespace detail {
-
-template <class V>
-Field<V> on_side(Field<V> field, int side) {
-  Access::data(field).side = side;
-  return field;
-}
-
-}  // namespace detail
 
 /// Gives `field` the dofs of `function(x)`: its values at the nodes, or its moments. It runs on the
 /// device, and waits.

@@ -4,12 +4,14 @@
 #include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
-#include <tenon/parallel/detail/team_shape.hpp>
 
-#include "stored_term.hpp"
+#include "product.hpp"
 
 namespace tenon::detail {
 namespace {
+
+/// With 8 nodes, it saves a GPU less than its steps cost.
+constexpr int least_axis_nodes = runs_on_host<DefaultExec> ? 2 : 3;
 
 template <int N>
 struct AxisTables {
@@ -29,11 +31,11 @@ struct Cube {
   static constexpr int size = N * N * pitch;
 
   /// (term, place)
-  KernelView<double, 2> terms;
+  KernelView<UnitReal, 2> terms;
 
   /// Point k of one of the N² lines along an axis.
   template <int Along>
-  KOKKOS_FORCEINLINE_FUNCTION static int place(int line, int k) {
+  TENON_INLINE static int place(int line, int k) {
     if (Along == 0) return line * pitch + k;
     if (Along == 1) return (line / N * N + k) * pitch + line % N;
     return (k * N + line / N) * pitch + line % N;
@@ -41,141 +43,116 @@ struct Cube {
 
   /// Sets a line of the term `to` to the matrix, or its transpose, times that of `from`.
   template <int Along, bool Transposed = false>
-  KOKKOS_FORCEINLINE_FUNCTION void transform(const double (&matrix)[N][N], int line, int from,
-                                             int to) const {
-    double given[N];
-    TENON_UNROLL
+  TENON_INLINE void transform(const double (&matrix)[N][N], int line, int from, int to) const {
+    UnitReal given[N];
+    TENON_UNROLL_ALWAYS
     for (int k = 0; k < N; ++k) given[k] = terms(from, place<Along>(line, k));
-    TENON_UNROLL
+    TENON_UNROLL_ALWAYS
     for (int i = 0; i < N; ++i) {
-      double sum = 0;
-      TENON_UNROLL
-      for (int k = 0; k < N; ++k) sum += (Transposed ? matrix[k][i] : matrix[i][k]) * given[k];
+      UnitReal sum = (Transposed ? matrix[0][i] : matrix[i][0]) * given[0];
+      TENON_UNROLL_ALWAYS
+      for (int k = 1; k < N; ++k) sum += (Transposed ? matrix[k][i] : matrix[i][k]) * given[k];
       terms(to, place<Along>(line, i)) = sum;
     }
   }
 };
 
-/// One item's cubes, and the lanes that work on them.
-template <int N>
-struct Cubes {
-  const Lanes<DefaultExec>& lanes;
-  const AxisTables<N>& axis;
-  /// (component, term, place)
-  KernelView<double, 3> all;
-  /// N², or 0 for a group that has no item.
-  int lines;
+template <int N, bool Diffusive>
+struct AxesProduct {
+  Product product;
+  AxisTables<N> axis;
+  KernelView<const int> places;
 
-  /// Calls `step(cube, line)` for all lines, once the step before is done.
-  template <class Step>
-  KOKKOS_FORCEINLINE_FUNCTION void each_line(const Step& step) const {
-    lanes.sync();
-    for (Index c = 0; c < all.extent(0); ++c) {
-      const Cube<N> cube{all.subview(c, Kokkos::ALL, Kokkos::ALL)};
-      lanes.share(lines, [&](int line) { step(cube, line); });
+  template <class AnyLanes>
+  TENON_INLINE void operator()(const AnyLanes& lanes, int unit, bool is_active,
+                               const KernelView<UnitReal>& scratch) const {
+    constexpr int v = value_term;
+    using Own = const Cube<N>&;
+    const TensorShape kept = Diffusive ? TensorShape::diffusive() : product.shape;
+    const auto all = scratch.part(0, kept.components * basis_terms * Cube<N>::size)
+                         .reshape(kept.components, basis_terms, Cube<N>::size);
+    // A group of lanes that has no item must still reach each sync.
+    const int lines = is_active ? N * N : 0;
+    const auto each_line = [&](const auto& step) {
+      lanes.sync();
+      TENON_KEEP_LOOP
+      for (int c = 0; c < kept.components; ++c) {
+        const Cube<N> cube{all.subview(c, Kokkos::ALL, Kokkos::ALL)};
+        lanes.share(lines, [&](int line) { step(cube, line); });
+      }
+    };
+    for (int c = 0; c < kept.components; ++c) {
+      lanes.share(
+          lines * N, [&](int n) { return product.load(unit, n, c); },
+          [&](int n, const UnitReal& value) { all(c, v, places(n)) = value; });
     }
-  }
-
-  /// From values at the nodes, in term 0, to all terms at the points.
-  KOKKOS_FORCEINLINE_FUNCTION void interpolate() const {
-    using Own = const Cube<N>&;
-    each_line([&](Own cube, int line) { cube.template transform<0>(axis.values, line, 0, 0); });
-    each_line([&](Own cube, int line) { cube.template transform<1>(axis.values, line, 0, 0); });
+    // From values at the nodes to all terms at the points.
+    each_line([&](Own cube, int line) { cube.template transform<0>(axis.values, line, v, v); });
+    each_line([&](Own cube, int line) { cube.template transform<1>(axis.values, line, v, v); });
     each_line([&](Own cube, int line) {
-      cube.template transform<2>(axis.values, line, 0, 0);
-      cube.template transform<2>(axis.slopes, line, 0, 3);
+      cube.template transform<2>(axis.values, line, v, v);
+      cube.template transform<2>(axis.slopes, line, v, 2);
     });
     each_line([&](Own cube, int line) {
-      cube.template transform<0>(axis.slopes, line, 0, 1);
-      cube.template transform<1>(axis.slopes, line, 0, 2);
+      cube.template transform<0>(axis.slopes, line, v, 0);
+      cube.template transform<1>(axis.slopes, line, v, 1);
     });
     lanes.sync();
-  }
-
-  /// Its transpose, for the terms that `shape` has.
-  KOKKOS_FORCEINLINE_FUNCTION void test(const TensorShape& shape) const {
-    using Own = const Cube<N>&;
-    each_line([&](Own cube, int line) {
-      cube.template transform<0, true>(axis.slopes, line, 1, 1);
-      cube.template transform<1, true>(axis.slopes, line, 2, 2);
-    });
-    each_line([&](Own cube, int line) {
-      cube.template transform<2, true>(axis.slopes, line, 3, 3);
+    lanes.share(lines, [&](int line) {
+      const auto own = product.tensors_of(unit * unit_items);
       TENON_UNROLL
       for (int k = 0; k < N; ++k) {
         const int at = Cube<N>::template place<2>(line, k);
-        const double slopes = cube.terms(1, at) + cube.terms(2, at) + cube.terms(3, at);
-        cube.terms(0, at) = (shape.has(0) ? cube.terms(0, at) : 0) + (shape.has(1) ? slopes : 0);
+        product.multiply<UnitReal, Diffusive>(
+            own, k * N * N + line, [&](int c, int a) -> UnitReal& { return all(c, a, at); });
       }
-      cube.template transform<2, true>(axis.values, line, 0, 0);
+    });
+    // And back, by the transposes.
+    each_line([&](Own cube, int line) {
+      cube.template transform<0, true>(axis.slopes, line, 0, 0);
+      cube.template transform<1, true>(axis.slopes, line, 1, 1);
+    });
+    each_line([&](Own cube, int line) {
+      cube.template transform<2, true>(axis.slopes, line, 2, 2);
+      TENON_UNROLL
+      for (int k = 0; k < N; ++k) {
+        const int at = Cube<N>::template place<2>(line, k);
+        const UnitReal slopes = cube.terms(0, at) + cube.terms(1, at) + cube.terms(2, at);
+        cube.terms(v, at) = kept.has_value ? cube.terms(v, at) + slopes : slopes;
+      }
+      cube.template transform<2, true>(axis.values, line, v, v);
     });
     each_line(
-        [&](Own cube, int line) { cube.template transform<1, true>(axis.values, line, 0, 0); });
+        [&](Own cube, int line) { cube.template transform<1, true>(axis.values, line, v, v); });
     each_line(
-        [&](Own cube, int line) { cube.template transform<0, true>(axis.values, line, 0, 0); });
+        [&](Own cube, int line) { cube.template transform<0, true>(axis.values, line, v, v); });
     lanes.sync();
+    const int end = min(int{unit_items}, product.items() - unit * unit_items);
+    for (int c = 0; c < kept.components; ++c)
+      lanes.share(lines * N,
+                  [&](int n) { product.store(unit, n, c, all(c, v, places(n)), 0, end); });
   }
 };
 
-/// For `Diffusive` forms the shape is a constant: one component's gradients, and symmetric.
 template <int N, bool Diffusive>
-void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                 const KernelView<const double>& x, const KernelView<double, 2>& out) {
-  AxisTables<N> axis{};
-  std::memcpy(&axis, stored.axis_tables.data(), sizeof(axis));
-  const PointTensors tensors(stored);
-  const TensorShape any_shape = stored.shape;
-  const KernelView<const int> places = stored.places;
-  const Index doubles = Index{any_shape.components} * basis_terms * Cube<N>::size;
+void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
+  AxesProduct<N, Diffusive> body{product, {}, stored.places};
+  std::memcpy(&body.axis, stored.axis_tables.data(), sizeof(body.axis));
   // The padding keeps a wave's groups in different banks of scratch.
   constexpr int layer = N * N;
-  const Index padded = (doubles - layer + 15) / 16 * 16 + layer;
-  const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), stored.piece.size, N * N,
-                                                padded * Index{sizeof(double)});
-  launch_for(
-      "tenon::matrix_free::apply_by_axes", shape.policy(exec),
-      KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
-        const TensorShape kept = Diffusive ? TensorShape{1, 1, basis_terms, true} : any_shape;
-        const Worker<DefaultExec> worker(team, shape);
-        const auto all = worker.scratch<double>("tenon::matrix_free::cubes")
-                             .part(0, doubles)
-                             .reshape(kept.components, basis_terms, Cube<N>::size);
-        worker.for_each_item([&](int item, bool active) {
-          const auto& lanes = worker.lanes();
-          const Cubes<N> cubes{lanes, axis, all, active ? N * N : 0};
-          for (int c = 0; c < kept.components; ++c) {
-            lanes.share(
-                cubes.lines * N, [&](int n) { return x(dofs.global.dof(dofs.nodes(item, n), c)); },
-                [&](int n, double value) { all(c, 0, places(n)) = value; });
-          }
-          cubes.interpolate();
-          lanes.share(cubes.lines, [&](int line) {
-            TENON_UNROLL
-            for (int k = 0; k < N; ++k) {
-              const int at = Cube<N>::template place<2>(line, k);
-              tensors.multiply(kept, item, k * N * N + line,
-                               [&](int c, int a) -> double& { return all(c, a, at); });
-            }
-          });
-          cubes.test(kept);
-          for (int c = 0; c < kept.components; ++c) {
-            lanes.share(cubes.lines * N,
-                        [&](int n) { out(item, dofs.local.dof(n, c)) = all(c, 0, places(n)); });
-          }
-        });
-      });
+  const Index size = Index{stored.shape.components} * basis_terms * Cube<N>::size;
+  for_each_unit("tenon::matrix_free::apply_by_axes", exec, product.items(), layer,
+                (size - layer + 15) / 16 * 16 + layer, body);
 }
 
-template <int N = 2>
-void apply_any_size(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                    const KernelView<const double>& x, const KernelView<double, 2>& out) {
+template <int N = least_axis_nodes>
+void apply_any_size(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
   if constexpr (N <= max_order) {
-    if (stored.points > N * N * N) return apply_any_size<N + 1>(exec, stored, dofs, x, out);
+    if (product.points.size() > Index{N} * N * N)
+      return apply_any_size<N + 1>(exec, stored, product);
   }
-  const TensorShape& shape = stored.shape;
-  if (shape.components == 1 && !shape.has(0) && shape.has(1) && shape.symmetric)
-    return apply_cubes<N, true>(exec, stored, dofs, x, out);
-  apply_cubes<N, false>(exec, stored, dofs, x, out);
+  (stored.shape == TensorShape::diffusive() ? apply_cubes<N, true>
+                                            : apply_cubes<N, false>)(exec, stored, product);
 }
 
 /// At point i, of the polynomial that is 1 at point j and 0 at the others.
@@ -194,7 +171,7 @@ double slope_at(const std::vector<Position>& points, int i, int j) {
 void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& stored) {
   const std::vector<Position> points = make_quadrature(CellType::line, degree).points;
   const int n = order + 1;
-  if (std::ssize(points) != n) return;
+  if (std::ssize(points) != n || n < least_axis_nodes) return;
   const auto basis = tabulate_axis(order, points);
   stored.axis_tables.assign(basis.begin(), basis.begin() + Index{n} * n);
   for (int k = 0; k < n * n; ++k) stored.axis_tables.push_back(slope_at(points, k / n, k % n));
@@ -206,7 +183,7 @@ void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& s
 
 void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                    const KernelView<const double>& x, const KernelView<double, 2>& out) {
-  apply_any_size(exec, stored, dofs, x, out);
+  apply_any_size(exec, stored, {stored, dofs, x, out});
 }
 
 }  // namespace tenon::detail

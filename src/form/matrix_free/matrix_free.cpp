@@ -41,7 +41,7 @@ void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y
     detail::fail("MatrixFree::apply: the vector '", x.label(),
                  "' is both the output and the input");
   detail::sum_terms(exec, *data_, y, [&](const auto& stored, const auto& dofs, const auto& out) {
-    (stored.axis_tables.empty() ? detail::apply_by_points : detail::apply_by_axes)(exec, stored,
+    (stored.axis_tables.empty() ? detail::apply_by_tables : detail::apply_by_axes)(exec, stored,
                                                                                    dofs, x, out);
   });
 }
@@ -54,7 +54,7 @@ detail::Array<double**> detail::diagonal_blocks(const DefaultExec& exec, const M
   for (int trial = 0; trial < components; ++trial) {
     sum_terms(exec, *data_of(A), Kokkos::subview(blocks, Kokkos::ALL, trial),
               [&](const auto& stored, const auto& dofs, const auto& out) {
-                diagonal_by_points(exec, stored, dofs, trial, out);
+                diagonal_by_tables(exec, stored, dofs, trial, out);
               });
   }
   return blocks;

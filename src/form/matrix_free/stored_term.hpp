@@ -1,7 +1,7 @@
 // What a MatrixFree keeps of one integral, and the kernels on it.
 #pragma once
 
-#include <tenon/form/detail/sampler.hpp>
+#include <tenon/form/detail/pipeline.hpp>
 
 namespace tenon::detail {
 
@@ -10,20 +10,23 @@ inline constexpr int most_components = 3;
 /// Which entries of a point's tensor are kept.
 struct TensorShape {
   int components = 1;
-  /// Each component has the terms from `first` up to `end`. The others are 0.
-  int first = 0;
-  int end = 0;
+  /// Each component has this many derivatives, and perhaps its value. Its other terms are 0.
+  int slopes = 0;
+  bool has_value = false;
   bool symmetric = false;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool has(int term) const { return term >= first && term < end; }
-  KOKKOS_FORCEINLINE_FUNCTION int side() const { return components * (end - first); }
-  KOKKOS_FORCEINLINE_FUNCTION int size() const {
-    return symmetric ? side() * (side() + 1) / 2 : side() * side();
+  /// That of diffusion in 3D, for which the kernels are also compiled as a constant.
+  TENON_INLINE static TensorShape diffusive() { return {1, 3, false, true}; }
+  bool operator==(const TensorShape&) const = default;
+
+  TENON_INLINE bool has(int term) const { return term == value_term ? has_value : term < slopes; }
+  TENON_INLINE int terms() const { return slopes + (has_value ? 1 : 0); }
+  TENON_INLINE int side() const { return components * terms(); }
+  TENON_INLINE int size() const { return symmetric ? side() * (side() + 1) / 2 : side() * side(); }
+  TENON_INLINE int row(int component, int term) const {
+    return component * terms() + min(term, slopes);
   }
-  KOKKOS_FORCEINLINE_FUNCTION int row(int component, int term) const {
-    return component * (end - first) + term - first;
-  }
-  KOKKOS_FORCEINLINE_FUNCTION int entry(int test, int trial) const {
+  TENON_INLINE int entry(int test, int trial) const {
     const int high = max(test, trial);
     return symmetric ? high * (high + 1) / 2 + min(test, trial) : test * side() + trial;
   }
@@ -33,14 +36,13 @@ struct TensorShape {
 struct StoredPiece {
   Piece piece;
   TensorShape shape;
-  /// (item, entry, point). Where each item has one tensor, times the rule's weights, there is one
-  /// point and there are `weights`.
-  Array<double***> tensors = {};
-  Array<double*> weights = {};
-  int points = 0;
-  /// (row, term, function)
-  Array<double***> basis = {};
-  /// Only for sum factorisation. The tables are an Axis. By node, its place in a Cube.
+  /// (group, entry, point, item in the group). A group's items are multiplied side by side. If each
+  /// item has one tensor, times the rule's weights, there is one point and it `is_uniform`.
+  Array<double****> tensors = {};
+  bool is_uniform = false;
+  Array<RulePoint*> points = {};
+  BasisArray basis = {};
+  /// Only for sum factorisation. The tables are an AxisTables. By node, its place in a Cube.
   std::vector<double> axis_tables = {};
   Array<int*> places = {};
 };
@@ -55,41 +57,6 @@ struct StoredTerm {
 struct MatrixFreeState {
   Space space;
   std::vector<StoredTerm> terms = {};
-};
-
-/// A kernel's view of a StoredPiece's tensors.
-struct PointTensors {
-  KernelView<const double, 3> values;
-  KernelView<const double> weights;
-
-  explicit PointTensors(const StoredPiece& stored)
-      : values(stored.tensors), weights(stored.weights) {}
-
-  /// Replaces a function's terms at one point, `at(component, term)`, by the tensor times them.
-  template <class At>
-  KOKKOS_FORCEINLINE_FUNCTION void multiply(const TensorShape& shape, Index item, int q,
-                                            const At& at) const {
-    const double weight = weights.empty() ? 1 : weights(q);
-    const int point = weights.empty() ? q : 0;
-    double given[most_components * basis_terms];
-    const auto each_term = [&](const auto& use) {
-      TENON_UNROLL
-      for (int k = 0; k < most_components * basis_terms; ++k) {
-        const int c = k / basis_terms;
-        if (c < shape.components && shape.has(k % basis_terms)) use(k, c, k % basis_terms);
-      }
-    };
-    each_term([&](int k, int d, int b) { given[k] = weight * at(d, b); });
-    for (int c = 0; c < shape.components; ++c) {
-      for (int a = shape.first; a < shape.end; ++a) {
-        double sum = 0;
-        each_term([&](int k, int d, int b) {
-          sum += values(item, shape.entry(shape.row(c, a), shape.row(d, b)), point) * given[k];
-        });
-        at(c, a) = sum;
-      }
-    }
-  }
 };
 
 /// A kernel's view of the dofs of one block of a restriction.
@@ -110,19 +77,19 @@ struct ItemDofs {
 
 /// Runs the integrand twice: to find the tensors' shape, and to store them. It waits, and throws as
 /// an assembly does.
-StoredTerm store_term(Sampler& sampler, const TermJob& job);
+StoredTerm store_term(Pipeline& pipeline, const Integral& integral);
 
-/// Gives a piece of hexahedra its tables, if its rule has as many points as nodes.
+/// Gives a piece of hexahedra its tables, if sum factorisation suits its rule.
 void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& stored);
 
 /// Both set the element vectors of A x.
 void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                    const KernelView<const double>& x, const KernelView<double, 2>& out);
-void apply_by_points(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
+void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                      const KernelView<const double>& x, const KernelView<double, 2>& out);
 
 /// Sets the element vectors of the entries that join each dof to component `trial` of its node.
-void diagonal_by_points(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
+void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                         int trial, const KernelView<double, 2>& out);
 
 }  // namespace tenon::detail

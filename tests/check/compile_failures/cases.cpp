@@ -31,7 +31,11 @@ void reduce(const MultiReducer<double>& sums) {
 }
 
 struct Integrand {
-#ifndef INTEGRAND_SIGNATURE
+#if defined(AUTO_INTEGRAND)
+  KOKKOS_FUNCTION auto operator()(auto u, auto v, auto /*p*/) const {
+    return dot(u.grad(), v.grad());
+  }
+#elif !defined(INTEGRAND_SIGNATURE)
   KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/) const {
     return u.value() * v.value();
   }

@@ -30,10 +30,10 @@ class Items {
   Items(const Piece& piece, Index first)
       : cells_(piece.cells), variants_(piece.variants), first_(first) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION int cell(Index item) const {
+  TENON_INLINE int cell(Index item) const {
     return cells_.empty() ? static_cast<int>(first_ + item) : cells_(first_ + item);
   }
-  KOKKOS_FORCEINLINE_FUNCTION int variant(Index item) const {
+  TENON_INLINE int variant(Index item) const {
     return variants_.empty() ? 0 : variants_(first_ + item);
   }
 

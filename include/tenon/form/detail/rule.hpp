@@ -1,13 +1,58 @@
+// Quadrature rules, with the bases tabulated at their points.
 #pragma once
 
 #include <map>
-#include <tenon/mesh/detail/cell_map.hpp>
+#include <tenon/form/detail/terms.hpp>
+#include <tenon/parallel/detail/arrays.hpp>
 #include <tenon/space/space.hpp>
 
 namespace tenon::detail {
 
+/// The terms of some functions at the rows of a rule. Its indices are ints, which a GPU multiplies
+/// much faster than a View's.
+struct BasisTable {
+  KernelView<const Terms<double>> entries;
+  int rows = 0;
+  int functions = 0;
+
+  /// A CPU runs through the functions at one point, and a GPU's threads take adjacent points.
+  TENON_INLINE int place(int row, int function) const {
+    return runs_on_host<DefaultExec> ? row * functions + function : function * rows + row;
+  }
+  TENON_INLINE const Terms<double>& operator()(int row, int function) const {
+    return entries(place(row, function));
+  }
+};
+
+/// One with its memory.
+struct BasisArray {
+  Array<Terms<double>*> memory;
+  BasisTable table;
+};
+
+struct alignas(16) RulePoint {
+  /// On the reference cell; in a hexahedron, from its centre.
+  Vec3 place;
+  double weight = 0;
+};
+
+/// The basis of a quadrilateral or a hexahedron, as products of functions along its axes.
+struct Axes {
+  static constexpr int most_nodes = max_order + 1;
+
+  /// (value or slope, point, node), with the nodes in the order of their positions. A quadrilateral
+  /// has one point and one node `along_z`.
+  KernelView<const double, 3> basis;
+  KernelView<const double, 3> along_z;
+  /// The node at each place of the lattice, x first, and the place of each node.
+  KernelView<const int> node_at;
+  KernelView<const int> place_of;
+  /// `basis` again, if it is square. A GPU reads this one for free, but only at constant indices.
+  double fixed[2][most_nodes][most_nodes] = {};
+};
+
 /// Points in a reference cell, in one or more *variants* of equal size, with the bases at them. A
-/// table's row is variant × size + point.
+/// table's row is variant × size + point. Each table is made on first use.
 class Rule {
  public:
   /// Quadrature on the cell, or with one variant for each facet of a type, or each ordering of one.
@@ -16,34 +61,41 @@ class Rule {
   /// Places to sample at, which may lie where the Jacobian is 0.
   static Rule at(const CellBlock& block, const std::vector<Position>& points, int variants);
 
-  int size() const { return static_cast<int>(weights.size()); }
-  /// Both are (row, term, function), and tabulated on first use.
-  const Array<double***>& basis(int order) const;
-  const BasisByPoint& basis_by_point(int order) const;
-  /// The same for a Nédélec or Raviart-Thomas space, with `vector_terms` and the basis' columns.
-  const Array<double***>& vector_basis(const Space& space, int block) const;
-  /// The geometry's second derivatives, as `tabulate_bending` gives them.
-  const BasisByPoint& bending(const CellBlock& block) const;
+  int size() const { return static_cast<int>(points.size()); }
+  /// As Basis::table.
+  const BasisArray& basis(const Space& space, int block) const;
+  /// As Cells::bending.
+  const BasisArray& bending(const CellBlock& block) const;
+  /// For a rule on cells: as Pass::integrals, and Pass::axes.
+  const Array<double***>& integrals(int test_order, int trial_order) const;
+  const Axes& axes(int order) const;
 
   /// 0 for quadrature. For samples, the first of as many rows again, each a little nearer the
   /// centre. They give the slopes where the Jacobian is 0.
   int nudged_rows = 0;
-  Array<double*> weights;
-  /// (row, term, node). One more row holds the cell's centre.
-  BasisByPoint geometry;
+  Array<RulePoint*> points;
+  /// One more row holds the cell's centre.
+  BasisArray geometry;
   /// For facets, by variant: the outward reference normal. Its length scales the weights.
   Array<Vec3*> normals;
 
  private:
-  Rule(const CellBlock& block, std::vector<Position> points,
-       const std::vector<double>& point_weights);
+  Rule(const CellBlock& block, std::vector<Position> rows, std::vector<double> weights);
+
+  struct AxesArrays {
+    Array<double*> tables;
+    Array<int**> nodes;
+    Axes views;
+  };
 
   CellType type_;
-  std::vector<Position> points_;
-  mutable std::map<int, Array<double***>> bases_;
-  mutable std::map<int, BasisByPoint> bases_by_point_;
-  mutable std::map<std::pair<Family, int>, Array<double***>> vector_bases_;
-  mutable BasisByPoint bending_;
+  int degree_ = 0;
+  std::vector<Position> rows_;
+  std::vector<double> weights_;
+  mutable std::map<std::pair<Family, int>, BasisArray> bases_;
+  mutable BasisArray bending_;
+  mutable std::map<std::pair<int, int>, Array<double***>> integrals_;
+  mutable std::map<int, AxesArrays> axes_;
 };
 
 }  // namespace tenon::detail

@@ -8,42 +8,47 @@
 
 namespace tenon::detail {
 
-KOKKOS_FORCEINLINE_FUNCTION Vec3 position_of(const KernelView<const double, 2>& nodes, Index node) {
+TENON_INLINE Vec3 position_of(const KernelView<const double, 2>& nodes, Index node) {
   return {{nodes(node, 0), nodes(node, 1), nodes(node, 2)}};
 }
 
 /// A cell's geometry at one point. The cell may have fewer dimensions than space.
-struct Frame {
+template <class Real>
+struct FrameOf {
+  using Vec = Vec3Of<Real>;
+
   int dim = 0;
-  Vec3 position;
+  Vec position;
   /// The derivative of the position along each reference axis.
-  Vec3 tangent[3];
+  Vec tangent[3];
 
   /// Its length is the ratio of measures, and it turns round where the cell is turned inside out.
-  KOKKOS_FORCEINLINE_FUNCTION Vec3 orientation() const {
+  TENON_INLINE Vec orientation() const {
     if (dim == 3) return {{dot(cross(tangent[0], tangent[1]), tangent[2]), 0, 0}};
     if (dim == 2) return cross(tangent[0], tangent[1]);
-    return dim == 1 ? tangent[0] : Vec3{{1, 0, 0}};
+    return dim == 1 ? tangent[0] : Vec{{1, 0, 0}};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION double ratio() const {
+  TENON_INLINE Real ratio() const {
     return dim == 3 ? fabs(orientation()[0]) : norm(orientation());
   }
 
   /// The gradient in space of each reference coordinate. The rest of `gradient` is left alone.
-  KOKKOS_FORCEINLINE_FUNCTION void invert(Vec3 (&gradient)[3]) const {
+  TENON_INLINE void invert(Vec (&gradient)[3]) const {
     if (dim == 1) {
       gradient[0] = (1 / dot(tangent[0], tangent[0])) * tangent[0];
       return;
     }
-    const Vec3 normal = cross(tangent[0], tangent[1]);
-    const Vec3 third = dim == 3 ? tangent[2] : normal;
-    const double scale = 1 / dot(normal, third);
+    const Vec normal = cross(tangent[0], tangent[1]);
+    const Vec third = dim == 3 ? tangent[2] : normal;
+    const Real scale = 1 / dot(normal, third);
     gradient[0] = scale * cross(tangent[1], third);
     gradient[1] = scale * cross(third, tangent[0]);
     if (dim == 3) gradient[2] = scale * normal;
   }
 };
+
+using Frame = FrameOf<double>;
 
 /// (point, term, function). Points are adjacent, as a GPU wants them where each lane takes one.
 using BasisByPoint = Kokkos::View<double***, Kokkos::LayoutLeft, DefaultMemory>;
@@ -64,9 +69,9 @@ class CellMap {
         basis_(basis),
         dim_(dimension(block.type)) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION int points() const { return static_cast<int>(basis_.extent(0)); }
+  TENON_INLINE int points() const { return static_cast<int>(basis_.extent(0)); }
 
-  KOKKOS_FORCEINLINE_FUNCTION Frame operator()(Index cell, int point) const {
+  TENON_INLINE Frame operator()(Index cell, int point) const {
     Frame frame;
     frame.dim = dim_;
     // Offsets from the first node keep their digits in a small cell far from the origin.

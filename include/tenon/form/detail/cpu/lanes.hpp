@@ -1,0 +1,113 @@
+// The pointwise stage on a CPU: a loop over a pack's lanes, for the compiler to vectorise.
+#pragma once
+
+#include <tenon/form/detail/cpu/point_pack.hpp>
+
+namespace tenon::detail {
+
+/// One lane, as the `at` of inputs.hpp.
+struct LanePoint {
+  const PointPack& pack;
+  KernelView<const InputPack> inputs;
+  FunctionSides own_sides;
+  int lane;
+
+  Point point(Reads* reads) const {
+    return {vec_of([&](int k) { return pack.x[k].lane[lane]; }),
+            vec_of([&](int k) { return pack.normal[k].lane[lane]; }),
+            pack.size.lane[lane],
+            pack.group[lane],
+            pack.cell[lane],
+            reads};
+  }
+  template <class V>
+  Terms<V> field(int input) const {
+    return terms_of<V>([&](int a, int c) { return inputs(input).terms[a][c].lane[lane]; });
+  }
+  Witness witness(int input, Reads* reads) const {
+    return {reads, inputs(input).value_varies, inputs(input).gradient_varies};
+  }
+  double host_value(int input) const { return inputs(input).terms[0][0].lane[lane]; }
+  Index datum() const { return pack.datum[lane]; }
+  static AlongXyz test_axes() { return {}; }
+  FunctionSides sides() const { return own_sides; }
+};
+
+/// Sets one lane of `row` to `factor` times the terms, or adds that.
+template <class V>
+void write_lane(const Terms<V>& terms, double factor, bool is_first, Pack (&row)[all_terms],
+                int lane) {
+  TENON_UNROLL_ALWAYS
+  for (int k = 0; k < basis_terms * components_of<V>; ++k) {
+    const int a = k / components_of<V>;
+    const int c = k % components_of<V>;
+    double& entry = row[3 * a + c].lane[lane];
+    entry = is_first ? factor * component(terms[a], c) : entry + factor * component(terms[a], c);
+  }
+}
+
+/// A scalar's four unit directions are unrolled, so that the lanes can be vectorised. A vector's
+/// twelve make a loop, which the work that they share is moved out of.
+template <class U, class FluxOf>
+void write_tensor(const FluxOf& flux_of, double factor, bool is_first, const Joins& joins,
+                  PointPack& pack, int lane) {
+  if constexpr (Number<U>) {
+    TENON_UNROLL_ALWAYS
+    for (int b = 0; b < basis_terms; ++b) {
+      const auto unit = terms_of<U>([&](int a, int /*c*/) { return a == b ? 1.0 : 0.0; });
+      write_lane(flux_of(unit), factor, is_first, pack.out[Index{3} * b], lane);
+    }
+  } else {
+    static constexpr double one_hot[2 * all_terms] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
+    const int end = 3 * joins.trial_end;
+    TENON_INDEPENDENT_LANES
+    for (int seed = 3 * joins.first; seed < end; ++seed) {
+      const auto unit =
+          terms_of<U>([&](int a, int c) { return one_hot[all_terms + seed - 3 * a - c]; });
+      write_lane(flux_of(unit), factor, is_first, pack.out[seed], lane);
+    }
+  }
+}
+
+template <class AnyPointwise>
+TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const AnyPointwise& form,
+                                                                PointPack& pack) {
+  for (int lane = 0; lane < pack.lanes; ++lane) {
+    if ((pack.reads[lane] & Read::maybe_not_linear) == 0) continue;
+    form.template each_term<Check::careful>(LanePoint{pack, pack.inputs, pack.sides, lane},
+                                            pack.reads[lane], [](const auto&... /*result*/) {});
+  }
+}
+
+/// It takes a copy of the form, which no store can change, so what is the same in all lanes is
+/// computed once.
+template <class AnyPointwise>
+TENON_INLINE_CALLS void evaluate_lanes(const AnyPointwise form, PointPack& pack) {
+  const KernelView<const InputPack> inputs = pack.inputs;
+  const FunctionSides sides = pack.sides;
+  const Joins joins = pack.joins;
+  const int lanes = pack.lanes;
+  Reads all = 0;
+  TENON_INDEPENDENT_LANES
+  for (int lane = 0; lane < lanes; ++lane) {
+    Reads reads = 0;
+    const auto write = [&](const auto& result, double factor, bool is_first) {
+      if constexpr (AnyPointwise::rank == 2) {
+        write_tensor<typename AnyPointwise::TrialValue>(result, factor, is_first, joins, pack,
+                                                        lane);
+      } else if constexpr (AnyPointwise::rank == 1) {
+        write_lane(result, factor, is_first, pack.out[0], lane);
+      } else {
+        write_lane(Terms<Vec3>{result}, factor, is_first, pack.out[0], lane);
+      }
+    };
+    form.template each_term<Check::quick>(LanePoint{pack, inputs, sides, lane}, reads, write);
+    pack.reads[lane] = reads;
+    all |= reads;
+  }
+  if constexpr (AnyPointwise::rank > 0) {
+    if ((all & Read::maybe_not_linear) != 0) settle_doubts(form, pack);
+  }
+}
+
+}  // namespace tenon::detail

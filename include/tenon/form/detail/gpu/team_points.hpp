@@ -1,0 +1,122 @@
+// The first phases of a team. It gathers its items' values into scratch. Then a thread takes one
+// point of one item through stages 2 to 5, and leaves the flux or the tensor in scratch.
+#pragma once
+
+#include <tenon/form/detail/gpu/team_point.hpp>
+#include <tenon/form/detail/gpu/weigh.hpp>
+
+namespace tenon::detail {
+
+/// A thread takes one node of one item.
+TENON_INLINE void gather_source(const FormTeam& team, const Source& source, const Items& items) {
+  team.share_across_items(source.size(), [&](int k, int node) {
+    const int cell = items.cell(team.first + k);
+    const Vec3 first = gather<Vec3>(source, cell, 0);
+    const Vec3 own = gather<Vec3>(source, cell, node);
+    const Vec3 kept = node > 0 && source.basis.is_nodal() ? own - first : own;
+    if (source.width == 1) {
+      Gathered<double, double>(team.scratch(k), source).set(node, kept[0]);
+    } else {
+      Gathered<Vec3, double>(team.scratch(k), source).set(node, kept);
+    }
+  });
+}
+
+template <bool HasSides, class Sources>
+TENON_INLINE void gather_items(const FormTeam& team, const Sources& sources) {
+  const Pass& pass = team.pass;
+  const Source& coordinates = pass.sides[0].coordinates;
+  gather_source(team, coordinates, pass.sides[0].items);
+  if (HasSides && pass.has_outside)
+    gather_source(team, pass.sides[1].coordinates, pass.sides[1].items);
+  TENON_UNROLL
+  for (int k = 0; k < static_cast<int>(sources.size()); ++k)
+    gather_source(team, sources[k], pass.sides[HasSides ? sources[k].basis.side : 0].items);
+  team.sync();
+  if (pass.is_affine) return;
+  team.share(team.items, [&](int k) {
+    const int centre = coordinates.basis.table.rows - 1;
+    const Geometry<double> geometry(pass.dim, position_at(coordinates, team.scratch(k), centre));
+    for (int c = 0; c < 3; ++c)
+      team.scratch(k)(team.plan.centre + c) = geometry.frame.orientation()[c];
+  });
+  team.sync();
+}
+
+/// The output has each entry of the value, and then the weight.
+template <class AnyPointwise, class At>
+TENON_INLINE void write_value(const FormTeam& team, const AnyPointwise& form, const At& at, int k,
+                              int q) {
+  Mat3 sum;
+  Reads unused = 0;
+  form.template each_term<Check::both>(at, unused,
+                                       [&](const Mat3& value, double factor, bool is_first) {
+                                         sum = is_first ? factor * value : sum + factor * value;
+                                       });
+  const KernelView<double, 3>& out = team.pass.out;
+  if (out.empty()) return;
+  const Index width = out.extent(2) - 1;
+  double spoilt = 0;  // It stays 0 if all entries are finite.
+  TENON_UNROLL
+  for (int e = 0; e < 9; ++e) {
+    if (e < width) spoilt += 0 * (out(team.first + k, q, e) = sum[e / 3][e % 3]);
+  }
+  out(team.first + k, q, width) = at.weight();
+  if (at.weight() != 0) team.require_finite(k, spoilt);
+}
+
+/// Stores the entries of one trial term `b` of the blocks, or those of a flux.
+template <bool IsFlux, class V>
+TENON_INLINE void store_column(const FormTeam& team, const Portion& portion, int k, int point,
+                               int trial, int b, const Terms<V>& column, bool is_first) {
+  const Joins& joins = team.pass.kernel.joins;
+  const KernelView<double> own = team.scratch(k);
+  const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
+  const auto store = [&](int a) {
+    TENON_UNROLL
+    for (int c = 0; c < components_of<V>; ++c) {
+      const int place =
+          first + c * team.plan.trials * team.plan.block_pitch + (IsFlux ? a : Joins::entry(a, b));
+      if (Number<V> ||
+          static_cast<unsigned>(c - portion.first_test) < static_cast<unsigned>(team.plan.tests))
+        accumulate(own(place), component(column[a], c), is_first);
+    }
+  };
+  if (IsFlux || joins.has_slopes()) {
+    TENON_UNROLL
+    for (int a = 0; a < value_term; ++a) store(a);
+  }
+  if (IsFlux || joins.has_test(value_term)) store(value_term);
+}
+
+template <class AnyPointwise, class Sources>
+TENON_INLINE void evaluate_points(const FormTeam& team, const Sources& sources,
+                                  const AnyPointwise& form, const Portion& portion) {
+  constexpr int rank = AnyPointwise::rank;
+  const Pass& pass = team.pass;
+  team.share_across_items(portion.points, [&](int k, int point) {
+    const int q = portion.first_point + point;
+    const TeamPoint<AnyPointwise::has_sides, rank == 0, Sources> at(team, sources, k, q);
+    if constexpr (rank == 0) {
+      write_value(team, form, at, k, q);
+    } else {
+      Reads reads = 0;
+      if constexpr (rank == 1) {
+        store_column<true>(team, portion, k, point, 0, 0,
+                           weighted_flux(form, at, at.weight(), reads), true);
+      } else {
+        const Joins& joins = pass.kernel.joins;
+        weighted_tensor(form, at, at.weight(), joins, portion.first_trial,
+                        portion.first_trial + team.plan.trials, reads,
+                        [&](int trial, int b, const auto& column, bool is_first) {
+                          if (!Number<typename AnyPointwise::TrialValue> || joins.has_trial(b))
+                            store_column<false>(team, portion, k, point, trial, b, column,
+                                                is_first);
+                        });
+      }
+      pass.note(at.cell(), reads);
+    }
+  });
+}
+
+}  // namespace tenon::detail

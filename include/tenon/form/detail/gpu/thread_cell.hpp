@@ -1,0 +1,166 @@
+// Linear tetrahedra and trilinear hexahedra on a GPU. A thread takes one cell through all stages,
+// with its modes in registers, and leaves the element in scratch for the team to write.
+#pragma once
+
+#include <tenon/form/detail/gpu/team_contractions.hpp>
+#include <tenon/form/detail/stages/geometry.hpp>
+#include <tenon/form/detail/stages/interpolate.hpp>
+
+namespace tenon::detail {
+
+/// A cell of `N` vertices. After `move_to` it is the `at` of inputs.hpp. A compiler drops what the
+/// integrand does not read.
+template <int N, int Inputs, class Sources>
+class ThreadCell {
+ public:
+  TENON_INLINE ThreadCell(const Pass& pass, const Sources& sources, int item)
+      : pass_(pass), sources_(sources), cell_(pass.sides[0].items.cell(item)) {
+    gather_differences(pass.sides[0].coordinates, shape_);
+    size_ = diameter<double>(N, [&](int v) { return shape_[v]; });
+    to_modes(shape_);
+    TENON_UNROLL
+    for (int k = 0; k < Inputs; ++k) {
+      if (k >= static_cast<int>(sources.size())) break;
+      if (sources[k].size() == N) gather_differences(sources[k], fields_[k]);
+      if (sources[k].size() == 1) fields_[k][0] = gather<Vec3>(sources[k], cell_, 0);
+      to_modes(fields_[k]);
+    }
+    locate({});
+    central_ = geometry_.frame.orientation();
+  }
+
+  /// Reports a cell that is tangled.
+  TENON_INLINE void move_to(int q, const Vec3& place) {
+    q_ = q;
+    locate(place);
+    if (N == 8 && !(geometry_.alignment(central_) > 0))
+      pass_.faults.report(cell_, CellFault::tangled);
+  }
+
+  TENON_INLINE int cell() const { return cell_; }
+  TENON_INLINE double ratio() const { return geometry_.ratio; }
+  TENON_INLINE const Mat3& test_axes() const { return geometry_.gradient; }
+  TENON_INLINE const Mat3& trial_axes() const { return geometry_.gradient; }
+
+  TENON_INLINE Point point(Reads* reads) const {
+    return {geometry_.frame.position,     {},   size_, pass_.labels.group_of(cell_),
+            pass_.labels.index_of(cell_), reads};
+  }
+  template <class V>
+  TENON_INLINE Terms<V> field(int input) const {
+    const auto mode = [&](int m) {
+      return from_components<V>([&](int c) { return fields_[input][m][c]; });
+    };
+    return push_forward(geometry_.gradient, interpolate_modes<V, N>(mode, place_));
+  }
+  TENON_INLINE Witness witness(int input, Reads* reads) const {
+    return {reads, sources_[input].value_varies, sources_[input].gradient_varies};
+  }
+  /// Only an empty function of the host comes here.
+  TENON_INLINE double host_value(int /*input*/) const { return 0; }
+  TENON_INLINE Index datum() const {
+    return pass_.labels.first_datum + Index{cell_} * pass_.points + q_;
+  }
+  TENON_INLINE FunctionSides sides() const { return {0, 0, pass_.test.components()}; }
+
+ private:
+  TENON_INLINE void gather_differences(const Source& source, Vec3 (&values)[N]) const {
+    TENON_UNROLL
+    for (int v = 0; v < N; ++v) values[v] = gather<Vec3>(source, cell_, v);
+    TENON_UNROLL
+    for (int v = 1; v < N; ++v) values[v] -= values[0];
+  }
+
+  TENON_INLINE void locate(const Vec3& place) {
+    place_ = place;
+    geometry_ = {3, interpolate_modes<Vec3, N>([&](int m) { return shape_[m]; }, place)};
+  }
+
+  const Pass& pass_;
+  const Sources& sources_;
+  int cell_;
+  int q_ = 0;
+  double size_;
+  Vec3 shape_[N];
+  Vec3 fields_[Inputs > 0 ? Inputs : 1][N];
+  Vec3 central_;
+  Vec3 place_;
+  Geometry<double> geometry_;
+};
+
+/// Calls `evaluate(q, point, reads)` and then `add(point)` at each point. On a tetrahedron, an
+/// integrand that has read nothing that varies is not evaluated again.
+template <int N, class Cell, class Evaluate, class Add>
+TENON_INLINE void each_point(const Pass& pass, Cell& cell, const Evaluate& evaluate,
+                             const Add& add) {
+  Reads reads = 0;
+  int q = 0;
+  TENON_NO_UNROLL
+  do {
+    const RulePoint point = pass.rule(q);
+    if (N == 8 || q == 0 || (reads & Read::place) != 0) {
+      cell.move_to(q, point.place);
+      evaluate(q, point, reads);
+    }
+    add(point);
+  } while (++q < pass.points);
+  pass.note(cell.cell(), reads);
+}
+
+template <int N, class Cell, class AnyPointwise>
+TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& cell, const AnyPointwise& form) {
+  using V = typename AnyPointwise::TestValue;
+  Terms<V> flux;
+  V sums[N] = {};
+  each_point<N>(
+      team.pass, cell,
+      [&](int /*q*/, const RulePoint& /*point*/, Reads& reads) {
+        flux = weighted_flux(form, cell, cell.ratio(), reads);
+      },
+      [&](const RulePoint& point) { integrate_modes(sums, flux, point, {}); });
+  to_vertices(sums);
+  TENON_UNROLL
+  for (int c = 0; c < components_of<V>; ++c) {
+    if (c > 0 && c >= team.plan.tests) break;
+    team.require_finite(k, component(sums[0], c));
+    TENON_UNROLL
+    for (int v = 0; v < N; ++v)
+      team.scratch(k)(waiting_place(team, c, 0, v, 0)) = component(sums[v], c);
+  }
+}
+
+template <int N, class Cell, class AnyPointwise>
+TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& cell, const AnyPointwise& form) {
+  const Joins& joins = team.pass.kernel.joins;
+  const KernelView<double> own = team.scratch(k);
+  double tensor[Joins::most_entries] = {};
+  const auto evaluate = [&](int q, const RulePoint& point, Reads& reads) {
+    weighted_tensor(form, cell, N == 8 ? point.weight * cell.ratio() : cell.ratio(), joins, 0, 1,
+                    reads, [&](int /*trial*/, int b, const Terms<double>& column, bool is_first) {
+                      TENON_UNROLL
+                      for (int a = 0; a < basis_terms; ++a)
+                        accumulate(tensor[Joins::entry(a, b)], column[a], is_first);
+                    });
+    // A hexahedron's tensors wait in scratch, since they and its modes would not fit in registers.
+    if constexpr (N == 8)
+      joins.each([&](int a, int b) {
+        own(team.block(q, 0, 0) + Joins::entry(a, b)) = tensor[Joins::entry(a, b)];
+      });
+  };
+  if constexpr (N == 8) {
+    each_point<N>(team.pass, cell, evaluate, [](const RulePoint& /*point*/) {});
+    contract_trilinear_block(team, k, 0, 0);
+  } else {
+    ModeMatrix<double, N> matrix;
+    each_point<N>(team.pass, cell, evaluate, [&](const RulePoint& point) {
+      matrix.add_point(
+          joins, [&](int entry) { return tensor[entry]; }, point);
+    });
+    matrix.finish([&](int i, int j, double value) {
+      own(waiting_place(team, 0, 0, i, j)) = value;
+      if (i + j == 0) team.require_finite(k, value);
+    });
+  }
+}
+
+}  // namespace tenon::detail

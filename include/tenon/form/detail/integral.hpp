@@ -1,0 +1,66 @@
+// The terms of a form that one kernel sums, with the types of their integrands erased.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <tenon/space/field.hpp>
+#include <variant>
+
+namespace tenon {
+
+class Point;
+
+namespace detail {
+
+struct Pass;
+struct PointPack;
+struct Source;
+
+struct FieldInput {
+  AnyField field;
+  /// On interior facets: 0 for the inside, and 1 for the outside.
+  int side = 0;
+};
+
+/// The points that a PointData was made for.
+struct PointLayout {
+  std::string label;
+  Space space;
+  int degree = 0;
+};
+
+/// An empty one also stands for each input of a term that is not active.
+using HostFunction = std::function<double(const Point&)>;
+using Input = std::variant<HostFunction, FieldInput, PointLayout>;
+
+/// Where and how to integrate.
+struct Measure {
+  /// A selector of Mesh::group. Without one, all cells or all interior facets.
+  std::optional<std::string> group = std::nullopt;
+  std::optional<int> degree = std::nullopt;
+  /// Over facets between two cells. Each side of each function then has an Integral of its own.
+  bool is_interior = false;
+  int test_side = 0;
+  int trial_side = 0;
+
+  bool operator==(const Measure&) const = default;
+};
+
+struct Integral {
+  /// 2 for a matrix, 1 for a vector and 0 for values.
+  int rank = 0;
+  /// The components of the types of its functions, which are 1 or 3: the greater of the two.
+  int width = 1;
+  Measure measure;
+  std::vector<Input> inputs;
+  /// On a GPU: launches its driver, which is a template on the integrands.
+  std::function<void(const DefaultExec&, const Pass&, std::span<const Source>)> launch = {};
+  /// On a CPU, whose drivers are compiled: the pointwise stage.
+  std::function<void(PointPack&)> evaluate = {};
+};
+
+using Integrals = std::vector<Integral>;
+
+}  // namespace detail
+}  // namespace tenon

@@ -1,0 +1,166 @@
+// What a kernel is given: all that it must know of one integral on some consecutive items, apart
+// from the integrand.
+#pragma once
+
+#include <tenon/form/detail/domain.hpp>
+#include <tenon/form/detail/kernel_choice.hpp>
+#include <tenon/form/detail/rule.hpp>
+#include <tenon/mesh/detail/cell_faults.hpp>
+#include <tenon/parallel/detail/divisor.hpp>
+
+namespace tenon::detail {
+
+/// How a space's functions are carried from the reference cell into a cell.
+enum class Mapping { nodal, covariant, contravariant };
+
+/// A space's functions in one block of cells, at the rows of a rule.
+struct Basis {
+  /// (row, function). With a Piola map, part k of column c is function 3 c + k.
+  BasisTable table;
+  /// For a Piola map, as in VectorBlock.
+  KernelView<const std::int16_t, 2> columns;
+  Mapping mapping = Mapping::nodal;
+  /// 1 for the outside of an interior facet.
+  int side = 0;
+  /// Those of one cell.
+  DofLayout dofs;
+
+  TENON_INLINE bool is_nodal() const { return mapping == Mapping::nodal; }
+  /// Those of a function's value.
+  TENON_INLINE int components() const { return is_nodal() ? dofs.components.count : 3; }
+};
+
+/// Values to gather: a mesh's coordinates, or a field's dofs. Any other input has no nodes, and a
+/// function of the host has `values` by (item, point).
+struct Source {
+  Basis basis = {};
+  /// (cell, node)
+  KernelView<const int, 2> nodes = {};
+  KernelView<const double> values = {};
+  int node_stride = 0;
+  int component_stride = 0;
+  /// The numbers that are kept for a node, which is 3 for any nodal vector.
+  int width = 1;
+  /// Where they start among an item's gathered values.
+  int first = 0;
+  /// What an integrand depends on once it has read the value, or the gradient.
+  Reads value_varies = 0;
+  Reads gradient_varies = 0;
+
+  TENON_INLINE int size() const { return basis.dofs.nodes; }
+};
+
+/// The cells that the items lie in, or those beyond them.
+struct Cells {
+  Items items;
+  Source coordinates;
+  /// (3 row + axis, node): the terms of the geometry's derivative along that axis. Only Piola maps
+  /// on cells that are not affine have it.
+  BasisTable bending;
+  int vertices = 0;
+};
+
+/// How a Point names a cell, and where its data lie.
+struct CellLabels {
+  /// By cell. Without them, all are in `group`.
+  KernelView<const int> groups = {};
+  KernelView<const int> order = {};
+  int group = 0;
+  int first_cell = 0;
+  Index first_datum = 0;
+
+  TENON_INLINE int group_of(int cell) const { return groups.empty() ? group : groups(cell); }
+  TENON_INLINE int index_of(int cell) const { return first_cell + order(cell); }
+};
+
+/// Splits a task's number in two, with no division on the device.
+class Split {
+ public:
+  struct Parts {
+    int slow;
+    int fast;
+  };
+
+  /// The part that varies fastest is below `size`.
+  explicit Split(int size = 1) : by_(size), size_(size) {}
+
+  TENON_INLINE int size() const { return size_; }
+  TENON_INLINE Parts operator()(int number) const {
+    return {number / by_, number - number / by_ * size_};
+  }
+
+ private:
+  Divisor by_;
+  int size_;
+};
+
+/// How the GPU's driver fills a team. Each item has `pitch` doubles of scratch: its gathered
+/// values, its orientation at the centre, the fluxes or tensors at its points, and the planes of a
+/// sum factorisation.
+struct TeamPlan {
+  int threads = 1;
+  int items = 1;
+  /// The points, and the components of each function, that are in scratch at a time.
+  int points = 1;
+  int tests = 1;
+  int trials = 1;
+  int pitch = 0;
+  int centre = 0;
+  int tensors = 0;
+  int point_pitch = 0;
+  int block_pitch = 0;
+  int planes = 0;
+  /// The threads that share one entry of all the team's elements.
+  int sharers = 1;
+  /// From a task to (rest, item), and from a block to its two components.
+  Split by_item = Split();
+  Split by_trial = Split();
+  /// From a task of the contraction to (item or sharer, rest), and from the rest to (row, column).
+  Split by_task = Split();
+  Split by_column = Split();
+  /// From a row or a column to its node and its component, in one order or the other.
+  Split test_dofs = Split();
+  Split trial_dofs = Split();
+};
+
+struct Pass {
+  KernelChoice kernel = {};
+  /// The number of items, and of the points of each.
+  int items = 0;
+  int points = 0;
+  int dim = 0;
+  bool is_affine = false;
+  bool has_outside = false;
+  Cells sides[2] = {};
+  /// The doubles that an item's sources take.
+  int gathered = 0;
+  /// As in Rule.
+  KernelView<const RulePoint> rule = {};
+  KernelView<const Vec3> normals = {};
+  int nudged_rows = 0;
+  CellLabels labels = {};
+  Basis test = {};
+  Basis trial = {};
+  /// For Contraction::reference: (entry of a block, test node, trial node).
+  KernelView<const double, 3> integrals = {};
+  /// For Contraction::axes.
+  Axes axes = {};
+  TeamPlan team = {};
+  CellReporter faults;
+  /// One word, for what the integrand reads beyond `kernel.allowed`.
+  KernelView<Reads> surprises = {};
+  /// (item, row, column) or, with no contraction, (item, point, entry). It may be empty.
+  KernelView<double, 3> out = {};
+
+  /// Passes on what the pointwise stage has learnt in a cell.
+  TENON_INLINE void note(int cell, Reads reads) const {
+    const Reads surprise = reads & Read::everything & ~kernel.allowed;
+    if (surprise != 0 && (surprise & ~surprises(0)) != 0)
+      Kokkos::atomic_fetch_or(&surprises(0), surprise);
+    if ((reads & (Read::not_linear | Read::no_component)) != 0)
+      faults.report(
+          cell, (reads & Read::not_linear) != 0 ? CellFault::not_linear : CellFault::no_component);
+  }
+};
+
+}  // namespace tenon::detail

@@ -1,0 +1,128 @@
+// Runs integrals on two spaces. It keeps their domains, rules and workspace, describes each launch
+// as a Pass, and hands that to a driver.
+#pragma once
+
+#include <tenon/form/detail/integral.hpp>
+#include <tenon/form/detail/pass.hpp>
+#include <tenon/parallel/detail/team_shape.hpp>
+
+namespace tenon::detail {
+
+/// What an integral has given at the points of some consecutive items.
+struct Samples {
+  Items items;
+  /// The first item, counted from the start of the piece.
+  Index first;
+  /// (item, point, entry): a value's entries and then the point's weight, or a tensor's blocks.
+  KernelView<const double, 3> values;
+
+  TENON_INLINE Index count() const { return values.extent(0); }
+  TENON_INLINE Index width() const { return values.extent(2) - 1; }
+  TENON_INLINE double weight(Index item, Index q) const { return values(item, q, width()); }
+};
+
+/// What a matrix's integrand is taken to read, and where its kernels report anything more.
+struct Assumption {
+  Reads reads = Read::everything;
+  KernelView<Reads> surprises = {};
+};
+
+class Pipeline {
+ public:
+  Pipeline(const DefaultExec& exec, const Space& trial, const Space& test,
+           std::optional<int> degree);
+
+  const DefaultExec& exec() const { return exec_; }
+  const Space& space() const { return test_; }
+
+  /// That of a term's rule: its own, the pipeline's, its point data's, or else twice the highest
+  /// order among the functions, the inputs and the geometry.
+  int degree(std::optional<int> own = std::nullopt, std::span<const Input> inputs = {}) const;
+
+  /// Both are built on first use, and kept.
+  const Domain& domain(const Measure& measure = {});
+  const Rule& rule(const Measure& measure, const Piece& piece);
+
+  /// Throws unless the inputs suit the mesh and the points. Without `at_quadrature` those are nodes
+  /// or probes.
+  void check(const Integral& integral, bool at_quadrature = true);
+
+  /// The kernel that gives a piece's element vectors or matrices.
+  KernelChoice kernel(const Integral& integral, const Piece& piece, Reads reads) const;
+
+  /// Sets `out`, which is (item, row, column), for the items from `first` on.
+  void elements(const Integral& integral, const Piece& piece, const Assumption& assumption,
+                Index first, const KernelView<double, 3>& out);
+
+  /// Calls `assemble` with what each integrand read in its first cells, and again as long as one
+  /// turns out to read more in others. Unless it `may_repeat`, the one call assumes all that could
+  /// be.
+  void with_assumptions(const Integrals& all, bool may_repeat,
+                        const std::function<void(const std::vector<Assumption>&)>& assemble);
+
+  /// Calls `use` for runs of a piece's items, in order, through a bounded workspace. A point has
+  /// `entries` doubles.
+  void at_points(const Integral& integral, const Piece& piece, const Rule& rule, int entries,
+                 const std::function<void(const Samples&)>& use);
+
+  CellLabels labels(const Measure& measure, const Piece& piece);
+
+  /// Waits, and throws for the lowest cell in which a kernel has found a fault.
+  void finish();
+
+  /// Tests set another, to reach a GPU's kernels on a host.
+  Machine machine;
+
+ private:
+  /// One kernel, on the items of a piece from `first` on.
+  struct Launch {
+    const Integral& integral;
+    const Piece& piece;
+    const Rule& rule;
+    KernelChoice kernel;
+    Index first;
+    /// As in Pass. Its first extent is the number of items, even if it is empty.
+    KernelView<double, 3> out;
+    KernelView<Reads> surprises = {};
+  };
+
+  Cells cells_of(const Launch& launch, int side, bool is_bent, int& gathered);
+  Basis basis_of(const Launch& launch, const Space& space, int side);
+  Source source_of(const Launch& launch, const FieldInput& input);
+  /// It also gives a source for each input.
+  Pass pass_of(const Launch& launch, std::vector<Source>& sources);
+  /// In runs, if a function of the host must first be called at their points.
+  void run(const Launch& launch);
+  void run_at_once(const Launch& launch);
+  Array<double*> call_host(const Launch& launch, const HostFunction& function);
+  /// Notes what kernels have read beyond the assumptions, and returns whether there was any.
+  bool take_surprises(std::vector<Assumption>& all);
+
+  DefaultExec exec_;
+  Space trial_;
+  Space test_;
+  int order_;
+  std::optional<int> degree_;
+  std::vector<Array<int*>> groups_;
+  /// By (group, is interior).
+  std::map<std::pair<std::optional<std::string>, bool>, Domain> domains_;
+  /// By (block, degree, type of facet, is outside).
+  std::map<std::tuple<int, int, std::optional<CellType>, bool>, Rule> rules_;
+  Array<double*> samples_;
+  Array<double*> packs_;
+  Array<Reads*> surprises_;
+  ErrorRecord<DefaultMemory> errors_;
+};
+
+/// At least `size` entries of `array`, which grows if it must, and then loses its values.
+template <class T>
+KernelView<T> at_least(const DefaultExec& exec, Array<T*>& array, const char* label, Index size) {
+  if (size > static_cast<Index>(array.size())) {
+    fence(exec, "tenon::form::grow_workspace");
+    array = {};
+    array = allocate<T*>(exec, label, size);
+  }
+  return KernelView(array).part(0, size);
+}
+
+}  // namespace tenon::detail

@@ -1,0 +1,248 @@
+// The CPU's driver. A thread takes eight cells through all stages, with one in each SIMD lane, so
+// the data at their points stay in its cache.
+#include "../drivers.hpp"
+
+#ifndef TENON_HAS_GPU
+
+#include <tenon/form/detail/stages/first_order.hpp>
+#include <tenon/form/detail/stages/integrate.hpp>
+#include <tenon/form/detail/stages/pull_back.hpp>
+
+#include "pack_blocks.hpp"
+#include "pack_points.hpp"
+
+namespace tenon::detail {
+namespace {
+
+/// Whether the first point's tensor stands for all.
+bool is_uniform(const Pass& pass) {
+  return pass.kernel.contraction == Contraction::reference ||
+         (pass.kernel.contraction == Contraction::linear && pass.is_affine &&
+          (pass.kernel.allowed & Read::place) == 0);
+}
+
+/// One thread's arrays.
+struct PackWorkspace {
+  KernelView<Wide> gathered;
+  KernelView<InputPack> inputs;
+  /// (block, point, entry). Each point's entries overlap those of the next that `joins` lacks.
+  KernelView<Wide> tensors;
+  KernelView<Wide> planes;
+  /// (row, column)
+  KernelView<Wide, 2> element;
+  /// Those that have tensors at a time.
+  int points;
+  /// In Packs.
+  Index size = 0;
+
+  /// With no `memory`, it only finds its size.
+  PackWorkspace(const Pass& pass, int rank, Index sources, const KernelView<Pack>& memory) {
+    constexpr int most_points = 32;
+    points = is_uniform(pass)                               ? 1
+             : pass.kernel.contraction == Contraction::axes ? pass.points
+                                                            : min(pass.points, most_points);
+    const auto take = [&]<class T, int Rank>(KernelView<T, Rank>& view, auto... extents) {
+      const Index count = (... * Index{extents});
+      const Index first = std::exchange(size, size + count * Index{sizeof(T) / sizeof(Pack)});
+      if (!memory.empty())
+        view = reinterpret<T>(tail(memory, first)).part(0, count).reshape(extents...);
+    };
+    take(gathered, pass.gathered);
+    take(inputs, sources);
+    const Index blocks = rank == 2 ? pass.test.components() * pass.trial.components() : 0;
+    take(tensors, blocks * points * pass.kernel.joins.size() + Joins::most_entries);
+    take(planes, block_workspace(pass));
+    take(element, pass.out.extent(1), pass.out.extent(2));
+  }
+
+  /// (point, entry), for `count` points of one block.
+  KernelView<Wide, 2> block(const Joins& joins, int which, int count) const {
+    const Index entries = joins.first_entry() + joins.size();
+    const KernelView<Wide> own = tensors.part(Index{which} * points * joins.size(),
+                                              (count - 1) * Index{joins.size()} + entries);
+    return {own.origin(), own.data(), {{count, entries}}, {{joins.size(), 1}}};
+  }
+};
+
+/// The last call's flux, along the reference axes and times the ratio of measures.
+TENON_INLINE Terms<Wide> flux_of(const PackPoints& at, int c) {
+  const Geometry<Wide>& geometry = at.geometry();
+  return pull_back(geometry.gradient, terms_of<Wide>([&](int a, int /*c*/) {
+                     return geometry.ratio * at.result(0, 3 * a + c);
+                   }));
+}
+
+/// Sets the pack's element vectors: by their `N` modes or, if that is 0, by a table.
+template <int N>
+TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& own,
+                                        PackPoints& at) {
+  const DofLayout dofs = pass.test.dofs;
+  const BasisTable table = pass.test.table;
+  const KernelView<Wide> element = own.element.reshape(dofs.size());
+  Terms<Wide> fluxes[3];
+  Wide modes[3][max(N, 1)];
+  for (int c = 0; c < dofs.components.count; ++c) {
+    for (int n = 0; n < dofs.nodes; ++n) (N > 0 ? modes[c][n] : element(dofs.dof(n, c))) = 0;
+  }
+  for (int q = 0; q < pass.points; ++q) {
+    const bool is_new = at.move_to(q);
+    const Joins joins{(at.reads() & Read::test_gradient) != 0 ? 0 : value_term,
+                      (at.reads() & Read::test_value) != 0 ? basis_terms : value_term};
+    const RulePoint point = pass.rule(q);
+    for (int c = 0; c < dofs.components.count; ++c) {
+      if (is_new) fluxes[c] = flux_of(at, c);
+      if constexpr (N > 0) {
+        integrate_modes(modes[c], fluxes[c], point, joins);
+      } else {
+        const auto flux =
+            terms_of<Wide>([&](int a, int /*c*/) { return point.weight * fluxes[c][a]; });
+        for (int n = 0; n < dofs.nodes; ++n) {
+          Wide sum = element(dofs.dof(n, c));
+          integrate_flux(sum, table(q, n), flux, joins);
+          element(dofs.dof(n, c)) = sum;
+        }
+      }
+    }
+  }
+  if constexpr (N > 0) {
+    for (int c = 0; c < dofs.components.count; ++c) {
+      to_vertices(modes[c]);
+      for (int n = 0; n < N; ++n) element(dofs.dof(n, c)) = modes[c][n];
+    }
+  }
+}
+
+/// Stage 5 for the last call's tensor, into one `point` of the workspace.
+TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackWorkspace& own,
+                                         const PackPoints& at, int point, double rule_weight) {
+  const Joins joins = pass.kernel.joins;
+  const Mat3Of<Wide>& gradient = at.geometry().gradient;
+  const Wide weight = rule_weight * at.geometry().ratio;
+  const Mat3Of<Wide> weighted = weight * gradient;
+  const int trials = pass.trial.components();
+  for (int test = 0; test < pass.test.components(); ++test) {
+    for (int trial = 0; trial < trials; ++trial) {
+      const auto out =
+          own.block(joins, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
+      const auto given = [&](int a, int b) { return at.result(3 * b + trial, 3 * a + test); };
+      const auto column = [&](int b) {
+        return terms_of<Wide>([&](int a, int /*c*/) { return given(a, b); });
+      };
+      const auto store_row = [&](int a, const WideVec& row) {
+        const WideVec slopes = pull_back(weighted, Terms<Wide>{row}).slope;
+        TENON_UNROLL_ALWAYS
+        for (int b = 0; b < 3; ++b) out(Joins::entry(a, b)) = slopes[b];
+      };
+      if (joins.has_test(value_term))
+        out(Joins::entry(value_term, value_term)) = weight * given(value_term, value_term);
+      if (!joins.has_slopes()) continue;
+      TENON_UNROLL_ALWAYS
+      for (int a = 0; a < 3; ++a)
+        store_row(a, vec_of([&](int b) { return pull_back(gradient, column(b))[a]; }));
+      if (joins.has_test(value_term))
+        store_row(value_term, vec_of([&](int b) { return given(value_term, b); }));
+      if (!joins.has_trial(value_term)) continue;
+      TENON_UNROLL_ALWAYS
+      for (int a = 0; a < 3; ++a)
+        out(Joins::entry(a, value_term)) = pull_back(weighted, column(value_term))[a];
+    }
+  }
+}
+
+/// (test node, trial node), within the element matrices.
+StridedView<Wide, 2> block_of(const Pass& pass, const KernelView<Wide, 2>& element, int test,
+                              int trial) {
+  const DofLayout& rows = pass.test.dofs;
+  const DofLayout& columns = pass.trial.dofs;
+  return {element.origin().derived(),
+          &element(rows.dof(0, test), columns.dof(0, trial)),
+          {{rows.nodes, columns.nodes}},
+          {{rows.node_stride() * element.stride(0), columns.node_stride()}}};
+}
+
+void compute_matrices(const Pass& pass, const PackWorkspace& own, PackPoints& at) {
+  const bool uniform = is_uniform(pass);
+  const bool has_weights = !uniform && pass.kernel.contraction != Contraction::linear;
+  const int points = uniform ? 1 : pass.points;
+  const int trials = pass.trial.components();
+  for (int first = 0; first < points; first += own.points) {
+    const int count = min(own.points, points - first);
+    for (int k = 0; k < count; ++k) {
+      at.move_to(first + k);
+      pull_back_tensor(pass, own, at, k, has_weights ? pass.rule(first + k).weight : 1);
+    }
+    for (int test = 0; test < pass.test.components(); ++test) {
+      for (int trial = 0; trial < trials; ++trial) {
+        contract_block(pass,
+                       {own.block(pass.kernel.joins, test * trials + trial, count), first, uniform,
+                        block_of(pass, own.element, test, trial)},
+                       own.planes);
+      }
+    }
+  }
+}
+
+/// A block's first entry takes in all of its fluxes or tensors.
+void require_finite(const Pass& pass, const KernelView<const Wide, 2>& element,
+                    const PackCells& cells) {
+  Wide spoilt = 0;
+  for (int test = 0; test < pass.test.components(); ++test) {
+    for (int trial = 0; trial < pass.trial.components(); ++trial)
+      spoilt += 0 * element(pass.test.dofs.dof(0, test), pass.trial.dofs.dof(0, trial));
+  }
+  cells.report(pass.faults, unless_above(1, spoilt), CellFault::not_finite);
+}
+
+/// Copies the lanes to their `elements`, of which there may be fewer.
+TENON_INLINE_CALLS void unpack(const KernelView<const Wide> entries,
+                               const KernelView<double, 2> elements) {
+  if (elements.extent(0) < pack_width || entries.size() < pack_width) {
+    for (int lane = 0; lane < elements.extent(0); ++lane) {
+      for (Index k = 0; k < entries.size(); ++k) elements(lane, k) = entries(k)[lane];
+    }
+    return;
+  }
+  for (Index k = 0; k < entries.size(); k += pack_width) {
+    const Index first = min(k, entries.size() - pack_width);  // The last run may overlap.
+    Wide::transpose(entries.part(first, pack_width), [&](int lane) {
+      return elements.subview(lane, Kokkos::ALL).part(first, pack_width);
+    });
+  }
+}
+
+}  // namespace
+
+void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source> sources,
+               const Integral& integral, Array<double*>& workspace) {
+  const Contraction contraction = pass.kernel.contraction;
+  const auto compute = integral.rank == 2                      ? compute_matrices
+                       : contraction == Contraction::linear    ? compute_vectors<4>
+                       : contraction == Contraction::trilinear ? compute_vectors<8>
+                                                               : compute_vectors<0>;
+  const Index packs = divide_up(pass.items, pack_width);
+  const Index threads = min(packs, Index{exec.concurrency()});
+  const Index each = PackWorkspace(pass, integral.rank, std::ssize(sources), {}).size;
+  const auto memory = reinterpret<Pack>(
+      at_least(exec, workspace, "tenon::form::packs", threads * each * pack_width));
+  const auto out = pass.out.reshape(pass.items, pass.out.extent(1) * pass.out.extent(2));
+  launch_for<false>(
+      label(pass.kernel), Kokkos::TeamPolicy<DefaultExec>(exec, threads, 1),
+      [&](const Team<DefaultExec>& team) {
+        const Index thread = team.league_rank();
+        const PackWorkspace own(pass, integral.rank, std::ssize(sources),
+                                memory.part(thread * each, each));
+        PackPoints at(pass, sources, integral, own.gathered, own.inputs);
+        for (Index pack = thread * packs / threads; pack < (thread + 1) * packs / threads; ++pack) {
+          const std::pair items(pack * pack_width, min((pack + 1) * pack_width, Index{pass.items}));
+          at.start(static_cast<int>(items.first));
+          compute(pass, own, at);
+          require_finite(pass, own.element, at.cells());
+          unpack(own.element.reshape(own.element.size()), out.subview(items, Kokkos::ALL));
+        }
+      });
+  fence(exec, "tenon::form::packs");  // The kernel refers to the pass.
+}
+
+}  // namespace tenon::detail
+
+#endif

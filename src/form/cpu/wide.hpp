@@ -1,0 +1,158 @@
+// Arithmetic on packs, in the widest vectors that the library is built for.
+#pragma once
+
+#include <cstring>
+#include <tenon/form/detail/cpu/point_pack.hpp>
+
+namespace tenon::detail {
+
+#if defined(__AVX512F__)
+inline constexpr int register_doubles = 8;
+#elif defined(__AVX__)
+inline constexpr int register_doubles = 4;
+#else
+inline constexpr int register_doubles = 2;
+#endif
+
+class Wide;
+
+template <>
+inline constexpr bool is_simd<Wide> = true;
+
+/// A Pack in registers.
+class alignas(Pack) Wide {
+  using Register __attribute__((vector_size(register_doubles * sizeof(double)))) = double;
+  using Bits __attribute__((vector_size(sizeof(Register)))) = std::int64_t;
+  static constexpr int parts = pack_width / register_doubles;
+
+ public:
+  Wide() = default;
+  // g++ would copy by 16 bytes, and a wider load of the copy would stall.
+  TENON_INLINE Wide(const Wide& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
+  TENON_INLINE Wide& operator=(const Wide& other) {
+#pragma GCC unroll 4
+    for (int r = 0; r < parts; ++r) parts_[r] = other.parts_[r];
+    return *this;
+  }
+  TENON_INLINE Wide(double value) {
+    for (Register& part : parts_) part = value - Register{};
+  }
+  TENON_INLINE Wide(const Pack& pack) {
+    for (int r = 0; r < parts; ++r)
+      std::memcpy(&parts_[r], &pack.lane[Index{r} * register_doubles], sizeof(Register));
+  }
+  TENON_INLINE void store(Pack& pack) const {
+    for (int r = 0; r < parts; ++r)
+      std::memcpy(&pack.lane[Index{r} * register_doubles], &parts_[r], sizeof(Register));
+  }
+
+  /// From `value(lane)`.
+  template <class Value>
+  TENON_INLINE static Wide of(const Value& value) {
+    Wide result;
+    for (int r = 0; r < parts; ++r) {
+      [&]<int... L>(std::integer_sequence<int, L...>) {
+        result.parts_[r] = Register{value(r * register_doubles + L)...};
+      }
+      (std::make_integer_sequence<int, register_doubles>());
+    }
+    return result;
+  }
+
+  TENON_INLINE double operator[](int lane) const {
+    return parts_[lane / register_doubles][lane % register_doubles];
+  }
+
+  friend TENON_INLINE Wide operator+(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x + y; });
+  }
+  friend TENON_INLINE Wide operator-(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x - y; });
+  }
+  friend TENON_INLINE Wide operator*(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x * y; });
+  }
+  friend TENON_INLINE Wide operator/(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x / y; });
+  }
+  TENON_INLINE Wide& operator+=(const Wide& b) { return *this = *this + b; }
+
+  /// It gives `b` where either is NaN.
+  friend TENON_INLINE Wide larger(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return x > y ? x : y; });
+  }
+
+  friend TENON_INLINE Wide fabs(const Wide& a) {
+    return each(a, -0.0, [](Register x, Register sign) { return Register(Bits(x) & ~Bits(sign)); });
+  }
+  /// The bits that are set in either.
+  friend TENON_INLINE Wide operator|(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return Register(Bits(x) | Bits(y)); });
+  }
+  /// Whether a lane has a bit set.
+  friend TENON_INLINE bool any(const Wide& a) {
+    Bits bits{};
+    for (const Register& part : a.parts_) bits |= Bits(part);
+    std::int64_t all = 0;
+    for (int lane = 0; lane < register_doubles; ++lane) all |= bits[lane];
+    return all != 0;
+  }
+  /// All bits are set in the lanes where `a > b` does not hold.
+  friend TENON_INLINE Wide unless_above(const Wide& a, const Wide& b) {
+    return each(a, b, [](Register x, Register y) { return Register(~(x > y)); });
+  }
+
+  friend TENON_INLINE Wide sqrt(const Wide& a) {
+    Pack roots;
+    a.store(roots);
+    TENON_KEEP_LOOP
+    for (double& x : roots.lane) x = pure::sqrt(x);
+    return roots;
+  }
+
+  /// Stores each lane of `pack_width` Wides in the array `row(lane)`.
+  template <class Row>
+  TENON_INLINE static void transpose(const KernelView<const Wide>& wides, const Row& row) {
+    constexpr int n = register_doubles;
+    for (int tile = 0; tile < parts * parts; ++tile) {
+      std::array<Register, n> all;
+      for (int k = 0; k < n; ++k) all[k] = wides(tile / parts * n + k).parts_[tile % parts];
+#pragma GCC unroll 3
+      for (int done = 1; done < n; done *= 2)
+        all = riffled(all, std::make_integer_sequence<int, n>());
+      for (int k = 0; k < n; ++k)
+        std::memcpy(row(tile % parts * n + k).part(tile / parts * n, n).data(), &all[k],
+                    sizeof(Register));
+    }
+  }
+
+ private:
+  /// A perfect shuffle of all entries. Repeated, it transposes them.
+  template <int... L>
+  TENON_INLINE static std::array<Register, register_doubles> riffled(
+      const std::array<Register, register_doubles>& all,
+      std::integer_sequence<int, L...> /*lanes*/) {
+    constexpr int n = register_doubles;
+    std::array<Register, n> result;
+    for (std::size_t k = 0; k < n / 2; ++k) {
+      result[2 * k] = __builtin_shufflevector(all[k], all[k + n / 2], (L / 2 + L % 2 * n)...);
+      result[2 * k + 1] =
+          __builtin_shufflevector(all[k], all[k + n / 2], (n / 2 + L / 2 + L % 2 * n)...);
+    }
+    return result;
+  }
+
+  template <class Operation>
+  TENON_INLINE static Wide each(const Wide& a, const Wide& b, const Operation& operation) {
+    Wide result;
+    for (int r = 0; r < parts; ++r) result.parts_[r] = operation(a.parts_[r], b.parts_[r]);
+    return result;
+  }
+
+  Register parts_[parts];
+};
+
+using WideVec = Vec3Of<Wide>;
+
+}  // namespace tenon::detail

@@ -1,0 +1,164 @@
+// How many threads and items a team of the GPU's driver gets, and where things lie in its scratch.
+#include <tenon/form/detail/gpu/team_contractions.hpp>
+
+#include "../drivers.hpp"
+
+namespace tenon::detail {
+namespace {
+
+/// An odd pitch keeps adjacent threads in different banks of scratch.
+int odd(int size) { return size | 1; }
+
+/// Sets the pitches for the plan's points and components.
+void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
+  const Contraction contraction = pass.kernel.contraction;
+  const Joins& joins = pass.kernel.joins;
+  const bool by_threads = pass.kernel.driver == Driver::threads;
+  plan.centre = pass.gathered;
+  const int first = by_threads ? 0 : pass.gathered + 3;
+  // A closed form's element waits in the place of its tensors, with a row for each point.
+  const int row = rank == 1 ? 1 : pass.trial.dofs.nodes;
+  plan.block_pitch = rank == 2 ? joins.size() : rank * basis_terms;
+  if (contraction == Contraction::linear || contraction == Contraction::trilinear) {
+    const bool has_tensors = rank == 2 && contraction == Contraction::trilinear;
+    plan.block_pitch = has_tensors ? max(plan.block_pitch, row) : row;
+    plan.points = pass.test.dofs.nodes;
+  }
+  plan.point_pitch = plan.tests * plan.trials * plan.block_pitch;
+  if (!by_threads && rank > 0) plan.point_pitch = odd(plan.point_pitch);
+  plan.tensors = first - joins.first_entry();
+  plan.planes = first + plan.points * plan.point_pitch;
+  const int n = contraction == Contraction::axes ? static_cast<int>(pass.axes.basis.extent(2)) : 0;
+  plan.pitch = odd(plan.planes + plan.trials * n * odd(plane_entries * n * n));
+}
+
+/// One item's tasks in a phase, and the arithmetic of each.
+struct Phase {
+  int tasks;
+  double cost;
+};
+
+std::array<Phase, 2> phases_of(const Pass& pass, int rank, const TeamPlan& plan) {
+  if (pass.kernel.driver == Driver::threads) return {{{1, 1}, {0, 0}}};
+  const int blocks = plan.tests * plan.trials;
+  const int nodes = pass.test.dofs.nodes;
+  const Phase points{plan.points, 150.0 + 150 * blocks};
+  if (rank < 2) return {points, {nodes, 12.0 * plan.points * blocks}};
+  switch (pass.kernel.contraction) {
+    case Contraction::tables:
+      return {points,
+              {TileSide::count(pass.test.dofs) * TileSide::count(pass.trial.dofs),
+               150.0 * plan.points}};
+    case Contraction::trilinear:
+      return {points, {blocks, 900}};
+    case Contraction::axes:
+      return {points, {plan.trials * nodes, 35.0 * plan.tests * nodes}};
+    default:
+      return {points, {static_cast<int>(pass.out.extent(1) * pass.out.extent(2)), 20}};
+  }
+}
+
+/// It takes the most threads that are at work on one core of a GPU, on average over the phases.
+void size_team(const std::array<Phase, 2>& phases, const Machine& machine, int most_items,
+               TeamPlan& plan) {
+  // An H100's core holds this many teams of the largest scratch, and these kernels' registers let
+  // this many threads run on it.
+  constexpr double largest_teams = 5.5;
+  constexpr int resident = 384;
+  double best = 0;
+  for (int threads = machine.wave_width; threads <= max_team_lanes; threads += machine.wave_width) {
+    for (int items = 1; items <= most_items; ++items) {
+      double work = 0;
+      double time = 0;
+      for (const auto& [tasks, cost] : phases) {
+        work += cost * tasks * items;
+        time += cost * divide_up(tasks * items, threads);
+      }
+      const double room =
+          largest_teams * static_cast<double>(machine.scratch_bytes) / (8.0 * items * plan.pitch);
+      const double busy = work / time * min(static_cast<int>(room), resident / threads);
+      // Of two that are nearly as good, the larger team has less to set up.
+      if (busy < 0.98 * best) continue;
+      best = max(best, busy);
+      plan.threads = threads;
+      plan.items = items;
+    }
+  }
+}
+
+/// The count that leaves the fewest threads idle, and has each prepare an entry for several items.
+int sharers_of(int entries, const TeamPlan& plan) {
+  constexpr int items_to_prepare = 6;
+  const auto time = [&](int sharers) {
+    return Index{divide_up(entries * sharers, plan.threads)} *
+           (divide_up(plan.items, sharers) + items_to_prepare);
+  };
+  int best = 1;
+  for (int sharers = 2; sharers <= min(plan.items, plan.threads / 4); ++sharers) {
+    if (time(sharers) < time(best)) best = sharers;
+  }
+  return best;
+}
+
+void split_tasks(const Pass& pass, TeamPlan& plan) {
+  const Contraction contraction = pass.kernel.contraction;
+  const bool by_tiles = contraction == Contraction::tables;
+  const auto count = [&](const DofLayout& dofs) {
+    return by_tiles ? TileSide::count(dofs) : max(dofs.size(), 1);
+  };
+  const auto split = [&](const DofLayout& dofs) {
+    return Split(by_tiles || dofs.interleaved() ? dofs.components.count : dofs.nodes);
+  };
+  plan.by_item = Split(plan.items);
+  plan.by_trial = Split(plan.trials);
+  plan.by_column = Split(count(pass.trial.dofs));
+  plan.by_task =
+      Split(contraction == Contraction::axes ? plan.trials * pass.trial.dofs.nodes
+                                             : count(pass.test.dofs) * count(pass.trial.dofs));
+  plan.test_dofs = split(pass.test.dofs);
+  plan.trial_dofs = split(pass.trial.dofs);
+}
+
+}  // namespace
+
+TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine) {
+  const Contraction contraction = pass.kernel.contraction;
+  const int room = static_cast<int>(machine.scratch_bytes / Index{sizeof(double)});
+  TeamPlan plan{.points = contraction == Contraction::reference ? 1 : pass.points,
+                .tests = pass.test.components(),
+                .trials = pass.trial.components()};
+  lay_out_item(pass, rank, plan);
+  if (plan.pitch > room) {
+    if (contraction == Contraction::axes) {
+      plan.tests = plan.trials = 1;
+    } else if (rank > 0) {
+      plan.points = max(1, plan.points - divide_up(plan.pitch - room + 1, plan.point_pitch));
+    }
+    lay_out_item(pass, rank, plan);
+  }
+  if (plan.pitch > room) {
+    fail("Assembler: the form's fields have too many dofs in a cell: it needs ", plan.pitch,
+         " numbers of scratch, and there are ", room, "; give it fewer fields, or point data");
+  }
+  const auto entries = static_cast<int>(pass.out.extent(1) * pass.out.extent(2));
+  // More entries in a team would leave a batch too few teams to fill a GPU.
+  constexpr int most_entries = 16384;
+  const int most_items = std::clamp(min(room / plan.pitch, most_entries / max(entries, 1)), 1,
+                                    min(pass.items, max_team_lanes));
+  plan.threads = machine.wave_width;
+  plan.items = most_items;
+  if (!runs_on_host<DefaultExec>) size_team(phases_of(pass, rank, plan), machine, most_items, plan);
+  if (const char* e = std::getenv("TT"); e && pass.items > 1) {
+    plan.threads = std::atoi(e);
+    plan.items = min(room / plan.pitch, std::atoi(std::getenv("TI")));
+  }
+  plan.sharers = sharers_of(entries, plan);
+  if (static int last = 0;
+      std::getenv("TV") && pass.items > 1 && std::exchange(last, plan.pitch) != plan.pitch)
+    std::printf("[%s t%d i%d p%d s%d] ", label(pass.kernel).c_str() + 13, plan.threads, plan.items,
+                plan.pitch, plan.sharers);
+  split_tasks(pass, plan);
+  return plan;
+}
+
+}  // namespace tenon::detail

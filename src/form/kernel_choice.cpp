@@ -1,0 +1,79 @@
+#include <tenon/form/detail/kernel_choice.hpp>
+
+namespace tenon::detail {
+namespace {
+
+constexpr Reads slope_reads = Read::test_gradient | Read::trial_gradient;
+
+Joins joins_of(Reads allowed) {
+  const auto end = [&](Reads value) { return (allowed & value) != 0 ? basis_terms : value_term; };
+  return {(allowed & slope_reads) != 0 ? 0 : value_term, end(Read::test_value),
+          end(Read::trial_value)};
+}
+
+/// The closed form for the work's functions, or else Contraction::tables.
+Contraction closed_form(const Work& work) {
+  if (!work.is_plain || work.test_order != 1 || work.trial_order != 1) return Contraction::tables;
+  if (work.cell == CellType::tetrahedron) return Contraction::linear;
+  // That of a hexahedron's matrix is for the rule of 8 points.
+  const bool is_trilinear =
+      work.cell == CellType::hexahedron && (work.rank == 1 || work.degree / 2 == 1);
+  return is_trilinear ? Contraction::trilinear : Contraction::tables;
+}
+
+/// A GPU has it only for the default rule, since each size is compiled with each integrand.
+bool suits_axes(const Work& work) {
+  const int points = work.degree / 2 + 1;
+  return work.is_plain && is_cube(work.cell) && work.test_order == work.trial_order &&
+         (work.lane_loops ? work.test_order > 1 && points == work.test_order + 1
+                          : work.test_order > 0 && points <= most_axis_points);
+}
+
+Driver driver_of(const Work& work) {
+  if (!work.is_plain) return Driver::teams;
+  if (!work.lane_loops) return Driver::packs;
+  const bool fits_registers = work.geometry_order == 1 && work.input_order <= 1 &&
+                              work.inputs <= most_thread_inputs &&
+                              (work.rank == 1 || work.components == 1);
+  return fits_registers && closed_form(work) != Contraction::tables ? Driver::threads
+                                                                    : Driver::teams;
+}
+
+Contraction contraction_of(const Work& work, Driver driver) {
+  const Contraction closed = closed_form(work);
+  const bool is_affine = is_simplex(work.cell) && work.geometry_order == 1;
+  // Of the closed forms, teams have only a hexahedron's matrix.
+  if (driver != Driver::teams ? closed != Contraction::tables
+                              : closed == Contraction::trilinear && work.rank == 2) {
+    return closed;
+  }
+  if (work.rank == 1) return Contraction::tables;
+  if (work.is_plain && is_affine && (work.reads & Read::place) == 0) return Contraction::reference;
+  return suits_axes(work) ? Contraction::axes : Contraction::tables;
+}
+
+}  // namespace
+
+Reads allowed_by(Reads reads) {
+  reads &= Read::everything;
+  if ((reads & Read::place) != 0) reads |= Read::cell;
+  reads |= (reads & slope_reads) != 0 ? slope_reads : Read::test_value;
+  if ((reads & Read::test_value) != 0) reads |= Read::trial_value;
+  return reads;
+}
+
+KernelChoice choose_kernel(const Work& work) {
+  if (work.at_points || work.rank == 0) return {};
+  const Reads allowed = allowed_by(work.reads);
+  const Driver driver = driver_of(work);
+  return {driver, contraction_of(work, driver), joins_of(allowed), allowed};
+}
+
+std::string label(const KernelChoice& kernel) {
+  constexpr std::array drivers{"teams", "threads", "packs"};
+  constexpr std::array contractions{"points", "tables", "reference", "linear", "trilinear", "axes"};
+  return std::string("tenon::form::") + drivers.at(static_cast<int>(kernel.driver)) +
+         "::" + contractions.at(static_cast<int>(kernel.contraction));
+}
+
+}  // namespace tenon::detail

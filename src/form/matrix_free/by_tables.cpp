@@ -1,0 +1,121 @@
+// The operator and its diagonal for any element and rule, from a table of the whole basis.
+#include <tenon/form/detail/stages/integrate.hpp>
+#include <tenon/form/detail/stages/interpolate.hpp>
+
+#include "product.hpp"
+
+namespace tenon::detail {
+namespace {
+
+/// One lane takes a unit through all its points.
+template <bool Diffusive>
+struct TableProduct {
+  Product product;
+  BasisTable basis;
+  Items items;
+
+  /// The lanes of a pack may lie on different facets of their cells.
+  template <class Use>
+  TENON_INLINE void each_variant(int unit, const Use& use) const {
+    const int first = unit * unit_items;
+    const int end = min(first + unit_items, product.items());
+    for (int item = first; item < end;) {
+      const int variant = items.variant(item);
+      const int begin = item++;
+      while (item < end && items.variant(item) == variant) ++item;
+      use(variant, begin - first, item - first);
+    }
+  }
+
+  template <class AnyLanes>
+  TENON_INLINE void operator()(const AnyLanes& lanes, int unit, bool is_active,
+                               const KernelView<UnitReal>& scratch) const {
+    if (!is_active) return;
+    const TensorShape kept = Diffusive ? TensorShape::diffusive() : product.shape;
+    const int nodes = product.dofs.local.nodes;
+    const auto given = scratch.part(0, kept.components * nodes).reshape(kept.components, nodes);
+    const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
+    for (int c = 0; c < kept.components; ++c) {
+      lanes.share(
+          nodes, [&](int n) { return product.load(unit, n, c); },
+          [&](int n, const UnitReal& value) {
+            given(c, n) = n == 0 ? value : value - given(c, 0);
+          });
+    }
+    each_variant(unit, [&](int variant, int begin, int end) {
+      for (int q = 0; q < product.points.size(); ++q)
+        add_point(kept, unit, q, variant * static_cast<int>(product.points.size()) + q, given,
+                  sums);
+      for (int c = 0; c < kept.components; ++c) {
+        for (int n = 0; n < nodes; ++n) product.store(unit, n, c, sums(c, n), begin, end);
+      }
+    });
+  }
+
+  TENON_INLINE void add_point(const TensorShape& kept, int unit, int q, int row,
+                              const KernelView<UnitReal, 2>& given,
+                              const KernelView<UnitReal, 2>& sums) const {
+    const int nodes = product.dofs.local.nodes;
+    Terms<UnitReal> terms[Diffusive ? 1 : most_components];
+    for (int c = 0; c < kept.components; ++c)
+      terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, basis, nodes, row);
+    product.multiply<UnitReal, Diffusive>(product.tensors_of(unit * unit_items), q,
+                                          [&](int c, int a) -> UnitReal& { return terms[c][a]; });
+    const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
+    for (int c = 0; c < kept.components; ++c) {
+      const Terms<UnitReal> flux = terms[c];
+      for (int n = 0; n < nodes; ++n) {
+        UnitReal sum = q == 0 ? UnitReal(0) : sums(c, n);
+        const Terms<double> test = basis(row, n);
+        integrate_flux(sum, test, flux, joins);
+        sums(c, n) = sum;
+      }
+    }
+  }
+};
+
+template <bool Diffusive>
+void apply(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
+  // An odd size keeps a GPU's lanes in different banks of scratch.
+  for_each_unit("tenon::matrix_free::apply_by_tables", exec, product.items(), 1,
+                2 * product.dofs.local.size() + 1,
+                TableProduct<Diffusive>{product, stored.basis.table, Items(stored.piece, 0)});
+}
+
+}  // namespace
+
+void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
+                     const KernelView<const double>& x, const KernelView<double, 2>& out) {
+  (stored.shape == TensorShape::diffusive() ? apply<true> : apply<false>)(exec, stored,
+                                                                          {stored, dofs, x, out});
+}
+
+void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
+                        int trial, const KernelView<double, 2>& out) {
+  const Items items(stored.piece, 0);
+  const Product product(stored, dofs, {}, out);
+  const BasisTable basis = stored.basis.table;
+  const auto points = static_cast<int>(stored.points.size());
+  launch_for(
+      "tenon::matrix_free::diagonal", range(exec, out.size()), KOKKOS_LAMBDA(Index k) {
+        const auto item = static_cast<int>(k / dofs.local.size());
+        const int dof = static_cast<int>(k % dofs.local.size());
+        const int i = dofs.local.node(dof);
+        const int row = items.variant(item) * points;
+        double sum = 0;
+        // A collapsed cell holds a node more than once.
+        for (int j = 0; j < dofs.local.nodes; ++j) {
+          if (dofs.nodes(item, j) != dofs.nodes(item, i)) continue;
+          for (int q = 0; q < points; ++q) {
+            Terms<double> terms[most_components];
+            terms[trial] = basis(row + q, j);
+            product.multiply<double, false>(product.tensors_of(item), q,
+                                            [&](int c, int a) -> double& { return terms[c][a]; });
+            integrate_flux(sum, basis(row + q, i), terms[dofs.local.component(dof)]);
+          }
+        }
+        out(item, dof) = sum;
+      });
+}
+
+}  // namespace tenon::detail
