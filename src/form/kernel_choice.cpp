@@ -3,14 +3,6 @@
 namespace tenon::detail {
 namespace {
 
-constexpr Reads slope_reads = Read::test_gradient | Read::trial_gradient;
-
-Joins joins_of(Reads allowed) {
-  const auto end = [&](Reads value) { return (allowed & value) != 0 ? basis_terms : value_term; };
-  return {(allowed & slope_reads) != 0 ? 0 : value_term, end(Read::test_value),
-          end(Read::trial_value)};
-}
-
 /// The closed form for the work's functions, or else Contraction::tables.
 Contraction closed_form(const Work& work) {
   if (!work.is_plain || work.test_order != 1 || work.trial_order != 1) return Contraction::tables;
@@ -55,18 +47,18 @@ Contraction contraction_of(const Work& work, Driver driver) {
 }  // namespace
 
 Reads allowed_by(Reads reads) {
-  reads &= Read::everything;
-  if ((reads & Read::place) != 0) reads |= Read::cell;
-  reads |= (reads & slope_reads) != 0 ? slope_reads : Read::test_value;
-  if ((reads & Read::test_value) != 0) reads |= Read::trial_value;
-  return reads;
+  const Joins joins = Joins::of(reads);
+  return ((reads & Read::place) != 0 ? Read::place | Read::cell : reads & Read::cell) |
+         (joins.has_slopes() ? Read::test_gradient | Read::trial_gradient : 0) |
+         (joins.has_test(value_term) ? Read::test_value : 0) |
+         (joins.has_trial(value_term) ? Read::trial_value : 0);
 }
 
 KernelChoice choose_kernel(const Work& work) {
   if (work.at_points || work.rank == 0) return {};
   const Reads allowed = allowed_by(work.reads);
   const Driver driver = driver_of(work);
-  return {driver, contraction_of(work, driver), joins_of(allowed), allowed};
+  return {driver, contraction_of(work, driver), Joins::of(allowed), allowed};
 }
 
 std::string label(const KernelChoice& kernel) {

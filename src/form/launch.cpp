@@ -97,6 +97,9 @@ Pass Pipeline::pass_of(const Launch& launch, std::vector<Source>& sources) {
   if (integral.rank > 1) pass.trial = basis_of(launch, trial_, integral.measure.trial_side);
   const bool is_bent =
       !pass.test.is_nodal() || !pass.trial.is_nodal() || has_piola_field(integral.inputs);
+  const CellBlock& block = test_.cells()[piece.block];
+  pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !piece.facet &&
+                   pass.nudged_rows == 0 && !is_bent;
   for (int side = 0; side < (pass.has_outside ? 2 : 1); ++side)
     pass.sides[side] = cells_of(launch, side, is_bent, pass.gathered);
   for (const Input& input : integral.inputs) {

@@ -1,4 +1,5 @@
-// An integrand may return what multiplies the test function, and then takes no Test.
+// An integrand may return what multiplies the test function, and then takes no Test. Add
+// and subtract these parts, and give the integrand the return type `auto`.
 #pragma once
 
 #include <tenon/algebra/tensor.hpp>
@@ -24,10 +25,7 @@ struct NoPart {
 template <class T>
 using FluxPart = std::conditional_t<std::is_arithmetic_v<T>, double, T>;
 
-}  // namespace detail
-
-/// It stands for `inner(of_value, v.value()) + inner(of_grad, v.grad())`. `times_value` and
-/// `times_grad` make one; add and subtract them.
+/// It stands for `inner(of_value, v.value()) + inner(of_grad, v.grad())`.
 template <class OfValue, class OfGrad>
 struct Flux {
   OfValue of_value;
@@ -46,15 +44,17 @@ struct Flux {
   }
 };
 
+}  // namespace detail
+
 /// f·v, for a number or a vector f, such as a source or a traction.
 template <class T>
-TENON_INLINE Flux<detail::FluxPart<T>, detail::NoPart> times_value(const T& f) {
+TENON_INLINE detail::Flux<detail::FluxPart<T>, detail::NoPart> times_value(const T& f) {
   return {static_cast<detail::FluxPart<T>>(f), {}};
 }
 
 /// P : ∇v, for a vector or a tensor P, such as a heat flux or a stress.
 template <class T>
-TENON_INLINE Flux<detail::NoPart, Vec3Of<T>> times_grad(const Vec3Of<T>& P) {
+TENON_INLINE detail::Flux<detail::NoPart, Vec3Of<T>> times_grad(const Vec3Of<T>& P) {
   return {{}, P};
 }
 

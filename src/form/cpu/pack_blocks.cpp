@@ -42,13 +42,19 @@ TENON_INLINE_CALLS void by_tiles(const Pass& pass, const Joins joins, const Pack
   }
 }
 
+template <int Columns>
 TENON_INLINE_CALLS void by_reference(const Pass& pass, const Joins joins, const PackBlock block) {
   const KernelView<const double, 3> integrals = pass.integrals;
+  const int columns = pass.trial.dofs.nodes;
   for (int i = 0; i < block.out.extent(0); ++i) {
-    for (int j = 0; j < block.out.extent(1); ++j) {
-      block.out(i, j) = integrate_uniform<Wide>(
+    for (int next = 0; next < columns; next += Columns) {
+      const int first = min(next, columns - Columns);  // The last run may overlap.
+      Wide sums[Columns];
+      integrate_uniform(
           joins, [&](int entry) -> const Wide& { return block.tensors(0, entry); },
-          [&](int entry) { return integrals(entry, i, j); });
+          [&](int j, int entry) { return integrals(entry, i, first + j); }, sums);
+      TENON_UNROLL_ALWAYS
+      for (int j = 0; j < Columns; ++j) block.out(i, first + j) = sums[j];
     }
   }
 }
@@ -82,18 +88,20 @@ TENON_INLINE_CALLS void by_axes(const Axes& axes, const Joins joins, const PackB
     const int test = pair / layers;
     const int trial = pair % layers;
     for (int point = 0; point < area; ++point) {
-      sum_along_z<Wide>(
+      sum_along_z<Wide, 1>(
           axes, joins, test, trial,
           [&](int q, int entry) -> const Wide& { return block.tensors(q * area + point, entry); },
-          [&](int entry, const Wide& sum) { plane(point, entry) = sum; });
+          [&](int /*plane*/, int entry, const Wide& sum) { plane(point, entry) = sum; });
     }
     TENON_KEEP_LOOP
     for (int j = 0; j < N * N; ++j) {
       const auto column = block.out.subview(Kokkos::ALL, axes.node_at(trial * N * N + j));
-      sum_in_plane<Wide, N, IsSquare>(
+      Wide sums[N][N];
+      sum_in_plane<IsSquare>(
           axes, j % N, j / N,
-          [&](int point, int entry) -> const Wide& { return plane(point, entry); },
-          [&](int i, const Wide& sum) { column(axes.node_at(test * N * N + i)) = sum; });
+          [&](int point, int entry) -> const Wide& { return plane(point, entry); }, sums);
+      TENON_UNROLL_ALWAYS
+      for (int i = 0; i < N * N; ++i) column(axes.node_at(test * N * N + i)) = sums[i / N][i % N];
     }
   }
 }
@@ -133,7 +141,7 @@ void contract_block(const Pass& pass, const PackBlock& block, const KernelView<W
   }
   switch (pass.kernel.contraction) {
     case Contraction::reference:
-      return by_reference(pass, joins, block);
+      return (pass.trial.dofs.nodes < 10 ? by_reference<1> : by_reference<5>)(pass, joins, block);
     case Contraction::linear:
       return by_linear_modes(pass, joins, block);
     case Contraction::trilinear:

@@ -86,8 +86,7 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& o
   }
   for (int q = 0; q < pass.points; ++q) {
     const bool is_new = at.move_to(q);
-    const Joins joins{(at.reads() & Read::test_gradient) != 0 ? 0 : value_term,
-                      (at.reads() & Read::test_value) != 0 ? basis_terms : value_term};
+    const Joins joins = Joins::of(at.reads());
     const RulePoint point = pass.rule(q);
     for (int c = 0; c < dofs.components.count; ++c) {
       if (is_new) fluxes[c] = flux_of(at, c);

@@ -1,5 +1,5 @@
 // How many threads and items a team of the GPU's driver gets, and where things lie in its scratch.
-#include <tenon/form/detail/gpu/team_contractions.hpp>
+#include <tenon/form/detail/gpu/driver.hpp>
 
 #include "../drivers.hpp"
 
@@ -14,8 +14,7 @@ void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
   const Contraction contraction = pass.kernel.contraction;
   const Joins& joins = pass.kernel.joins;
   const bool by_threads = pass.kernel.driver == Driver::threads;
-  plan.centre = pass.gathered;
-  const int first = by_threads ? 0 : pass.gathered + 3;
+  const int first = by_threads ? 0 : pass.gathered;
   // A closed form's element waits in the place of its tensors, with a row for each point.
   const int row = rank == 1 ? 1 : pass.trial.dofs.nodes;
   plan.block_pitch = rank == 2 ? joins.size() : rank * basis_terms;
@@ -30,6 +29,9 @@ void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
   plan.planes = first + plan.points * plan.point_pitch;
   const int n = contraction == Contraction::axes ? static_cast<int>(pass.axes.basis.extent(2)) : 0;
   plan.pitch = odd(plan.planes + plan.trials * n * odd(plane_entries * n * n));
+  // Each plane starts one bank after the one before, and the next item's should go on from there.
+  constexpr int banks = 16;
+  if (n > 0) plan.pitch += ((odd(plan.trials * n) - plan.pitch) % banks + banks) % banks;
 }
 
 /// One item's tasks in a phase, and the arithmetic of each.
@@ -43,7 +45,7 @@ std::array<Phase, 2> phases_of(const Pass& pass, int rank, const TeamPlan& plan)
   const int blocks = plan.tests * plan.trials;
   const int nodes = pass.test.dofs.nodes;
   const Phase points{plan.points, 150.0 + 150 * blocks};
-  if (rank < 2) return {points, {nodes, 12.0 * plan.points * blocks}};
+  if (rank < 2) return {points, {half_of(pass.test.dofs), 20.0 * plan.points * blocks}};
   switch (pass.kernel.contraction) {
     case Contraction::tables:
       return {points,
@@ -54,35 +56,45 @@ std::array<Phase, 2> phases_of(const Pass& pass, int rank, const TeamPlan& plan)
     case Contraction::axes:
       return {points, {plan.trials * nodes, 35.0 * plan.tests * nodes}};
     default:
-      return {points, {static_cast<int>(pass.out.extent(1) * pass.out.extent(2)), 20}};
+      return {points, {plan.by_task.size(), 70}};
   }
 }
 
-/// It takes the most threads that are at work on one core of a GPU, on average over the phases.
-void size_team(const std::array<Phase, 2>& phases, const Machine& machine, int most_items,
-               TeamPlan& plan) {
-  // An H100's core holds this many teams of the largest scratch, and these kernels' registers let
-  // this many threads run on it.
+/// The threads that are at work on one core of a GPU, on average over the phases.
+double busy_threads(const std::array<Phase, 2>& phases, const Machine& machine, int pitch,
+                    int resident, int threads, int items) {
+  // An H100's core holds this many teams of the largest scratch.
   constexpr double largest_teams = 5.5;
-  constexpr int resident = 384;
+  double work = 0;
+  double time = 0;
+  for (const auto& [tasks, cost] : phases) {
+    work += cost * tasks * items;
+    time += cost * divide_up(tasks * items, threads);
+  }
+  const double teams =
+      largest_teams * static_cast<double>(machine.scratch_bytes) / (8.0 * items * pitch);
+  return work / time * min(static_cast<int>(teams), resident / threads);
+}
+
+/// It takes the team that keeps the most threads at work. A larger one has less to set up, so on an
+/// H100 it is the faster even if it keeps a few less.
+void size_team(const std::array<Phase, 2>& phases, const Machine& machine, int resident,
+               int most_items, TeamPlan& plan) {
+  constexpr double for_more_items = 0.98;
+  constexpr double for_more_threads = 0.9;
   double best = 0;
   for (int threads = machine.wave_width; threads <= max_team_lanes; threads += machine.wave_width) {
+    double most = 0;
+    int chosen = 1;
     for (int items = 1; items <= most_items; ++items) {
-      double work = 0;
-      double time = 0;
-      for (const auto& [tasks, cost] : phases) {
-        work += cost * tasks * items;
-        time += cost * divide_up(tasks * items, threads);
-      }
-      const double room =
-          largest_teams * static_cast<double>(machine.scratch_bytes) / (8.0 * items * plan.pitch);
-      const double busy = work / time * min(static_cast<int>(room), resident / threads);
-      // Of two that are nearly as good, the larger team has less to set up.
-      if (busy < 0.98 * best) continue;
-      best = max(best, busy);
-      plan.threads = threads;
-      plan.items = items;
+      const double busy = busy_threads(phases, machine, plan.pitch, resident, threads, items);
+      if (busy >= for_more_items * most) chosen = items;
+      most = max(most, busy);
     }
+    if (most < for_more_threads * best) continue;
+    best = max(best, most);
+    plan.threads = threads;
+    plan.items = chosen;
   }
 }
 
@@ -109,13 +121,13 @@ void split_tasks(const Pass& pass, TeamPlan& plan) {
   const auto split = [&](const DofLayout& dofs) {
     return Split(by_tiles || dofs.interleaved() ? dofs.components.count : dofs.nodes);
   };
-  plan.by_item = Split(plan.items);
+  DofLayout tests = pass.test.dofs;
+  if (contraction == Contraction::reference) tests.nodes = half_of(tests);
   plan.by_trial = Split(plan.trials);
   plan.by_column = Split(count(pass.trial.dofs));
-  plan.by_task =
-      Split(contraction == Contraction::axes ? plan.trials * pass.trial.dofs.nodes
-                                             : count(pass.test.dofs) * count(pass.trial.dofs));
-  plan.test_dofs = split(pass.test.dofs);
+  plan.by_task = Split(contraction == Contraction::axes ? plan.trials * pass.trial.dofs.nodes
+                                                        : count(tests) * count(pass.trial.dofs));
+  plan.test_dofs = split(tests);
   plan.trial_dofs = split(pass.trial.dofs);
 }
 
@@ -140,24 +152,30 @@ TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine) {
     fail("Assembler: the form's fields have too many dofs in a cell: it needs ", plan.pitch,
          " numbers of scratch, and there are ", room, "; give it fewer fields, or point data");
   }
+  split_tasks(pass, plan);
   const auto entries = static_cast<int>(pass.out.extent(1) * pass.out.extent(2));
   // More entries in a team would leave a batch too few teams to fill a GPU.
-  constexpr int most_entries = 16384;
+  constexpr int most_entries = 32768;
   const int most_items = std::clamp(min(room / plan.pitch, most_entries / max(entries, 1)), 1,
                                     min(pass.items, max_team_lanes));
   plan.threads = machine.wave_width;
   plan.items = most_items;
-  if (!runs_on_host<DefaultExec>) size_team(phases_of(pass, rank, plan), machine, most_items, plan);
+  if (!runs_on_host<DefaultExec>) {
+    const bool has_vectors = plan.tests > 1 || plan.trials > 1;
+    size_team(phases_of(pass, rank, plan), machine,
+              static_cast<int>(resident_threads(arrangement_of(pass.kernel), rank, has_vectors)),
+              most_items, plan);
+  }
   if (const char* e = std::getenv("TT"); e && pass.items > 1) {
     plan.threads = std::atoi(e);
     plan.items = min(room / plan.pitch, std::atoi(std::getenv("TI")));
   }
-  plan.sharers = sharers_of(entries, plan);
+  plan.sharers = sharers_of(plan.by_task.size(), plan);
   if (static int last = 0;
       std::getenv("TV") && pass.items > 1 && std::exchange(last, plan.pitch) != plan.pitch)
     std::printf("[%s t%d i%d p%d s%d] ", label(pass.kernel).c_str() + 13, plan.threads, plan.items,
                 plan.pitch, plan.sharers);
-  split_tasks(pass, plan);
+  plan.by_item = Split(plan.items);
   return plan;
 }
 

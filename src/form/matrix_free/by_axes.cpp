@@ -10,9 +10,6 @@
 namespace tenon::detail {
 namespace {
 
-/// With 8 nodes, it saves a GPU less than its steps cost.
-constexpr int least_axis_nodes = runs_on_host<DefaultExec> ? 2 : 3;
-
 template <int N>
 struct AxisTables {
   /// (point, node), with the nodes in the order of their positions.
@@ -57,8 +54,11 @@ struct Cube {
   }
 };
 
-template <int N, bool Diffusive>
+template <int N, int Usual>
 struct AxesProduct {
+  /// As for TeamShape::policy.
+  static constexpr unsigned resident = max_team_lanes;
+
   Product product;
   AxisTables<N> axis;
   KernelView<const int> places;
@@ -68,7 +68,7 @@ struct AxesProduct {
                                const KernelView<UnitReal>& scratch) const {
     constexpr int v = value_term;
     using Own = const Cube<N>&;
-    const TensorShape kept = Diffusive ? TensorShape::diffusive() : product.shape;
+    const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
     const auto all = scratch.part(0, kept.components * basis_terms * Cube<N>::size)
                          .reshape(kept.components, basis_terms, Cube<N>::size);
     // A group of lanes that has no item must still reach each sync.
@@ -103,8 +103,8 @@ struct AxesProduct {
       TENON_UNROLL
       for (int k = 0; k < N; ++k) {
         const int at = Cube<N>::template place<2>(line, k);
-        product.multiply<UnitReal, Diffusive>(
-            own, k * N * N + line, [&](int c, int a) -> UnitReal& { return all(c, a, at); });
+        product.multiply<UnitReal, Usual>(own, k * N * N + line,
+                                          [&](int c, int a) -> UnitReal& { return all(c, a, at); });
       }
     });
     // And back, by the transposes.
@@ -134,9 +134,9 @@ struct AxesProduct {
   }
 };
 
-template <int N, bool Diffusive>
+template <int N, int Usual>
 void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
-  AxesProduct<N, Diffusive> body{product, {}, stored.places};
+  AxesProduct<N, Usual> body{product, {}, stored.places};
   std::memcpy(&body.axis, stored.axis_tables.data(), sizeof(body.axis));
   // The padding keeps a wave's groups in different banks of scratch.
   constexpr int layer = N * N;
@@ -145,14 +145,16 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const Produ
                 (size - layer + 15) / 16 * 16 + layer, body);
 }
 
-template <int N = least_axis_nodes>
+template <int N = 2>
 void apply_any_size(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
   if constexpr (N <= max_order) {
     if (product.points.size() > Index{N} * N * N)
       return apply_any_size<N + 1>(exec, stored, product);
   }
-  (stored.shape == TensorShape::diffusive() ? apply_cubes<N, true>
-                                            : apply_cubes<N, false>)(exec, stored, product);
+  const int usual = stored.shape.usual();
+  (usual == 1   ? apply_cubes<N, 1>
+   : usual == 3 ? apply_cubes<N, 3>
+                : apply_cubes<N, 0>)(exec, stored, product);
 }
 
 /// At point i, of the polynomial that is 1 at point j and 0 at the others.
@@ -171,7 +173,7 @@ double slope_at(const std::vector<Position>& points, int i, int j) {
 void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& stored) {
   const std::vector<Position> points = make_quadrature(CellType::line, degree).points;
   const int n = order + 1;
-  if (std::ssize(points) != n || n < least_axis_nodes) return;
+  if (std::ssize(points) != n || order == 0) return;
   const auto basis = tabulate_axis(order, points);
   stored.axis_tables.assign(basis.begin(), basis.begin() + Index{n} * n);
   for (int k = 0; k < n * n; ++k) stored.axis_tables.push_back(slope_at(points, k / n, k % n));

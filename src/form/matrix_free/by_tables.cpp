@@ -8,8 +8,11 @@ namespace tenon::detail {
 namespace {
 
 /// One lane takes a unit through all its points.
-template <bool Diffusive>
+template <int Usual>
 struct TableProduct {
+  /// As for TeamShape::policy.
+  static constexpr unsigned resident = Usual == 1 ? 1024 : 512;
+
   Product product;
   BasisTable basis;
   Items items;
@@ -31,7 +34,7 @@ struct TableProduct {
   TENON_INLINE void operator()(const AnyLanes& lanes, int unit, bool is_active,
                                const KernelView<UnitReal>& scratch) const {
     if (!is_active) return;
-    const TensorShape kept = Diffusive ? TensorShape::diffusive() : product.shape;
+    const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
     const int nodes = product.dofs.local.nodes;
     const auto given = scratch.part(0, kept.components * nodes).reshape(kept.components, nodes);
     const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
@@ -56,12 +59,14 @@ struct TableProduct {
                               const KernelView<UnitReal, 2>& given,
                               const KernelView<UnitReal, 2>& sums) const {
     const int nodes = product.dofs.local.nodes;
-    Terms<UnitReal> terms[Diffusive ? 1 : most_components];
+    Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
+    TENON_UNROLL
     for (int c = 0; c < kept.components; ++c)
       terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, basis, nodes, row);
-    product.multiply<UnitReal, Diffusive>(product.tensors_of(unit * unit_items), q,
-                                          [&](int c, int a) -> UnitReal& { return terms[c][a]; });
+    product.multiply<UnitReal, Usual>(product.tensors_of(unit * unit_items), q,
+                                      [&](int c, int a) -> UnitReal& { return terms[c][a]; });
     const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
+    TENON_UNROLL
     for (int c = 0; c < kept.components; ++c) {
       const Terms<UnitReal> flux = terms[c];
       for (int n = 0; n < nodes; ++n) {
@@ -74,20 +79,20 @@ struct TableProduct {
   }
 };
 
-template <bool Diffusive>
+template <int Usual>
 void apply(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
   // An odd size keeps a GPU's lanes in different banks of scratch.
   for_each_unit("tenon::matrix_free::apply_by_tables", exec, product.items(), 1,
                 2 * product.dofs.local.size() + 1,
-                TableProduct<Diffusive>{product, stored.basis.table, Items(stored.piece, 0)});
+                TableProduct<Usual>{product, stored.basis.table, Items(stored.piece, 0)});
 }
 
 }  // namespace
 
 void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                      const KernelView<const double>& x, const KernelView<double, 2>& out) {
-  (stored.shape == TensorShape::diffusive() ? apply<true> : apply<false>)(exec, stored,
-                                                                          {stored, dofs, x, out});
+  const int usual = stored.shape.usual();
+  (usual == 1 ? apply<1> : usual == 3 ? apply<3> : apply<0>)(exec, stored, {stored, dofs, x, out});
 }
 
 void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
@@ -109,8 +114,8 @@ void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, cons
           for (int q = 0; q < points; ++q) {
             Terms<double> terms[most_components];
             terms[trial] = basis(row + q, j);
-            product.multiply<double, false>(product.tensors_of(item), q,
-                                            [&](int c, int a) -> double& { return terms[c][a]; });
+            product.multiply<double, 0>(product.tensors_of(item), q,
+                                        [&](int c, int a) -> double& { return terms[c][a]; });
             integrate_flux(sum, basis(row + q, i), terms[dofs.local.component(dof)]);
           }
         }

@@ -50,10 +50,10 @@ struct Product {
 
   /// Replaces a function's terms at one point, `at(component, term)`, by the tensor times them.
   /// `own` is that of the first item among those in `Real`.
-  template <class Real, bool Diffusive, class Tensors, class At>
+  template <class Real, int Usual, class Tensors, class At>
   TENON_INLINE void multiply(const Tensors& own, int q, const At& at) const {
-    constexpr int most = Diffusive ? 1 : most_components;
-    const TensorShape kept = Diffusive ? TensorShape::diffusive() : shape;
+    constexpr int most = Usual > 0 ? Usual : most_components;
+    const TensorShape kept = TensorShape::usual_or<Usual>(shape);
     const auto each_term = [&](const auto& use) {
       TENON_UNROLL
       for (int d = 0; d < most; ++d) {
@@ -77,9 +77,9 @@ struct Product {
       }
       at(c, a) = sum;
     };
-    if constexpr (Diffusive) {
+    if constexpr (Usual > 0) {
       TENON_UNROLL_ALWAYS
-      for (int a = 0; a < basis_terms; ++a) set(0, a);
+      for (int k = 0; k < Usual * basis_terms; ++k) set(k / basis_terms, k % basis_terms);
     } else {
       for (int k = 0; k < kept.components * basis_terms; ++k) set(k / basis_terms, k % basis_terms);
     }
@@ -119,7 +119,7 @@ void for_each_unit(const char* label, const DefaultExec& exec, int items, int co
   const auto shape =
       TeamShape::of<DefaultExec>(Machine::of(exec), items, count, size * Index{sizeof(double)});
   launch_for<false>(
-      label, shape.policy(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
+      label, shape.policy<Body::resident>(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
         const Worker<DefaultExec> worker(team, shape);
         const auto scratch = worker.scratch<double>("tenon::matrix_free::terms");
         worker.for_each_item(

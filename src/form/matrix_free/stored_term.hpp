@@ -15,8 +15,13 @@ struct TensorShape {
   bool has_value = false;
   bool symmetric = false;
 
-  /// That of diffusion in 3D, for which the kernels are also compiled as a constant.
-  TENON_INLINE static TensorShape diffusive() { return {1, 3, false, true}; }
+  /// The kernels are also compiled for the shapes of diffusion and of elasticity in 3D. This gives
+  /// the one that has `Usual` components or, if that is 0, `any`.
+  template <int Usual>
+  TENON_INLINE static TensorShape usual_or(const TensorShape& any) {
+    return Usual > 0 ? TensorShape{Usual, 3, false, true} : any;
+  }
+  int usual() const { return *this == usual_or<1>({}) ? 1 : *this == usual_or<3>({}) ? 3 : 0; }
   bool operator==(const TensorShape&) const = default;
 
   TENON_INLINE bool has(int term) const { return term == value_term ? has_value : term < slopes; }

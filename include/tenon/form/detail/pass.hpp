@@ -48,6 +48,11 @@ struct Source {
   Reads gradient_varies = 0;
 
   TENON_INLINE int size() const { return basis.dofs.nodes; }
+  /// The mask tells a compiler that the other bits are constants.
+  TENON_INLINE Witness witness(Reads* reads) const {
+    constexpr Reads varying = Read::cell | Read::place;
+    return {reads, value_varies & varying, gradient_varies & varying};
+  }
 };
 
 /// The cells that the items lie in, or those beyond them.
@@ -95,7 +100,7 @@ class Split {
 };
 
 /// How the GPU's driver fills a team. Each item has `pitch` doubles of scratch: its gathered
-/// values, its orientation at the centre, the fluxes or tensors at its points, and the planes of a
+/// values, the fluxes or tensors at its points, and the planes of a
 /// sum factorisation.
 struct TeamPlan {
   int threads = 1;
@@ -105,7 +110,6 @@ struct TeamPlan {
   int tests = 1;
   int trials = 1;
   int pitch = 0;
-  int centre = 0;
   int tensors = 0;
   int point_pitch = 0;
   int block_pitch = 0;
@@ -130,6 +134,8 @@ struct Pass {
   int points = 0;
   int dim = 0;
   bool is_affine = false;
+  /// Whether a team keeps the coordinates as modes. It does in whole trilinear hexahedra.
+  bool has_modes = false;
   bool has_outside = false;
   Cells sides[2] = {};
   /// The doubles that an item's sources take.

@@ -7,6 +7,7 @@
 
 #include <tenon/algebra/tensor.hpp>
 #include <tenon/element/detail/lagrange_basis.hpp>
+#include <tenon/form/detail/reads.hpp>
 
 namespace tenon::detail {
 
@@ -64,6 +65,14 @@ struct Joins {
   int trial_end = basis_terms;
 
   static constexpr int most_entries = basis_terms * basis_terms;
+
+  /// The least case that has all the terms that an integrand has read.
+  TENON_INLINE static Joins of(Reads reads) {
+    const bool has_slopes = (reads & (Read::test_gradient | Read::trial_gradient)) != 0;
+    const bool has_all = !has_slopes || (reads & Read::test_value) != 0;
+    return {has_slopes ? 0 : value_term, has_all ? basis_terms : value_term,
+            has_all || (reads & Read::trial_value) != 0 ? basis_terms : value_term};
+  }
 
   /// Entries are numbered so that each case is one range of them.
   TENON_INLINE static constexpr int entry(int test_term, int trial_term) {

@@ -5,14 +5,6 @@
 #include <tenon/form/detail/gpu/team_points.hpp>
 #include <tenon/form/detail/gpu/thread_cell.hpp>
 
-#ifndef RES_TET
-#define RES_TET 512
-#define RES_HEX 384
-#define RES_S 384
-#define RES_V 384
-#define RES_R 512
-#endif
-
 namespace tenon::detail {
 
 /// An integral's sources, as a kernel holds them.
@@ -23,6 +15,25 @@ struct SourceArray {
   TENON_INLINE static constexpr int size() { return N; }
   TENON_INLINE const Source& operator[](Index k) const { return entries[k]; }
 };
+
+/// A kernel takes as many registers as its largest part needs, so Driver::threads is compiled apart
+/// from Driver::teams, once for each cell.
+enum class Arrangement { teams, tetrahedra, hexahedra };
+
+inline Arrangement arrangement_of(const KernelChoice& kernel) {
+  if (kernel.driver == Driver::teams) return Arrangement::teams;
+  return kernel.contraction == Contraction::linear ? Arrangement::tetrahedra
+                                                   : Arrangement::hexahedra;
+}
+
+/// A kernel gets so few registers that this many threads fit on one core of a GPU. With more, it
+/// would spill them on an H100.
+constexpr unsigned resident_threads(Arrangement arrangement, int rank, bool has_vectors) {
+  if (arrangement == Arrangement::teams) return rank == 2 || has_vectors ? 384 : 512;
+  if (has_vectors) return 256;
+  if (arrangement == Arrangement::hexahedra) return 384;
+  return arrangement == Arrangement::tetrahedra && rank == 1 ? 768 : 512;
+}
 
 template <class AnyPointwise, class Sources>
 TENON_INLINE void run_portion(const FormTeam& team, const Sources& sources,
@@ -79,46 +90,45 @@ TENON_INLINE void run_threads(const FormTeam& team, const Sources& sources,
   write_blocks(team);
 }
 
-template <int Vertices, class AnyPointwise, class Sources>
+template <Arrangement Which, class AnyPointwise, class Sources>
 TENON_INLINE void run_kernel(const FormTeam& team, const Sources& sources,
                              const AnyPointwise& form) {
-  if constexpr (Vertices == 0) {
-    run_team(team, sources, form);
+  if constexpr (Which == Arrangement::tetrahedra || Which == Arrangement::hexahedra) {
+    run_threads<Which == Arrangement::tetrahedra ? 4 : 8>(team, sources, form);
   } else {
-    run_threads<Vertices>(team, sources, form);
+    run_team(team, sources, form);
   }
 }
 
-/// `Vertices` is 0 for Driver::teams. The kernel gets so few registers that `Resident` threads fit
-/// on one core of a GPU.
-template <int Vertices, unsigned Resident, class AnyPointwise, class Sources>
+template <Arrangement Which, class AnyPointwise, class Sources>
 void launch_kernel(const DefaultExec& exec, const Pass& pass, const Sources& sources,
                    const AnyPointwise& form) {
-  Kokkos::TeamPolicy<DefaultExec, Kokkos::LaunchBounds<Resident, 1>> policy(
-      exec, divide_up(pass.items, pass.team.items), pass.team.threads);
+  using Bounds =
+      Kokkos::LaunchBounds<resident_threads(Which, AnyPointwise::rank, has_vectors<AnyPointwise>),
+                           1>;
+  Kokkos::TeamPolicy<DefaultExec, Bounds> policy(exec, divide_up(pass.items, pass.team.items),
+                                                 pass.team.threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(FormTeam::bytes(pass.team)));
   launch_for<false>(
       label(pass.kernel), without_staging(policy), KOKKOS_LAMBDA(const Team<DefaultExec>& member) {
-        run_kernel<Vertices>(FormTeam(member, pass), sources, form);
+        run_kernel<Which>(FormTeam(member, pass), sources, form);
       });
 }
 
+/// Only the arrangements that `choose_kernel` may give this form are compiled.
 template <class AnyPointwise, class Sources>
 void launch_pass(const DefaultExec& exec, const Pass& pass, const Sources& sources,
                  const AnyPointwise& form) {
-  constexpr bool has_scalars = !has_vectors<AnyPointwise>;
-  constexpr int rank = AnyPointwise::rank;
+  constexpr bool is_scalar_matrix = AnyPointwise::rank == 2 && !has_vectors<AnyPointwise>;
+  [[maybe_unused]] const Arrangement which = arrangement_of(pass.kernel);
   if constexpr (AnyPointwise::may_be_plain && AnyPointwise::sources <= most_thread_inputs &&
-                (rank == 1 || (rank == 2 && has_scalars))) {
-    if (pass.kernel.driver == Driver::threads) {
-      return pass.kernel.contraction == Contraction::linear            ? launch_kernel < 4,
-             has_scalars ? RES_TET : 256 > (exec, pass, sources, form) : launch_kernel < 8,
-             has_scalars ? RES_HEX : 256 > (exec, pass, sources, form);
-    }
+                (AnyPointwise::rank == 1 || is_scalar_matrix)) {
+    if (which == Arrangement::tetrahedra)
+      return launch_kernel<Arrangement::tetrahedra>(exec, pass, sources, form);
+    if (which == Arrangement::hexahedra)
+      return launch_kernel<Arrangement::hexahedra>(exec, pass, sources, form);
   }
-  launch_kernel < 0, rank<2             ? (has_scalars ? RES_R : RES_V)
-                          : has_scalars ? RES_S
-                                        : RES_V>(exec, pass, sources, form);
+  launch_kernel<Arrangement::teams>(exec, pass, sources, form);
 }
 
 }  // namespace tenon::detail

@@ -49,48 +49,57 @@ class FormTeam {
 
   TENON_INLINE void sync() const { team_.team_barrier(); }
 
-  /// Calls `body(task)` for each task in [0, count).
+  /// Calls `body(task)` for each task in [0, count). Of two short phases, one may start `from_last`
+  /// thread, so that they run side by side.
   template <class Body>
-  TENON_INLINE void share(int count, const Body& body) const {
+  TENON_INLINE void share(int count, const Body& body, bool from_last = false) const {
     TENON_NO_UNROLL
-    for (int task = team_.team_rank(); task < count; task += plan.threads) body(task);
+    for (int task = from_last ? plan.threads - 1 - team_.team_rank() : team_.team_rank();
+         task < count; task += plan.threads)
+      body(task);
   }
 
   /// Calls `body(k, j)` for each item k and each j in [0, count). Adjacent threads take adjacent
   /// items, so they read the same row of a table, and different banks of scratch.
   template <class Body>
-  TENON_INLINE void share_across_items(int count, const Body& body) const {
-    share(plan.items * count, [&](int task) {
+  TENON_INLINE void share_across_items(int count, const Body& body, bool from_last = false) const {
+    const auto run = [&](int task) {
       const auto [j, k] = plan.by_item(task);
       if (k < items) body(k, j);
-    });
+    };
+    share(plan.items * count, run, from_last);
   }
 
-  /// Item k's element, row by row.
-  TENON_INLINE KernelView<double> element(int k) const {
-    return pass.out.subview(first + k, Kokkos::ALL, Kokkos::ALL)
-        .reshape(pass.out.extent(1) * pass.out.extent(2));
+  TENON_INLINE int element_size() const {
+    return static_cast<int>(pass.out.extent(1) * pass.out.extent(2));
   }
 
-  /// Sets the team's elements. `prepare(test dof, trial dof)` gives a function from an item to that
-  /// entry. Adjacent threads write adjacent entries.
-  template <class Prepare>
-  TENON_INLINE void write_entries(const Prepare& prepare) const {
-    const int entries = plan.by_task.size();
-    const auto out =
-        pass.out.reshape(pass.out.size()).part(Index{first} * entries, items * entries);
+  /// The team's elements, one after another.
+  TENON_INLINE KernelView<double> elements() const {
+    return pass.out.reshape(pass.out.size())
+        .part(Index{first} * element_size(), Index{items} * element_size());
+  }
+
+  /// Calls `body(k, test, trial)` for each entry and each of its sharers, which takes every
+  /// `plan.sharers`th item from k on. Adjacent threads take adjacent entries.
+  template <class Body>
+  TENON_INLINE void share_entries(const Body& body) const {
     const auto dof = [](const DofLayout& dofs, const Split::Parts& parts) {
       return dofs.interleaved() ? LocalDof{parts.slow, parts.fast}
                                 : LocalDof{parts.fast, parts.slow};
     };
-    share(entries * plan.sharers, [&](int task) {
+    share(plan.by_task.size() * plan.sharers, [&](int task) {
       const Split::Parts own = plan.by_task(task);
       const Split::Parts entry = plan.by_column(own.fast);
-      const auto value = prepare(dof(pass.test.dofs, plan.test_dofs(entry.slow)),
-                                 dof(pass.trial.dofs, plan.trial_dofs(entry.fast)));
-      TENON_NO_UNROLL
-      for (int k = own.slow; k < items; k += plan.sharers) out(k * entries + own.fast) = value(k);
+      body(own.slow, dof(pass.test.dofs, plan.test_dofs(entry.slow)),
+           dof(pass.trial.dofs, plan.trial_dofs(entry.fast)));
     });
+  }
+
+  /// Where an entry lies in an element.
+  TENON_INLINE int place_of(const LocalDof& test, const LocalDof& trial) const {
+    return pass.test.dofs.dof(test.node, test.component) * static_cast<int>(pass.out.extent(2)) +
+           pass.trial.dofs.dof(trial.node, trial.component);
   }
 
   TENON_INLINE void require_finite(int k, double value) const {

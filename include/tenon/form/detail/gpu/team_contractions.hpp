@@ -1,7 +1,6 @@
 // The last phase of a team: stage 6, from the fluxes or tensors in scratch to the output.
 #pragma once
 
-#include <tenon/check/detail/view_memory.hpp>
 #include <tenon/form/detail/gpu/team.hpp>
 #include <tenon/form/detail/gpu/weigh.hpp>
 #include <tenon/form/detail/stages/axes.hpp>
@@ -37,34 +36,42 @@ struct ItemFunctions {
   }
 };
 
-/// A thread takes one node of one item, with all its components.
+/// Sums that share their loads from scratch take two test nodes: one, and that this much later.
+TENON_INLINE int half_of(const DofLayout& dofs) { return divide_up(dofs.nodes, 2); }
+
+/// A thread takes two nodes of one item, with all their components.
 template <class V, bool HasSides>
 TENON_INLINE void contract_fluxes(const FormTeam& team, const Portion& portion) {
   const Pass& pass = team.pass;
   const DofLayout& dofs = pass.test.dofs;
-  team.share_across_items(dofs.nodes, [&](int k, int node) {
+  team.share_across_items(half_of(dofs), [&](int k, int node) {
     const KernelView<double> own = team.scratch(k);
     const ItemFunctions<!Number<V>> tests(
         pass, pass.test, pass.sides[HasSides ? pass.test.side : 0].items, team.first + k, portion);
-    const int function = tests.function(node);
-    V sum = {};
+    const int nodes[] = {node, min(node + half_of(dofs), dofs.nodes - 1)};
+    const int functions[] = {tests.function(nodes[0]), tests.function(nodes[1])};
+    V sums[2] = {};
     for (int part = 0; part < tests.parts(); ++part) {
       for (int q = 0; q < portion.points; ++q) {
         const auto flux = terms_of<V>([&](int a, int c) {
           return c == 0 || c < dofs.components.count ? own(team.block(q, part + c, 0) + a) : 0;
         });
-        const Terms<double> test = pass.test.table(tests.first_row + q, function + part);
-        integrate_flux(sum, test, flux);
+        TENON_UNROLL
+        for (int i = 0; i < 2; ++i) {
+          const Terms<double> test = pass.test.table(tests.first_row + q, functions[i] + part);
+          integrate_flux(sums[i], test, flux);
+        }
       }
     }
     TENON_UNROLL
-    for (int c = 0; c < components_of<V>; ++c) {
-      if (c == 0 || c < dofs.components.count) {
-        double& entry = team.element(k)(dofs.dof(node, c));
-        accumulate(entry, tests.sign(node) * component(sum, c), portion.first_point == 0);
-      }
+    for (int e = 0; e < 2 * components_of<V>; ++e) {
+      const int i = e % 2;
+      const int c = e / 2;
+      if (c >= dofs.components.count || node + i * half_of(dofs) >= dofs.nodes) continue;
+      accumulate(team.elements()(k * dofs.size() + dofs.dof(nodes[i], c)),
+                 tests.sign(nodes[i]) * component(sums[i], c), portion.first_point == 0);
     }
-    team.require_finite(k, 0 * inner(sum, from_components<V>([](int /*c*/) { return 1.0; })));
+    team.require_finite(k, inner(sums[0], V{}));
   });
 }
 
@@ -96,22 +103,26 @@ struct TileSide {
 };
 
 TENON_INLINE void write_tile(const FormTeam& team, int k, const TileSide& rows,
-                             const TileSide& columns,
-                             const Tile<double, tile_side, tile_side>& tile, bool is_first) {
+                             const TileSide& columns, Tile<double, tile_side, tile_side>& tile,
+                             bool is_first) {
   const DofLayout& test = team.pass.test.dofs;
   const DofLayout& trial = team.pass.trial.dofs;
-  const KernelView<double> element = team.element(k);
-  TENON_UNROLL
-  for (int i = 0; i < tile_side; ++i) {
-    if (rows.node(i) >= test.nodes) break;
-    const int row = test.dof(rows.node(i), rows.component) * trial.size();
+  const KernelView<double> out = team.elements();
+  const int corner = k * team.element_size() + team.place_of({rows.first, rows.component},
+                                                             {columns.first, columns.component});
+  const int down = rows.step * test.node_stride() * trial.size();
+  const int across = columns.step * trial.node_stride();
+  const auto each_entry = [&](const auto& use) {
     TENON_UNROLL
-    for (int j = 0; j < tile_side; ++j) {
-      if (columns.node(j) < trial.nodes)
-        accumulate(element(row + trial.dof(columns.node(j), columns.component)), tile.sums[i][j],
-                   is_first);
+    for (int e = 0; e < tile_side * tile_side; ++e) {
+      const int i = e / tile_side;
+      const int j = e % tile_side;
+      if (rows.node(i) < test.nodes && columns.node(j) < trial.nodes)
+        use(out(corner + i * down + j * across), tile.sums[i][j]);
     }
-  }
+  };
+  if (!is_first) each_entry([](const double& entry, double& sum) { sum += entry; });
+  each_entry([](double& entry, const double& sum) { entry = sum; });
 }
 
 /// A thread takes one tile of one block.
@@ -159,24 +170,35 @@ TENON_INLINE void contract_tiles(const FormTeam& team, const Portion& portion) {
   });
 }
 
-/// A thread takes one entry of several items' matrices, so it loads that entry's integrals once.
+/// A thread takes two entries of one block, in several items' matrices. So it loads their integrals
+/// once, and each tensor once for both.
 TENON_INLINE void contract_uniform(const FormTeam& team) {
   const Pass& pass = team.pass;
   const Joins& joins = pass.kernel.joins;
-  team.write_entries([&](const LocalDof& test, const LocalDof& trial) {
+  const KernelView<double> out = team.elements();
+  team.share_entries([&](int first_k, const LocalDof& test, const LocalDof& trial) {
+    const bool has_second = test.node + half_of(pass.test.dofs) < pass.test.dofs.nodes;
+    const LocalDof tests[] = {
+        test, {has_second ? test.node + half_of(pass.test.dofs) : test.node, test.component}};
+    const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
     const int block = team.block(0, test.component, trial.component);
-    const auto own = pass.integrals.subview(Kokkos::ALL, test.node, trial.node);
-    Kokkos::Array<double, Joins::most_entries> integrals{};
-    joins.each([&](int a, int b) { integrals[Joins::entry(a, b)] = own(Joins::entry(a, b)); });
-    // A block's first entry takes in all of its tensor.
-    const bool is_checked = test.node + trial.node == 0;
-    return [&team, &joins, block, integrals, is_checked](int k) {
-      const auto sum = integrate_uniform<double>(
+    double integrals[2][Joins::most_entries] = {};
+    joins.each([&](int a, int b) {
+      TENON_UNROLL
+      for (int i = 0; i < 2; ++i)
+        integrals[i][Joins::entry(a, b)] =
+            pass.integrals(Joins::entry(a, b), tests[i].node, trial.node);
+    });
+    TENON_NO_UNROLL
+    for (int k = first_k; k < team.items; k += team.plan.sharers) {
+      double sums[2];
+      integrate_uniform(
           joins, [&](int entry) { return team.scratch(k)(block + entry); },
-          [&](int entry) { return integrals[entry]; });
-      if (is_checked) team.require_finite(k, sum);
-      return sum;
-    };
+          [&](int i, int entry) { return integrals[i][entry]; }, sums);
+      out(k * team.element_size() + places[0]) = sums[0];
+      out(k * team.element_size() + places[1]) = sums[1];
+      team.require_finite(k, sums[0]);
+    }
   });
 }
 
@@ -200,14 +222,27 @@ TENON_INLINE void contract_trilinear_block(const FormTeam& team, int k, int test
 /// Writes the blocks that wait in scratch.
 TENON_INLINE void write_blocks(const FormTeam& team) {
   team.sync();
-  team.write_entries([&](const LocalDof& test, const LocalDof& trial) {
-    const int place = waiting_place(team, test.component, trial.component, test.node, trial.node);
-    return [&team, place](int k) { return team.scratch(k)(place); };
+  const KernelView<double> out = team.elements();
+  const int step = team.plan.sharers;
+  team.share_entries([&](int k, const LocalDof& test, const LocalDof& trial) {
+    const int from = waiting_place(team, test.component, trial.component, test.node, trial.node);
+    const int to = team.place_of(test, trial);
+    const auto copy = [&]<int Count>(std::integral_constant<int, Count>) {
+      TENON_NO_UNROLL
+      for (; k + (Count - 1) * step < team.items; k += Count * step) {
+        double values[Count];
+        TENON_UNROLL
+        for (int i = 0; i < Count; ++i) values[i] = team.scratch(k + i * step)(from);
+        TENON_UNROLL
+        for (int i = 0; i < Count; ++i) out((k + i * step) * team.element_size() + to) = values[i];
+      }
+    };
+    copy(std::integral_constant<int, 4>());
+    copy(std::integral_constant<int, 1>());
   });
 }
 
-/// A thread takes one point of one plane, and then one column. Both are `index` of a trial
-/// component.
+/// A thread takes one point of the planes of one trial component, and then one column.
 template <int N>
 TENON_INLINE void contract_layer(const FormTeam& team, const Portion& portion, int test,
                                  int layer) {
@@ -215,39 +250,42 @@ TENON_INLINE void contract_layer(const FormTeam& team, const Portion& portion, i
   constexpr int pitch = plane_entries * area | 1;
   const Pass& pass = team.pass;
   const TeamPlan& plan = team.plan;
-  const auto each_column = [&](const auto& body) {
-    team.share(team.items * plan.by_task.size(), [&](int task) {
-      const auto [k, rest] = plan.by_task(task);
-      const auto [index, trial] = plan.by_trial(rest);
-      body(k, team.scratch(k), trial, plan.planes + trial * N * pitch,
-           static_cast<unsigned>(index));
-    });
-    team.sync();
-  };
-  each_column([&](int /*k*/, const KernelView<double>& own, int trial, int planes, unsigned index) {
-    const int point = static_cast<int>(index % area);
-    const int plane = static_cast<int>(index / area);
-    sum_along_z<double>(
-        pass.axes, pass.kernel.joins, layer, plane,
-        [&](int q, int entry) { return own(team.block(q * area + point, test, trial) + entry); },
-        [&](int entry, double sum) { own(planes + plane * pitch + entry * area + point) = sum; });
-  });
-  each_column([&](int k, const KernelView<double>& own, int trial, int planes, unsigned node) {
-    const unsigned place = pass.axes.place_of(node);
-    const int plane = planes + static_cast<int>(place / area) * pitch;
-    const int corner = pass.test.dofs.dof(0, portion.first_test + test) * pass.trial.dofs.size() +
-                       pass.trial.dofs.dof(static_cast<int>(node), portion.first_trial + trial);
-    const int row_pitch = pass.test.dofs.node_stride() * pass.trial.dofs.size();
-    const KernelView<double> column = tail(team.element(k), corner);
-    const auto tests = pass.axes.node_at.part(layer * area, area);
-    sum_in_plane<double, N, true>(
-        pass.axes, static_cast<int>(place % N), static_cast<int>(place / N % N),
-        [&](int point, int entry) { return own(plane + entry * area + point); },
-        [&](int i, double sum) {
-          column(tests(i) * row_pitch) = sum;
-          if (i == 0) team.require_finite(k, sum);
+  team.share(team.items * plan.trials * area, [&](unsigned task) {
+    const auto point = static_cast<int>(task % area);
+    const Split::Parts own = plan.by_trial(static_cast<int>(task / area));
+    const KernelView<double> scratch = team.scratch(own.slow);
+    sum_along_z<double, N>(
+        pass.axes, pass.kernel.joins, layer, 0,
+        [&](int q, int entry) {
+          return scratch(team.block(q * area + point, test, own.fast) + entry);
+        },
+        [&](int plane, int entry, double sum) {
+          scratch(plan.planes + (own.fast * N + plane) * pitch + entry * area + point) = sum;
         });
   });
+  team.sync();
+  team.share(team.items * plan.by_task.size(), [&](int task) {
+    const int k = plan.by_task(task).slow;
+    const auto [node, trial] = plan.by_trial(plan.by_task(task).fast);
+    const unsigned place = pass.axes.place_of(node);
+    const int plane = plan.planes + (trial * N + static_cast<int>(place / area)) * pitch;
+    double sums[N][N];
+    sum_in_plane<true>(
+        pass.axes, static_cast<int>(place % N), static_cast<int>(place / N % N),
+        [&](int point, int entry) { return team.scratch(k)(plane + entry * area + point); }, sums);
+    // All loads come before the first store, which a compiler would take to change them.
+    int rows[area];
+    TENON_UNROLL
+    for (int i = 0; i < area; ++i) rows[i] = pass.axes.node_at.part(layer * area, area)(i);
+    const int corner = k * team.element_size() + team.place_of({0, portion.first_test + test},
+                                                               {node, portion.first_trial + trial});
+    const int row_pitch = pass.test.dofs.node_stride() * pass.trial.dofs.size();
+    TENON_UNROLL
+    for (int i = 0; i < area; ++i)
+      team.elements()(corner + rows[i] * row_pitch) = sums[i / N][i % N];
+    team.require_finite(k, sums[0][0]);
+  });
+  team.sync();
 }
 
 template <int N = 3>

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tenon/form/detail/gpu/team_piola.hpp>
+#include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/pointwise.hpp>
 
 namespace tenon::detail {
@@ -23,10 +24,20 @@ TENON_INLINE Terms<Vec3> position_at(const Source& coordinates, const KernelView
                            coordinates.size(), row);
 }
 
+/// The same at a place on a trilinear hexahedron, whose coordinates were gathered as modes.
+TENON_INLINE Terms<Vec3> position_at(const Source& coordinates, const KernelView<double>& own,
+                                     const Vec3& place) {
+  return interpolate_modes<Vec3, 8>(Gathered<Vec3, double>(own, coordinates), place);
+}
+
 TENON_INLINE SidePoint locate_point(const Pass& pass, const Cells& cells,
                                     const KernelView<double>& own, int item, int q) {
   const int row = cells.items.variant(item) * pass.points + q;
-  return {cells.items.cell(item), row, row, {pass.dim, position_at(cells.coordinates, own, row)}};
+  return {cells.items.cell(item),
+          row,
+          row,
+          {pass.dim, pass.has_modes ? position_at(cells.coordinates, own, pass.rule(q).place)
+                                    : position_at(cells.coordinates, own, row)}};
 }
 
 /// It is the `at` of inputs.hpp. Only if it `HasSides` may the pass have an outside, and only if it
@@ -45,8 +56,7 @@ class TeamPoint {
         weight_(pass_.kernel.contraction == Contraction::reference ? 1 : pass_.rule(q).weight) {
     if (HasSides && pass_.has_outside)
       outside_ = locate_point(pass_, pass_.sides[1], own_, item_, q);
-    if (!pass_.is_affine)
-      check_orientation(vec_of([&](int c) { return own_(team.plan.centre + c); }));
+    if (!pass_.is_affine) check_orientation();
     weight_ *= inside_.geometry.ratio;
     if (pass_.normals.empty()) {
       normal_ = inside_.geometry.normal();
@@ -91,7 +101,7 @@ class TeamPoint {
   }
 
   TENON_INLINE Witness witness(int input, Reads* reads) const {
-    return {reads, sources_[input].value_varies, sources_[input].gradient_varies};
+    return sources_[input].witness(reads);
   }
   TENON_INLINE double host_value(int input) const {
     return sources_[input].values(Index{item_} * pass_.points + q_);
@@ -109,17 +119,32 @@ class TeamPoint {
   }
 
   TENON_INLINE double diameter_of(const Cells& cells) const {
-    return diameter<double>(cells.vertices, Gathered<Vec3, double>(own_, cells.coordinates));
+    const Gathered<Vec3, double> values(own_, cells.coordinates);
+    const auto corner = [&](int v) {
+      const auto mode = [&](int m) { return m == 0 ? Vec3{} : values(m); };
+      return interpolate_modes<Vec3, 8>(mode, vec_of([&](int k) { return (v >> k & 1) - 0.5; }))
+          .value;
+    };
+    if (!pass_.has_modes) return diameter<double>(cells.vertices, values);
+    Vec3 offsets[8];
+    TENON_UNROLL
+    for (int v = 0; v < 8; ++v) offsets[v] = corner(v) - corner(0);
+    return diameter<double>(8, [&](int v) { return offsets[v]; });
   }
 
-  TENON_INLINE void check_orientation(const Vec3& central) {
+  TENON_INLINE void check_orientation() {
     // A sample where the Jacobian is below this part of the centre's has no weight.
     constexpr double singular = 1e-6;
+    const Source& coordinates = pass_.sides[0].coordinates;
+    const Gathered<Vec3, double> values(own_, coordinates);
+    const Terms<Vec3> centre =
+        pass_.has_modes ? Terms<Vec3>{{{values(1), values(2), values(4)}}}
+                        : position_at(coordinates, own_, coordinates.basis.table.rows - 1);
+    const Vec3 central = Geometry<double>(pass_.dim, centre).frame.orientation();
     const double alignment = inside_.geometry.alignment(central);
     if (!MayNudge || pass_.nudged_rows == 0) {
       if (!(alignment > 0)) pass_.faults.report(cell(), CellFault::tangled);
     } else if (!(alignment > singular * dot(central, central))) {
-      const Source& coordinates = pass_.sides[0].coordinates;
       inside_.slope_row += pass_.nudged_rows;
       const Vec3Of<Vec3> tangents = position_at(coordinates, own_, inside_.slope_row).slope;
       inside_.geometry = {pass_.dim, {tangents, inside_.geometry.frame.position}};

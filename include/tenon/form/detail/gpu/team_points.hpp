@@ -7,39 +7,64 @@
 
 namespace tenon::detail {
 
-/// A thread takes one node of one item.
-TENON_INLINE void gather_source(const FormTeam& team, const Source& source, const Items& items) {
-  team.share_across_items(source.size(), [&](int k, int node) {
+/// A thread takes four nodes of one item, so that their loads are in flight together.
+template <class T>
+TENON_INLINE void gather_source(const FormTeam& team, const Source& source, const Items& items,
+                                bool is_field) {
+  constexpr int run = 4;
+  const auto gather_run = [&](int k, int j) {
     const int cell = items.cell(team.first + k);
-    const Vec3 first = gather<Vec3>(source, cell, 0);
-    const Vec3 own = gather<Vec3>(source, cell, node);
-    const Vec3 kept = node > 0 && source.basis.is_nodal() ? own - first : own;
-    if (source.width == 1) {
-      Gathered<double, double>(team.scratch(k), source).set(node, kept[0]);
-    } else {
-      Gathered<Vec3, double>(team.scratch(k), source).set(node, kept);
+    const T first = gather<T>(source, cell, 0);
+    T own[run];
+    TENON_UNROLL
+    for (int i = 0; i < run; ++i)
+      own[i] = gather<T>(source, cell, min(j * run + i, source.size() - 1));
+    TENON_UNROLL
+    for (int i = 0; i < run; ++i) {
+      const int node = j * run + i;
+      if (node < source.size())
+        Gathered<T, double>(team.scratch(k), source)
+            .set(node, node > 0 && source.basis.is_nodal() ? own[i] - first : own[i]);
     }
+  };
+  team.share_across_items(divide_up(source.size(), run), gather_run, is_field);
+}
+
+/// A thread takes one coordinate of one trilinear hexahedron.
+TENON_INLINE void gather_modes(const FormTeam& team, const Cells& cells) {
+  const Source& source = cells.coordinates;
+  team.share_across_items(3, [&](int k, int c) {
+    const int cell = cells.items.cell(team.first + k);
+    double modes[8];
+    TENON_UNROLL
+    for (int v = 0; v < 8; ++v) modes[v] = source.values(3 * source.nodes(cell, v) + c);
+    TENON_UNROLL
+    for (int v = 1; v < 8; ++v) modes[v] -= modes[0];
+    to_modes(modes);
+    TENON_UNROLL
+    for (int m = 0; m < 8; ++m) Gathered<Vec3, double>(team.scratch(k), source)(m, c) = modes[m];
   });
 }
 
 template <bool HasSides, class Sources>
 TENON_INLINE void gather_items(const FormTeam& team, const Sources& sources) {
   const Pass& pass = team.pass;
-  const Source& coordinates = pass.sides[0].coordinates;
-  gather_source(team, coordinates, pass.sides[0].items);
+  if (pass.has_modes) {
+    gather_modes(team, pass.sides[0]);
+  } else {
+    gather_source<Vec3>(team, pass.sides[0].coordinates, pass.sides[0].items, false);
+  }
   if (HasSides && pass.has_outside)
-    gather_source(team, pass.sides[1].coordinates, pass.sides[1].items);
+    gather_source<Vec3>(team, pass.sides[1].coordinates, pass.sides[1].items, false);
   TENON_UNROLL
-  for (int k = 0; k < static_cast<int>(sources.size()); ++k)
-    gather_source(team, sources[k], pass.sides[HasSides ? sources[k].basis.side : 0].items);
-  team.sync();
-  if (pass.is_affine) return;
-  team.share(team.items, [&](int k) {
-    const int centre = coordinates.basis.table.rows - 1;
-    const Geometry<double> geometry(pass.dim, position_at(coordinates, team.scratch(k), centre));
-    for (int c = 0; c < 3; ++c)
-      team.scratch(k)(team.plan.centre + c) = geometry.frame.orientation()[c];
-  });
+  for (int k = 0; k < static_cast<int>(sources.size()); ++k) {
+    const Items& items = pass.sides[HasSides ? sources[k].basis.side : 0].items;
+    if (sources[k].width == 1) {
+      gather_source<double>(team, sources[k], items, true);
+    } else {
+      gather_source<Vec3>(team, sources[k], items, true);
+    }
+  }
   team.sync();
 }
 

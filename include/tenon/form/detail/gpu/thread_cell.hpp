@@ -15,14 +15,24 @@ class ThreadCell {
  public:
   TENON_INLINE ThreadCell(const Pass& pass, const Sources& sources, int item)
       : pass_(pass), sources_(sources), cell_(pass.sides[0].items.cell(item)) {
-    gather_differences(pass.sides[0].coordinates, shape_);
+    // All loads of nodes come before any load that waits for one.
+    const int inputs = min(int{Inputs}, static_cast<int>(sources.size()));
+    int corners[N];
+    int nodes[Inputs + 1][N] = {};
+    load_nodes(pass.sides[0].coordinates, corners);
+    TENON_UNROLL
+    for (int k = 0; k < inputs; ++k) load_nodes(sources[k], nodes[k]);
+    load_values(pass.sides[0].coordinates, corners, shape_);
+    TENON_UNROLL
+    for (int k = 0; k < inputs; ++k) load_values(sources[k], nodes[k], fields_[k]);
+    TENON_UNROLL
+    for (int v = 1; v < N; ++v) shape_[v] -= shape_[0];
     size_ = diameter<double>(N, [&](int v) { return shape_[v]; });
     to_modes(shape_);
     TENON_UNROLL
-    for (int k = 0; k < Inputs; ++k) {
-      if (k >= static_cast<int>(sources.size())) break;
-      if (sources[k].size() == N) gather_differences(sources[k], fields_[k]);
-      if (sources[k].size() == 1) fields_[k][0] = gather<Vec3>(sources[k], cell_, 0);
+    for (int k = 0; k < inputs; ++k) {
+      TENON_UNROLL
+      for (int v = 1; v < N; ++v) fields_[k][v] -= fields_[k][0];
       to_modes(fields_[k]);
     }
     locate({});
@@ -54,7 +64,7 @@ class ThreadCell {
     return push_forward(geometry_.gradient, interpolate_modes<V, N>(mode, place_));
   }
   TENON_INLINE Witness witness(int input, Reads* reads) const {
-    return {reads, sources_[input].value_varies, sources_[input].gradient_varies};
+    return sources_[input].witness(reads);
   }
   /// Only an empty function of the host comes here.
   TENON_INLINE double host_value(int /*input*/) const { return 0; }
@@ -64,11 +74,18 @@ class ThreadCell {
   TENON_INLINE FunctionSides sides() const { return {0, 0, pass_.test.components()}; }
 
  private:
-  TENON_INLINE void gather_differences(const Source& source, Vec3 (&values)[N]) const {
+  /// A field of order 0 has its one node at every vertex.
+  TENON_INLINE void load_nodes(const Source& source, int (&nodes)[N]) const {
     TENON_UNROLL
-    for (int v = 0; v < N; ++v) values[v] = gather<Vec3>(source, cell_, v);
+    for (int v = 0; v < N; ++v)
+      nodes[v] = source.size() > 0 ? source.nodes(cell_, source.size() > 1 ? v : 0) : 0;
+  }
+  TENON_INLINE void load_values(const Source& source, const int (&nodes)[N],
+                                Vec3 (&values)[N]) const {
+    if (source.size() == 0) return;
     TENON_UNROLL
-    for (int v = 1; v < N; ++v) values[v] -= values[0];
+    for (int v = 0; v < N; ++v)
+      values[v] = gather_at<Vec3>(source, cell_, [&](int /*cell*/) { return nodes[v]; });
   }
 
   TENON_INLINE void locate(const Vec3& place) {
@@ -88,23 +105,26 @@ class ThreadCell {
   Geometry<double> geometry_;
 };
 
-/// Calls `evaluate(q, point, reads)` and then `add(point)` at each point. On a tetrahedron, an
-/// integrand that has read nothing that varies is not evaluated again.
+/// Calls `evaluate(q, point, reads)` and then `add(point, joins)` at each point. On a tetrahedron,
+/// an integrand that has read nothing that varies is not evaluated again. What it reads is mostly a
+/// constant, so the terms that it lacks take no registers.
 template <int N, class Cell, class Evaluate, class Add>
 TENON_INLINE void each_point(const Pass& pass, Cell& cell, const Evaluate& evaluate,
                              const Add& add) {
-  Reads reads = 0;
+  Reads all = 0;
   int q = 0;
   TENON_NO_UNROLL
   do {
-    const RulePoint point = pass.rule(q);
-    if (N == 8 || q == 0 || (reads & Read::place) != 0) {
-      cell.move_to(q, point.place);
-      evaluate(q, point, reads);
-    }
-    add(point);
-  } while (++q < pass.points);
-  pass.note(cell.cell(), reads);
+    Reads reads = 0;
+    cell.move_to(q, pass.rule(q).place);
+    evaluate(q, pass.rule(q), reads);
+    all |= reads;
+    TENON_NO_UNROLL
+    do {
+      add(pass.rule(q), Joins::of(reads));
+    } while (++q < pass.points && N == 4 && (reads & Read::place) == 0);
+  } while (q < pass.points);
+  pass.note(cell.cell(), all);
 }
 
 template <int N, class Cell, class AnyPointwise>
@@ -117,7 +137,7 @@ TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& cell, const Any
       [&](int /*q*/, const RulePoint& /*point*/, Reads& reads) {
         flux = weighted_flux(form, cell, cell.ratio(), reads);
       },
-      [&](const RulePoint& point) { integrate_modes(sums, flux, point, {}); });
+      [&](const RulePoint& point, const Joins& read) { integrate_modes(sums, flux, point, read); });
   to_vertices(sums);
   TENON_UNROLL
   for (int c = 0; c < components_of<V>; ++c) {
@@ -148,13 +168,14 @@ TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& cell, const Any
       });
   };
   if constexpr (N == 8) {
-    each_point<N>(team.pass, cell, evaluate, [](const RulePoint& /*point*/) {});
+    each_point<N>(team.pass, cell, evaluate,
+                  [](const RulePoint& /*point*/, const Joins& /*read*/) {});
     contract_trilinear_block(team, k, 0, 0);
   } else {
     ModeMatrix<double, N> matrix;
-    each_point<N>(team.pass, cell, evaluate, [&](const RulePoint& point) {
+    each_point<N>(team.pass, cell, evaluate, [&](const RulePoint& point, const Joins& read) {
       matrix.add_point(
-          joins, [&](int entry) { return tensor[entry]; }, point);
+          read, [&](int entry) { return tensor[entry]; }, point);
     });
     matrix.finish([&](int i, int j, double value) {
       own(waiting_place(team, 0, 0, i, j)) = value;

@@ -11,32 +11,47 @@ namespace tenon::detail {
 
 inline constexpr int plane_entries = 9;
 
-/// Calls `store(entry, sum)` for one point of a plane, from `tensor(point along z, entry)`.
-template <class Real, class Tensor, class Store>
-TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_layer, int trial_layer,
+/// Calls `store(plane, entry, sum)` for one point of `Planes` planes, from `tensor(point along z,
+/// entry)`. They are those of the trial layers from `first_trial` on. Any past the last repeat it.
+template <class Real, int Planes, class Tensor, class Store>
+TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_layer, int first_trial,
                               const Tensor& tensor, const Store& store) {
-  Real sums[plane_entries] = {};
+  const auto points = static_cast<int>(axes.along_z.extent(1));
+  const auto layers = static_cast<int>(axes.along_z.extent(2));
+  const auto basis = [&](int kind, int q, int layer) {
+    return axes.along_z.reshape(axes.along_z.size())((kind * points + q) * layers +
+                                                     min(layer, layers - 1));
+  };
+  Real sums[Planes][plane_entries] = {};
   TENON_NO_UNROLL
-  for (int q = 0; q < axes.along_z.extent(1); ++q) {
-    const double test[] = {axes.along_z(0, q, test_layer), axes.along_z(1, q, test_layer)};
-    const double trial[] = {axes.along_z(0, q, trial_layer), axes.along_z(1, q, trial_layer)};
+  for (int q = 0; q < points; ++q) {
+    // By plane: (the test's kind, the trial's kind).
+    double factors[Planes][2][2];
+    TENON_UNROLL_ALWAYS
+    for (int k = 0; k < 4 * Planes; ++k)
+      factors[k / 4][k / 2 % 2][k % 2] =
+          basis(k / 2 % 2, q, test_layer) * basis(k % 2, q, first_trial + k / 4);
     joins.each([&](int a, int b) {
-      sums[3 * min(b, 2) + min(a, 2)] +=
-          test[a == 2 ? 1 : 0] * trial[b == 2 ? 1 : 0] * tensor(q, Joins::entry(a, b));
+      const Real entry = tensor(q, Joins::entry(a, b));
+      TENON_UNROLL_ALWAYS
+      for (int p = 0; p < Planes; ++p)
+        sums[p][3 * min(b, 2) + min(a, 2)] += factors[p][a == 2 ? 1 : 0][b == 2 ? 1 : 0] * entry;
     });
   }
   TENON_UNROLL_ALWAYS
-  for (int k = 0; k < plane_entries; ++k) store(k, sums[k]);
+  for (int k = 0; k < Planes * plane_entries; ++k)
+    store(k / plane_entries, k % plane_entries, sums[k / plane_entries][k % plane_entries]);
 }
 
-/// Calls `store(place in the layer, sum)` for the column of the trial function at (`x`, `y`), from
-/// `plane(point, entry)`. An axis has `N` nodes, and as many points if it `IsSquare`.
-template <class Real, int N, bool IsSquare, class Plane, class Store>
+/// Sets `sums`, which is (y, x) in the test layer, to the column of the trial function at (`x`,
+/// `y`), from `plane(point, entry)`. An axis has `N` nodes, and as many points if it `IsSquare`.
+template <bool IsSquare, class Real, int N, class Plane>
 TENON_INLINE void sum_in_plane(const Axes& axes, int x, int y, const Plane& plane,
-                               const Store& store) {
+                               Real (&sums)[N][N]) {
   const int points = IsSquare ? N : static_cast<int>(axes.basis.extent(1));
   const auto basis = axes.basis.reshape(2, points, N);
-  Real sums[N][N] = {};
+  TENON_UNROLL_ALWAYS
+  for (int k = 0; k < N * N; ++k) sums[k / N][k % N] = 0;
   TENON_NO_UNROLL
   for (int qy = 0; qy < points; ++qy) {
     // What multiplies the test functions' values along y, and their slopes.
@@ -67,8 +82,6 @@ TENON_INLINE void sum_in_plane(const Axes& axes, int x, int y, const Plane& plan
       sum = sum + basis(0, qy, k / N) * lines[0][k % N] + basis(1, qy, k / N) * lines[1][k % N];
     }
   }
-  TENON_UNROLL_ALWAYS
-  for (int k = 0; k < N * N; ++k) store(k, sums[k / N][k % N]);
 }
 
 }  // namespace tenon::detail

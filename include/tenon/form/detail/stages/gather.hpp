@@ -14,17 +14,22 @@ TENON_INLINE double in_each(int cell, const Value& value) {
   return value(cell);
 }
 
-/// The components at one node. Those that the source lacks are 0.
-template <class T, class Cell>
-TENON_INLINE T gather(const Source& source, const Cell& cells, int node) {
+/// The components at the node `node_of(cell)` of the whole mesh. Those that the source lacks are 0.
+template <class T, class Cell, class NodeOf>
+TENON_INLINE T gather_at(const Source& source, const Cell& cells, const NodeOf& node_of) {
   return from_components<T>([&](int c) {
     const auto value = [&](int cell) {
-      return source.values(source.nodes(cell, node) * source.node_stride +
-                           c * source.component_stride);
+      return source.values(node_of(cell) * source.node_stride + c * source.component_stride);
     };
     using Real = decltype(in_each(cells, value));
     return c == 0 || c < source.basis.dofs.components.count ? in_each(cells, value) : Real(0);
   });
+}
+
+/// The same at one of the cell's own nodes.
+template <class T, class Cell>
+TENON_INLINE T gather(const Source& source, const Cell& cells, int node) {
+  return gather_at<T>(source, cells, [&](int cell) { return source.nodes(cell, node); });
 }
 
 /// A source's part of an item's gathered values. Each nodal value after the first is kept as its

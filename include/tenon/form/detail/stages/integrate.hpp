@@ -55,15 +55,18 @@ struct Tile {
   }
 };
 
-/// One entry of a matrix whose `tensor(entry)` is the same at all points of an affine cell.
-/// `integral(entry)` is that of the two functions' terms over the reference cell.
-template <class Real, class Tensor, class Integral>
-TENON_INLINE Real integrate_uniform(const Joins& joins, const Tensor& tensor,
-                                    const Integral& integral) {
-  Real sum = 0;
-  joins.each(
-      [&](int a, int b) { sum += integral(Joins::entry(a, b)) * tensor(Joins::entry(a, b)); });
-  return sum;
+/// Some entries of a block whose `tensor(entry)` is the same at all points of an affine cell.
+/// `integral(i, entry)` is that of the two functions' terms over the reference cell, for sum i.
+template <class Real, int N, class Tensor, class Integral>
+TENON_INLINE void integrate_uniform(const Joins& joins, const Tensor& tensor,
+                                    const Integral& integral, Real (&sums)[N]) {
+  TENON_UNROLL_ALWAYS
+  for (int i = 0; i < N; ++i) sums[i] = 0;
+  joins.each([&](int a, int b) {
+    const Real entry = tensor(Joins::entry(a, b));
+    TENON_UNROLL_ALWAYS
+    for (int i = 0; i < N; ++i) sums[i] += integral(i, Joins::entry(a, b)) * entry;
+  });
 }
 
 }  // namespace tenon::detail
