@@ -78,10 +78,13 @@ double busy_threads(const std::array<Phase, 2>& phases, const Machine& machine, 
 
 /// It takes the team that keeps the most threads at work. A larger one has less to set up, so on an
 /// H100 it is the faster even if it keeps a few less.
-void size_team(const std::array<Phase, 2>& phases, const Machine& machine, int resident,
-               int most_items, TeamPlan& plan) {
+void size_team(const Pass& pass, int rank, const Machine& machine, int most_items, TeamPlan& plan) {
   constexpr double for_more_items = 0.98;
-  constexpr double for_more_threads = 0.9;
+  // Sum factorisation has many barriers, which cost a wide team more.
+  const double for_more_threads = pass.kernel.contraction == Contraction::axes ? 1 : 0.9;
+  const auto phases = phases_of(pass, rank, plan);
+  const auto resident = static_cast<int>(
+      resident_threads(arrangement_of(pass.kernel), rank, plan.tests > 1 || plan.trials > 1));
   double best = 0;
   for (int threads = machine.wave_width; threads <= max_team_lanes; threads += machine.wave_width) {
     double most = 0;
@@ -155,26 +158,13 @@ TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine) {
   split_tasks(pass, plan);
   const auto entries = static_cast<int>(pass.out.extent(1) * pass.out.extent(2));
   // More entries in a team would leave a batch too few teams to fill a GPU.
-  constexpr int most_entries = 32768;
+  const int most_entries = contraction == Contraction::reference ? 1 << 14 : 1 << 15;
   const int most_items = std::clamp(min(room / plan.pitch, most_entries / max(entries, 1)), 1,
                                     min(pass.items, max_team_lanes));
   plan.threads = machine.wave_width;
   plan.items = most_items;
-  if (!runs_on_host<DefaultExec>) {
-    const bool has_vectors = plan.tests > 1 || plan.trials > 1;
-    size_team(phases_of(pass, rank, plan), machine,
-              static_cast<int>(resident_threads(arrangement_of(pass.kernel), rank, has_vectors)),
-              most_items, plan);
-  }
-  if (const char* e = std::getenv("TT"); e && pass.items > 1) {
-    plan.threads = std::atoi(e);
-    plan.items = min(room / plan.pitch, std::atoi(std::getenv("TI")));
-  }
+  if (!runs_on_host<DefaultExec>) size_team(pass, rank, machine, most_items, plan);
   plan.sharers = sharers_of(plan.by_task.size(), plan);
-  if (static int last = 0;
-      std::getenv("TV") && pass.items > 1 && std::exchange(last, plan.pitch) != plan.pitch)
-    std::printf("[%s t%d i%d p%d s%d] ", label(pass.kernel).c_str() + 13, plan.threads, plan.items,
-                plan.pitch, plan.sharers);
   plan.by_item = Split(plan.items);
   return plan;
 }
