@@ -13,12 +13,16 @@ Contraction closed_form(const Work& work) {
   return is_trilinear ? Contraction::trilinear : Contraction::tables;
 }
 
-/// A GPU has it only for the default rule, since each size is compiled with each integrand.
 bool suits_axes(const Work& work) {
+  if (!work.is_plain || !is_cube(work.cell) || work.test_order != work.trial_order) return false;
   const int points = work.degree / 2 + 1;
-  return work.is_plain && is_cube(work.cell) && work.test_order == work.trial_order &&
-         (work.lane_loops ? work.test_order > 1 && points == work.test_order + 1
-                          : work.test_order > 0 && points <= most_axis_points);
+  if (!work.lane_loops) return work.test_order > 0 && points <= most_axis_points;
+  // A GPU has it only for the default rule, since each size is compiled with each integrand. All
+  // points of a block must fit in scratch, beside the inputs.
+  constexpr int most_input_nodes = 500;
+  const int side = work.input_order + 1;
+  return work.test_order > 1 && points == work.test_order + 1 &&
+         work.inputs * side * side * side <= most_input_nodes;
 }
 
 Driver driver_of(const Work& work) {

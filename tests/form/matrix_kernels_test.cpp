@@ -131,6 +131,15 @@ TEST(MatrixKernels, TheChoiceFollowsTheCellsAndWhatIsRead) {
       chosen(
           {.lane_loops = true, .cell = hexahedron, .test_order = 2, .trial_order = 2, .degree = 4}),
       "teams::axes");
+  // These inputs would leave sum factorisation too little scratch.
+  EXPECT_EQ(chosen({.lane_loops = true,
+                    .cell = hexahedron,
+                    .test_order = 4,
+                    .trial_order = 4,
+                    .inputs = 8,
+                    .input_order = 4,
+                    .degree = 8}),
+            "teams::tables");
 }
 
 TEST(MatrixKernels, AnIntegrandThatIgnoresThePlaceIsCalledAtOnePointOfASimplex) {

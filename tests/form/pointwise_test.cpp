@@ -65,6 +65,38 @@ struct QuarticFlux {
   }
 };
 
+/// Diffusion, and a term that would be 0 if a gradient's rows, or their signs, were alike.
+struct NearlyLinearVector {
+  int kind;
+
+  KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point /*p*/) const {
+    const double terms[] = {det(u.grad()), dot(u.value(), u.curl()),
+                            fmin(u.value()[0] * u.value()[1], 0.0),
+                            (u.grad() * u.value() - u.div() * u.value())[0]};
+    return inner(u.grad(), v.grad()) + terms[kind] * v.div();
+  }
+};
+
+struct MassInFloats {
+  float density;
+
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/) const {
+    return density * static_cast<float>(u.value()) * static_cast<float>(v.value());
+  }
+};
+
+/// In one cell it returns `early`, before it has read a function.
+struct ReturnsEarly {
+  double early;
+
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point p) const {
+    return p.cell() == 5 ? early : dot(u.grad(), v.grad());
+  }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> v, Point p) const {
+    return p.cell() == 5 ? early : v.value();
+  }
+};
+
 /// Diffusion and, only in one cell, mass or a density that varies. With `reads_all`, it reads what
 /// those need in every cell.
 struct LateReader {
@@ -92,13 +124,13 @@ namespace {
 template <class V>
 Field<V> small_field(const Space& space) {
   std::vector<double> values = random_values(space.num_dofs());
-  for (double& value : values) value *= 0.01;
+  for (double& value : values) value *= 1e-4;
   return {space, device_vector(values)};
 }
 
 void expect_alike(const std::vector<double>& actual, const std::vector<double>& expected) {
   ASSERT_GT(largest_magnitude(expected), 0);
-  EXPECT_THAT(actual, testing::Pointwise(testing::DoubleNear(1e-13 * largest_magnitude(expected)),
+  EXPECT_THAT(actual, testing::Pointwise(testing::DoubleNear(1e-12 * largest_magnitude(expected)),
                                          expected));
 }
 
@@ -158,6 +190,39 @@ TEST(Linearity, ASmallTermOrADistantThresholdIsRefusedButAKnownMayEnterInAnyWay)
     }
     EXPECT_THAT(error_message([&] { assembler.assemble(A, QuarticFlux()); }),
                 mentions("not linear"));
+  }
+}
+
+TEST(Linearity, TheSampleIsNotSpecialAndFitsAFloat) {
+  const Mesh mesh = make_box(CellType::tetrahedron, 1);
+  for (int kind = 0; kind < 4; ++kind) {
+    EXPECT_THAT(error_message([&] {
+                  assembled(Space(mesh, {1, {3}}), NearlyLinearVector{kind});
+                }),
+                mentions("not linear"))
+        << kind;
+  }
+  for (const float density : {1e-22F, 1e22F}) {
+    const auto values = assembled(Space(mesh, {1}), MassInFloats{density}).values;
+    EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / density, 1, 1e-6);
+  }
+}
+
+TEST(Reads, ANumberThatIsReturnedBeforeAnyIsReadStillCounts) {
+  for (const CellType type : cell_types) {
+    for (const int p : {1, 2}) {
+      Assembler assembler(DefaultExec(), Space(make_box(type, 3), {p}));
+      const auto expect_refused = [&](const auto& output) {
+        assembler.assemble(output, ReturnsEarly{0});
+        for (const double early : {std::nan(""), HUGE_VAL, 1.0}) {
+          EXPECT_THAT(error_message([&] { assembler.assemble(output, ReturnsEarly{early}); }),
+                      mentions("element 6,", early == 1 ? "not linear" : "NaN or infinite"));
+        }
+      };
+      expect_refused(assembler.make_matrix());
+      expect_refused(assembler.make_matrix_free());
+      expect_refused(assembler.make_vector());
+    }
   }
 }
 

@@ -8,24 +8,30 @@
 namespace tenon::detail {
 
 /// A linear integrand scales with its arguments. The scales are powers of 2, which round nothing.
-/// The first two are large, with each sign, so that a small term of higher degree or a distant
-/// threshold shows. The last is small, for terms of lower degree.
+/// Large ones of each sign show a small term of higher degree, or a distant threshold, and a small
+/// one shows a term of lower degree.
 inline constexpr int linearity_scales = 3;
 
 TENON_INLINE double trial_scale(int which) {
   return which == 0 ? 0x1p44 : which == 1 ? -0x1p44 : 0x1p-44;
 }
-TENON_INLINE double test_scale(int which) {
-  return which == 0 ? -0x1p28 : which == 1 ? 0x1p28 : 0x1p-28;
+
+/// Beside a trial function it goes the other way, so that their product stays within a float's
+/// range.
+TENON_INLINE double test_scale(int which, bool has_trial) {
+  const double scale = which == 0 ? -0x1p28 : which == 1 ? 0x1p28 : 0x1p-28;
+  return has_trial ? 1 / scale : scale;
 }
 
-/// `scale` times a function with no special direction, and no term that is 0. Its value is
-/// positive.
+/// `scale` times a function with nothing special about it: no term, minor or product such as
+/// u·curl u is 0, and its components have both signs.
 template <class T>
-TENON_INLINE Terms<T> mixed_terms(double lean, double scale) {
-  return terms_of<T>([&](int a, int c) {
-    return scale * (0.71 + lean * c) * (1 + lean * (value_term - a) * (value_term - a));
-  });
+TENON_INLINE Terms<T> mixed_terms(bool is_trial, double scale) {
+  // (function, term, component)
+  constexpr double entries[2][basis_terms][3] = {
+      {{0.83, -0.47, 0.29}, {0.31, 0.97, -0.61}, {-0.53, 0.19, 0.73}, {0.67, 0.41, -0.89}},
+      {{0.91, 0.37, -0.23}, {-0.43, 0.79, 0.57}, {0.27, -0.69, 1.03}, {0.71, -0.59, 0.33}}};
+  return terms_of<T>([&](int a, int c) { return scale * entries[is_trial ? 1 : 0][a][c]; });
 }
 
 /// Whether a value has failed to grow by `factor`.
@@ -42,14 +48,17 @@ enum class Check { quick, careful, both };
 /// `at(trial scale, test scale)` calls the integrand, which has a trial function if `IsBilinear`.
 template <Check Which, bool IsBilinear, class At>
 TENON_INLINE Reads check_linearity(const At& at) {
-  const auto factor = [](int k) { return (IsBilinear ? trial_scale(k) : 1) * test_scale(k); };
+  const auto factor = [](int k) {
+    return (IsBilinear ? trial_scale(k) : 1) * test_scale(k, IsBilinear);
+  };
   if constexpr (Which != Check::careful) {
     const double plain = at(1, 1);
     Reads doubt = 0;
     TENON_UNROLL_ALWAYS
     for (int k = 0; k < linearity_scales; ++k)
-      doubt |=
-          differs(plain, at(trial_scale(k), test_scale(k)), factor(k)) ? Read::maybe_not_linear : 0;
+      doubt |= differs(plain, at(trial_scale(k), test_scale(k, IsBilinear)), factor(k))
+                   ? Read::maybe_not_linear
+                   : 0;
     if (Which == Check::quick || doubt == 0) return doubt;
   }
   constexpr double overflow = 1e280;  // A value that is not finite is another fault.
@@ -57,7 +66,7 @@ TENON_INLINE Reads check_linearity(const At& at) {
   TENON_NO_UNROLL
   TENON_KEEP_LOOP
   for (int k = -1; k < linearity_scales; ++k) {
-    const double value = at(k < 0 ? 1 : trial_scale(k), k < 0 ? 1 : test_scale(k));
+    const double value = at(k < 0 ? 1 : trial_scale(k), k < 0 ? 1 : test_scale(k, IsBilinear));
     if (k < 0) plain = value;
     // All cells are then checked, so that the lowest is named.
     if (k >= 0 && fabs(plain) < overflow && differs(plain, value, factor(k)))

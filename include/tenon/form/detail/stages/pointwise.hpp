@@ -202,6 +202,8 @@ struct Pointwise {
         });
         return part_of<IsDerivative>(call(u..., place<Role::test>(test, at.sides().test, witness)));
       });
+      // An integrand may return NaN before it reads its Test, and that must reach the element.
+      if (own == 0 && component(terms.value, 0) != 0) own = Read::test_value | Read::test_gradient;
     }
     // A compiler may not take x × 0 for 0, but it sees this.
     if ((own & Read::test_value) == 0) terms.value = {};
@@ -225,7 +227,7 @@ struct Pointwise {
   template <bool GivesFlux, class Call, class... Function>
   TENON_INLINE static double number_at(const Call& call, int side, double scale,
                                        const Function&... u) {
-    const Terms<V> v = mixed_terms<V>(0.23, scale);
+    const Terms<V> v = mixed_terms<V>(false, scale);
     if constexpr (GivesFlux) {
       Reads unused = 0;
       const Terms<V> flux = terms_in<false>(call(u...), unused);
@@ -270,7 +272,7 @@ struct Pointwise {
       reads |= check_linearity<Which, true>([&](double trial, double test) {
         return number_at<GivesFlux>(
             call, sides.test, test,
-            place<Role::trial>(mixed_terms<U>(-0.31, trial), sides.trial, {}));
+            place<Role::trial>(mixed_terms<U>(true, trial), sides.trial, {}));
       });
     }
     if constexpr (Rank == 0) {
