@@ -19,7 +19,7 @@ struct Table {
 
   explicit Table(const std::vector<double>& entries) {
     if constexpr (size < 1000) {
-      std::copy(entries.begin(), entries.end(), all.data());
+      std::copy_n(entries.begin(), size, all.data());
     } else {
       all = detail::to_device<double*>(DefaultExec(), "benchmark::table", entries, size);
     }
@@ -38,6 +38,8 @@ struct State {
   /// Only a scalar's is set.
   double value = 0;
   double weight = 0;
+  /// An odd size keeps a team's threads in different banks of scratch.
+  double padding = 0;
 };
 
 template <class Material, class V, int Vertices, int Nodes, int Points>
@@ -183,7 +185,7 @@ struct TeamCells {
   static constexpr int side = P::components * P::nodes;
   static constexpr int seeds = P::components * P::terms;
   /// The nodes whose rows a thread sums at a time.
-  static constexpr int run = P::nodes <= 27 ? P::nodes : P::nodes % 25 == 0 ? 25 : 16;
+  static constexpr int run = side <= 30 ? P::nodes : P::nodes == 27 ? 9 : P::nodes == 125 ? 25 : 16;
   static constexpr int point_bytes = sizeof(State<V>) + seeds * sizeof(Vec3Of<V>);
   static constexpr int count = std::max(1, std::min(128 / side, 36000 / (P::points * point_bytes)));
   static constexpr int threads = (count * side + 31) / 32 * 32;
@@ -261,18 +263,20 @@ struct TeamCells {
   }
 };
 
-template <class P>
+template <unsigned Resident, class P>
 void by_threads(const P& p) {
+  constexpr int width = detail::runs_on_host<DefaultExec> ? 1 : 64;
   Kokkos::parallel_for(
-      "benchmark::atomics", Kokkos::RangePolicy<Kokkos::LaunchBounds<64, 1>>(0, p.cells),
+      "benchmark::atomics",
+      Kokkos::RangePolicy<Kokkos::LaunchBounds<width, Resident / width>>(0, p.cells),
       KOKKOS_LAMBDA(int cell) { add_cell(p, cell); });
 }
 
-template <class P>
+template <unsigned Resident, class P>
 void by_teams(const P& p) {
   using Cells = TeamCells<P>;
   constexpr int level = detail::runs_on_host<DefaultExec> ? 1 : 0;
-  Kokkos::TeamPolicy<Kokkos::LaunchBounds<512, 1>> policy(
+  Kokkos::TeamPolicy<Kokkos::LaunchBounds<Resident, 1>> policy(
       detail::divide_up(p.cells, int{Cells::count}),
       detail::runs_on_host<DefaultExec> ? 1 : Cells::threads);
   Kokkos::parallel_for(
@@ -280,6 +284,19 @@ void by_teams(const P& p) {
       KOKKOS_LAMBDA(const detail::Team<DefaultExec>& team) {
         static_cast<Cells*>(team.team_scratch(level).get_shmem(sizeof(Cells)))->add(p, team);
       });
+}
+
+/// The kernel gets so few registers that `Resident` threads fit on one core of a GPU.
+template <unsigned Resident, class P>
+double seconds_of(const P& p, const Vector& values) {
+  return median_seconds(3, [&] {
+    Kokkos::deep_copy(DefaultExec(), values, 0);
+    if constexpr (P::components == 1 && P::nodes <= 10) {
+      by_threads<Resident>(p);
+    } else {
+      by_teams<Resident>(p);
+    }
+  });
 }
 
 template <class Material, class V, int Vertices, int Nodes, int Points>
@@ -303,15 +320,15 @@ void time_cells(const char* figure, const Space& space, const Vector& u, const M
       Table<Points, Vertices>(detail::tabulate_lagrange(block.type, 1, rule.points)),
       Table<Points, Nodes>(detail::tabulate_lagrange(block.type, order, rule.points)),
       {}};
-  std::copy(rule.weights.begin(), rule.weights.end(), p.weights.data());
-  report_time(figure, [&] {
-    Kokkos::deep_copy(DefaultExec(), values, 0);
-    if constexpr (Number<V> && Nodes <= 10) {
-      by_threads(p);
-    } else {
-      by_teams(p);
-    }
-  });
+  std::copy_n(rule.weights.begin(), Points, p.weights.data());
+  double seconds = seconds_of<256>(p, values);
+  if constexpr (!detail::runs_on_host<DefaultExec>) {
+    // A small element's kernel can do with fewer registers.
+    constexpr bool is_small = Nodes == 4 || (Nodes == 8 && !Number<V>);
+    seconds = std::min({seconds, seconds_of < is_small ? 512 : 384 > (p, values),
+                        seconds_of < is_small ? 768 : 512 > (p, values)});
+  }
+  report(figure, 1e3 * seconds);
   require_close(figure, values, expected.values);
 }
 

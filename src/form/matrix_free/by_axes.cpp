@@ -59,7 +59,7 @@ struct AxesProduct {
   /// As for TeamShape::policy.
   static constexpr unsigned resident = max_team_lanes;
 
-  Product product;
+  StoredProduct product;
   AxisTables<N> axis;
   KernelView<const int> places;
 
@@ -135,7 +135,7 @@ struct AxesProduct {
 };
 
 template <int N, int Usual>
-void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
+void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const StoredProduct& product) {
   AxesProduct<N, Usual> body{product, {}, stored.places};
   std::memcpy(&body.axis, stored.axis_tables.data(), sizeof(body.axis));
   // The padding keeps a wave's groups in different banks of scratch.
@@ -146,7 +146,8 @@ void apply_cubes(const DefaultExec& exec, const StoredPiece& stored, const Produ
 }
 
 template <int N = 2>
-void apply_any_size(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
+void apply_any_size(const DefaultExec& exec, const StoredPiece& stored,
+                    const StoredProduct& product) {
   if constexpr (N <= max_order) {
     if (product.points.size() > Index{N} * N * N)
       return apply_any_size<N + 1>(exec, stored, product);

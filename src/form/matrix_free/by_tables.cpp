@@ -13,7 +13,7 @@ struct TableProduct {
   /// As for TeamShape::policy.
   static constexpr unsigned resident = Usual == 1 ? 1024 : 512;
 
-  Product product;
+  StoredProduct product;
   BasisTable basis;
   Items items;
 
@@ -80,7 +80,7 @@ struct TableProduct {
 };
 
 template <int Usual>
-void apply(const DefaultExec& exec, const StoredPiece& stored, const Product& product) {
+void apply(const DefaultExec& exec, const StoredPiece& stored, const StoredProduct& product) {
   // An odd size keeps a GPU's lanes in different banks of scratch.
   for_each_unit("tenon::matrix_free::apply_by_tables", exec, product.items(), 1,
                 2 * product.dofs.local.size() + 1,
@@ -98,7 +98,7 @@ void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const I
 void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
                         int trial, const KernelView<double, 2>& out) {
   const Items items(stored.piece, 0);
-  const Product product(stored, dofs, {}, out);
+  const StoredProduct product(stored, dofs, {}, out);
   const BasisTable basis = stored.basis.table;
   const auto points = static_cast<int>(stored.points.size());
   launch_for(

@@ -21,7 +21,7 @@ inline constexpr int unit_items = pack_width;
 #endif
 
 /// A kernel's view of one piece's tensors, its input and its element vectors.
-struct Product {
+struct StoredProduct {
   TensorShape shape;
   KernelView<const double, 4> tensors;
   KernelView<const RulePoint> points;
@@ -31,8 +31,8 @@ struct Product {
   KernelView<const double> x;
   KernelView<double, 2> out;
 
-  Product(const StoredPiece& stored, const ItemDofs& item_dofs,
-          const KernelView<const double>& input, const KernelView<double, 2>& vectors)
+  StoredProduct(const StoredPiece& stored, const ItemDofs& item_dofs,
+                const KernelView<const double>& input, const KernelView<double, 2>& vectors)
       : shape(stored.shape),
         tensors(stored.tensors),
         points(stored.points),

@@ -46,7 +46,7 @@ Integral integral_of(const AnyPointwise& form) {
 #ifdef TENON_HAS_GPU
   integral.launch = [form](const DefaultExec& exec, const Pass& pass, std::span<const Source> all) {
     SourceArray<AnyPointwise::sources> sources;
-    std::copy(all.begin(), all.end(), sources.entries);
+    std::copy_n(all.begin(), AnyPointwise::sources, sources.entries);
     launch_pass(exec, pass, sources, form);
   };
 #else
