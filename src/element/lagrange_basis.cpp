@@ -8,11 +8,11 @@ namespace tenon::detail {
 namespace {
 
 /// A value and its gradient.
-using Terms = std::array<double, basis_terms>;
+using BasisTerms = std::array<double, basis_terms>;
 
 /// Multiplies by the polynomial in `distance` that is 0 on the first `steps` lattice planes, and 1
 /// on the next. `distance` is a linear function that is 0 on a facet and 1 opposite it.
-void vanish_towards_facet(Terms& product, const Terms& distance, int steps, int order) {
+void vanish_towards_facet(BasisTerms& product, const BasisTerms& distance, int steps, int order) {
   for (int plane = 0; plane < steps; ++plane) {
     const double factor = (order * distance[0] - plane) / (steps - plane);
     for (int t = 1; t < basis_terms; ++t) {
@@ -22,15 +22,16 @@ void vanish_towards_facet(Terms& product, const Terms& distance, int steps, int 
   }
 }
 
-Terms basis_function(CellType type, int order, const LatticePoint& node, const Position& point) {
+BasisTerms basis_function(CellType type, int order, const LatticePoint& node,
+                          const Position& point) {
   // The first axes span a simplex, and each of the others an interval.
   const int simplex_axes = type == CellType::prism ? 2 : is_cube(type) ? 0 : dimension(type);
-  Terms product{1, 0, 0, 0};
-  Terms to_slope{1, 0, 0, 0};
+  BasisTerms product{1, 0, 0, 0};
+  BasisTerms to_slope{1, 0, 0, 0};
   int slope_steps = simplex_axes > 0 ? order : 0;
   for (int k = 0; k < dimension(type); ++k) {
-    Terms to_near{point[k], 0, 0, 0};
-    Terms to_far{1 - point[k], 0, 0, 0};
+    BasisTerms to_near{point[k], 0, 0, 0};
+    BasisTerms to_far{1 - point[k], 0, 0, 0};
     to_near[1 + k] = 1;
     to_far[1 + k] = -1;
     vanish_towards_facet(product, to_near, node[k], order);
@@ -61,10 +62,10 @@ std::vector<double> pyramid_monomials(int order, const std::vector<Position>& po
     for (std::size_t f = 0; f < all.size(); ++f) {
       const auto [i, j, level] = all[f];
       const int m = order - level;
-      const Terms terms{power(s, i) * power(t, j) * power(w, m),
-                        i * power(s, i - 1) * power(t, j) * power(w, m - 1),
-                        j * power(s, i) * power(t, j - 1) * power(w, m - 1),
-                        (i + j - m) * power(s, i) * power(t, j) * power(w, m - 1)};
+      const BasisTerms terms{power(s, i) * power(t, j) * power(w, m),
+                             i * power(s, i - 1) * power(t, j) * power(w, m - 1),
+                             j * power(s, i) * power(t, j - 1) * power(w, m - 1),
+                             (i + j - m) * power(s, i) * power(t, j) * power(w, m - 1)};
       for (int a = 0; a < basis_terms; ++a)
         table[(q * basis_terms + a) * all.size() + f] = terms[a];
     }
@@ -111,7 +112,7 @@ std::vector<double> tabulate_lagrange(CellType type, int order,
   std::vector<double> table(points.size() * basis_terms * width);
   for (std::size_t q = 0; q < points.size(); ++q) {
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const Terms terms = basis_function(type, order, nodes[i], points[q]);
+      const BasisTerms terms = basis_function(type, order, nodes[i], points[q]);
       for (int t = 0; t < basis_terms; ++t) table[(q * basis_terms + t) * width + i] = terms[t];
     }
   }
