@@ -321,7 +321,7 @@ void time_cells(const char* figure, const Space& space, const Vector& u, const M
       Table<Points, Nodes>(detail::tabulate_lagrange(block.type, order, rule.points)),
       {}};
   std::copy_n(rule.weights.begin(), Points, p.weights.data());
-  double seconds = seconds_of<256>(p, values);
+  double seconds = seconds_of < Number<V> && Nodes <= 10 ? 64 : 256 > (p, values);
   if constexpr (!detail::runs_on_host<DefaultExec>) {
     // A small element's kernel can do with fewer registers.
     constexpr bool is_small = Nodes == 4 || (Nodes == 8 && !Number<V>);

@@ -77,8 +77,9 @@ def jacobians(space: fem.FunctionSpace, degree: int, factorise: bool) -> dict[st
     u = fem.Function(space)
     if u.ufl_shape:
         u.interpolate(
-            lambda x: 0.1
-            * np.array([x[2] * np.sin(3 * x[1]), 2 * x[0] * x[1], np.cos(2 * x[0] + x[2])])
+            lambda x: (
+                0.1 * np.array([x[2] * np.sin(3 * x[1]), 2 * x[0] * x[1], np.cos(2 * x[0] + x[2])])
+            )
         )
         stretch = ufl.Identity(3) + ufl.grad(u)
         pressure = 10 * ufl.ln(ufl.det(stretch)) - 1
@@ -107,7 +108,9 @@ def measure(case: str, n: int, factorise: bool, newton: bool) -> dict[str, float
     elastic = case.endswith("elasticity")
     mesh = perturbed_box(cell, n, factorise)
     element = factorised(order) if factorise else basix.ufl.element("Lagrange", cell, order)
-    space = fem.functionspace(mesh, basix.ufl.blocked_element(element, (3,)) if elastic else element)
+    space = fem.functionspace(
+        mesh, basix.ufl.blocked_element(element, (3,)) if elastic else element
+    )
     u, v = ufl.TrialFunction(space), ufl.TestFunction(space)
     if elastic:
         integrand = 2 * MU * ufl.inner(ufl.sym(ufl.grad(u)), ufl.sym(ufl.grad(v)))

@@ -38,7 +38,7 @@ TENON_INLINE_CALLS void PackPoints::gather_source(const Source& source, bool is_
   }
   if (modes_of(source) != 8) return;
   // One component at a time stays in registers.
-  for (int c = 0; c < components_of<T>; ++c) {
+  for (int c = 0; c < component_count<T>; ++c) {
     Wide modes[8];
     TENON_UNROLL_ALWAYS
     for (int m = 0; m < 8; ++m) modes[m] = values(m, c);
@@ -54,7 +54,7 @@ TENON_INLINE Terms<T> PackPoints::terms_at(const Source& source, int q) const {
   const int modes = modes_of(source);
   Terms<T> terms;
   TENON_UNROLL_ALWAYS
-  for (int c = 0; c < components_of<T>; ++c) {
+  for (int c = 0; c < component_count<T>; ++c) {
     const auto value = [&](int n) { return values(n, c); };
     const Terms<Wide> own = modes == 4 ? interpolate_modes<Wide, 4>(value, pass_.rule(q).place)
                             : modes == 8
@@ -70,7 +70,7 @@ template <class T>
 TENON_INLINE_CALLS void PackPoints::set_input(const Source& source, int q, InputPack& input) const {
   const Terms<T> terms = push_forward(geometry_.gradient, terms_at<T>(source, q));
   TENON_UNROLL_ALWAYS
-  for (int k = 0; k < basis_terms * components_of<T>; ++k)
+  for (int k = 0; k < basis_terms * component_count<T>; ++k)
     component(terms[k % basis_terms], k / basis_terms)
         .store(input.terms[k % basis_terms][k / basis_terms]);
 }

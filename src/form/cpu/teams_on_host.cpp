@@ -37,11 +37,11 @@ struct AnyIntegrand {
     };
     const auto flux_of = [&](const Terms<T>& direction) {
       Terms<T> flux;
-      for (int k = 0; k < basis_terms * components_of<T>; ++k) {
-        const int b = k / components_of<T>;
-        const double factor = component(direction[b], k % components_of<T>);
+      for (int k = 0; k < basis_terms * component_count<T>; ++k) {
+        const int b = k / component_count<T>;
+        const double factor = component(direction[b], k % component_count<T>);
         if (factor == 0) continue;
-        const Terms<T> own = row(3 * b + k % components_of<T>);
+        const Terms<T> own = row(3 * b + k % component_count<T>);
         for (int a = 0; a < basis_terms; ++a) flux[a] += factor * own[a];
       }
       return pull_back(at.test_axes(), flux);

@@ -36,7 +36,8 @@ struct TableProduct {
     if (!is_active) return;
     const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
     const int nodes = product.dofs.local.nodes;
-    const auto given = scratch.part(0, kept.components * nodes).reshape(kept.components, nodes);
+    const auto given =
+        scratch.part(0, Index{kept.components} * nodes).reshape(kept.components, nodes);
     const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
     for (int c = 0; c < kept.components; ++c) {
       lanes.share(

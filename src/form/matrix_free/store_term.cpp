@@ -104,7 +104,8 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
   if (type == CellType::hexahedron && !piece.facet)
     prepare_axes(exec, element.order, degree, stored);
 
-  const Index group = unit_items * (stored.axis_tables.empty() ? Machine::of(exec).wave_width : 1);
+  const Index group =
+      Index{unit_items} * (stored.axis_tables.empty() ? Machine::of(exec).wave_width : 1);
   stored.tensors =
       zeros<double****>(exec, "tenon::matrix_free::tensors", divide_up(piece.size, group),
                         stored.shape.size(), stored.is_uniform ? 1 : rule.size(), group);

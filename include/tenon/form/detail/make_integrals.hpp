@@ -39,8 +39,8 @@ void add_integrals(Integrals& all, const Pipeline& pipeline, const TermSum& sum,
 template <class AnyPointwise>
 Integral integral_of(const AnyPointwise& form) {
   Integral integral{AnyPointwise::rank,
-                    std::max(components_of<typename AnyPointwise::TrialValue>,
-                             components_of<typename AnyPointwise::TestValue>),
+                    std::max(component_count<typename AnyPointwise::TrialValue>,
+                             component_count<typename AnyPointwise::TestValue>),
                     {},
                     {}};
 #ifdef TENON_HAS_GPU

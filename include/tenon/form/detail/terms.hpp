@@ -27,7 +27,7 @@ struct alignas(alignof(T) < 16 ? 16 : alignof(T)) Terms {
 };
 
 template <class T>
-inline constexpr int components_of = Number<T> ? 1 : 3;
+inline constexpr int component_count = Number<T> ? 1 : 3;
 
 /// A number is its own first component.
 template <class T>

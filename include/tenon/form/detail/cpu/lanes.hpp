@@ -38,9 +38,9 @@ template <class V>
 void write_lane(const Terms<V>& terms, double factor, bool is_first, Pack (&row)[all_terms],
                 int lane) {
   TENON_UNROLL_ALWAYS
-  for (int k = 0; k < basis_terms * components_of<V>; ++k) {
-    const int a = k / components_of<V>;
-    const int c = k % components_of<V>;
+  for (int k = 0; k < basis_terms * component_count<V>; ++k) {
+    const int a = k / component_count<V>;
+    const int c = k % component_count<V>;
     double& entry = row[3 * a + c].lane[lane];
     entry = is_first ? factor * component(terms[a], c) : entry + factor * component(terms[a], c);
   }

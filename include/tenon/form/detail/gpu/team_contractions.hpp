@@ -64,7 +64,7 @@ TENON_INLINE void contract_fluxes(const FormTeam& team, const Portion& portion) 
       }
     }
     TENON_UNROLL
-    for (int e = 0; e < 2 * components_of<V>; ++e) {
+    for (int e = 0; e < 2 * component_count<V>; ++e) {
       const int i = e % 2;
       const int c = e / 2;
       if (c >= dofs.components.count || node + i * half_of(dofs) >= dofs.nodes) continue;

@@ -99,7 +99,7 @@ TENON_INLINE void store_column(const FormTeam& team, const Portion& portion, int
   const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
   const auto store = [&](int a) {
     TENON_UNROLL
-    for (int c = 0; c < components_of<V>; ++c) {
+    for (int c = 0; c < component_count<V>; ++c) {
       const int place =
           first + c * team.plan.trials * team.plan.block_pitch + (IsFlux ? a : Joins::entry(a, b));
       if (Number<V> ||

@@ -140,7 +140,7 @@ TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& cell, const Any
       [&](const RulePoint& point, const Joins& read) { integrate_modes(sums, flux, point, read); });
   to_vertices(sums);
   TENON_UNROLL
-  for (int c = 0; c < components_of<V>; ++c) {
+  for (int c = 0; c < component_count<V>; ++c) {
     if (c > 0 && c >= team.plan.tests) break;
     team.require_finite(k, component(sums[0], c));
     TENON_UNROLL

@@ -32,7 +32,7 @@ TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_lay
       factors[k / 4][k / 2 % 2][k % 2] =
           basis(k / 2 % 2, q, test_layer) * basis(k % 2, q, first_trial + k / 4);
     joins.each([&](int a, int b) {
-      const Real entry = tensor(q, Joins::entry(a, b));
+      const Real& entry = tensor(q, Joins::entry(a, b));
       TENON_UNROLL_ALWAYS
       for (int p = 0; p < Planes; ++p)
         sums[p][3 * min(b, 2) + min(a, 2)] += factors[p][a == 2 ? 1 : 0][b == 2 ? 1 : 0] * entry;

@@ -105,7 +105,7 @@ struct ModeMatrix {
   template <class Tensor>
   TENON_INLINE void add_point(const Joins& joins, const Tensor& tensor, const RulePoint& point) {
     joins.each([&](int a, int b) {
-      const Real value = tensor(Joins::entry(a, b));
+      const Real& value = tensor(Joins::entry(a, b));
       // A slope belongs to one mode, and the value to all.
       const auto factor = [&](int term, int mode) {
         return term != value_term || mode == 0 ? 1 : point.place[mode - 1];

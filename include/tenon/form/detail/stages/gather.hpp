@@ -38,16 +38,18 @@ template <class T, class Real>
 class Gathered {
  public:
   TENON_INLINE Gathered(const KernelView<Real>& all, const Source& source)
-      : own_(all.part(source.first, source.size() * components_of<T>)) {}
+      : own_(all.part(source.first, source.size() * component_count<T>)) {}
 
-  TENON_INLINE Real& operator()(int node, int c) const { return own_(node * components_of<T> + c); }
+  TENON_INLINE Real& operator()(int node, int c) const {
+    return own_(node * component_count<T> + c);
+  }
   TENON_INLINE T operator()(int node) const {
     return from_components<T>([&](int c) { return (*this)(node, c); });
   }
 
   TENON_INLINE void set(int node, const T& value) const {
     TENON_UNROLL_ALWAYS
-    for (int c = 0; c < components_of<T>; ++c) (*this)(node, c) = component(value, c);
+    for (int c = 0; c < component_count<T>; ++c) (*this)(node, c) = component(value, c);
   }
 
  private:

@@ -31,7 +31,7 @@ struct Tile {
     const auto add_term = [&](int a) {
       Real flux[Columns];
       const auto add_entry = [&](int b, bool is_first) {
-        const Real entry = tensor(Joins::entry(a, b));
+        const Real& entry = tensor(Joins::entry(a, b));
         TENON_UNROLL_ALWAYS
         for (int j = 0; j < Columns; ++j)
           flux[j] = is_first ? trials[j][b] * entry : flux[j] + trials[j][b] * entry;
@@ -63,7 +63,7 @@ TENON_INLINE void integrate_uniform(const Joins& joins, const Tensor& tensor,
   TENON_UNROLL_ALWAYS
   for (int i = 0; i < N; ++i) sums[i] = 0;
   joins.each([&](int a, int b) {
-    const Real entry = tensor(Joins::entry(a, b));
+    const Real& entry = tensor(Joins::entry(a, b));
     TENON_UNROLL_ALWAYS
     for (int i = 0; i < N; ++i) sums[i] += integral(i, Joins::entry(a, b)) * entry;
   });

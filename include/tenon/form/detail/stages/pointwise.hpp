@@ -109,7 +109,7 @@ struct Pointwise {
         Reads* const seen = Rank == 0 ? nullptr : &reads;
         read_inputs<Input>(list.first.readers, at, seen, [&](const auto&... inputs) {
           const Point p = at.point(seen);
-          const auto call = [&](const auto&... functions) {
+          const auto call = [&]([[maybe_unused]] const auto&... functions) {
             if constexpr (Rank == 0) {
               return list.first.integrand(at, p, inputs...);
             } else {
