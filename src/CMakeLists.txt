@@ -38,10 +38,6 @@ add_library(tenon
   form/assembler.cpp
   form/assembler_state.cpp
   form/block_assembler.cpp
-  form/cpu/pack_blocks.cpp
-  form/cpu/pack_points.cpp
-  form/cpu/packs.cpp
-  form/cpu/teams_on_host.cpp
   form/domain.cpp
   form/field_set.cpp
   form/functional.cpp
@@ -77,6 +73,13 @@ add_library(tenon
   io/vtu.cpp
   io/vtu_groups.cpp
   io/vtu_writer.cpp)
+if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP" AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+  target_sources(tenon PRIVATE
+    form/cpu/pack_blocks.cpp
+    form/cpu/pack_points.cpp
+    form/cpu/packs.cpp
+    form/cpu/teams_on_host.cpp)
+endif()
 add_library(Tenon::tenon ALIAS tenon)
 target_link_libraries(tenon PUBLIC tenon_core)
 tenon_warnings(tenon)

@@ -3,7 +3,6 @@
 #include <tenon/sparse/detail/matrix_rows.hpp>
 
 #include "assembler_state.hpp"
-#include "functional.hpp"
 #include "matrix_free/stored_term.hpp"
 
 namespace tenon {
@@ -40,8 +39,8 @@ void zero_block(const AssemblerState& state, const MatrixRows& matrix) {
       });
 }
 
-/// Computes an integral's element vectors.
-const VectorScatter& prepare_vectors(AssemblerState& state, const Integral& integral) {
+void add_vector(AssemblerState& state, const Integral& integral, const Vector& vector,
+                Update update) {
   const Domain& domain = state.pipeline.domain(integral.measure);
   const VectorScatter& scatter = state.scatter(integral.measure);
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
@@ -49,11 +48,11 @@ const VectorScatter& prepare_vectors(AssemblerState& state, const Integral& inte
     state.pipeline.elements(integral, domain.pieces[k], {}, 0,
                             all.reshape(all.extent(0), all.extent(1), 1));
   }
-  return scatter;
+  assemble_vector(state.pipeline.exec(), scatter.restriction, scatter.element_vectors, vector,
+                  update);
 }
 
 }  // namespace
-
 }  // namespace detail
 
 Assembler::Assembler(const DefaultExec& exec, const Space& space,
@@ -161,17 +160,9 @@ void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update u
       detail::fail("Assembler: the vector '", vector.label(), "' is both the output and an input");
     }
   }
-  for (const auto& integral : all) {
-    const detail::VectorScatter& scatter = detail::prepare_vectors(*data_, integral);
-    assemble_vector(exec(), scatter.restriction, scatter.element_vectors, vector,
-                    std::exchange(update, Update::add));
-  }
+  for (const auto& integral : all)
+    detail::add_vector(*data_, integral, vector, std::exchange(update, Update::add));
   data_->pipeline.finish();
-}
-
-double Assembler::sum(const detail::Integrals& all) {
-  const detail::ProfilingRegion region("tenon::Assembler::integrate");
-  return detail::sum_functionals(data_->pipeline, all);
 }
 
 }  // namespace tenon

@@ -73,14 +73,8 @@ AssemblerState::AssemblerState(std::shared_ptr<Graphs> shared, int test_field, i
 const VectorScatter& AssemblerState::scatter(const Measure& measure) {
   const Domain& domain = pipeline.domain(measure);
   const std::pair key(&domain, measure.test_side);
-  if (scatters_.contains(key)) return scatters_.at(key);
-  VectorScatter own{FieldSet({pipeline.space()}).restriction(0, domain, measure.test_side)};
-  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
-    own.element_vectors.push_back(
-        allocate<double**>(pipeline.exec(), "tenon::form::element_vectors", domain.pieces[k].size,
-                           own.restriction.dofs_per_element(k)));
-  }
-  return scatters_.emplace(key, own).first->second;
+  return scatters_.try_emplace(key, pipeline.exec(), pipeline.space(), domain, measure.test_side)
+      .first->second;
 }
 
 const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling) {

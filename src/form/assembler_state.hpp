@@ -31,12 +31,6 @@ class Graphs {
   std::map<Coupling, AssemblyPlan<std::int64_t>> plans_;
 };
 
-/// What one domain needs to reach a vector.
-struct VectorScatter {
-  ElementRestriction<> restriction;
-  std::vector<Array<double**>> element_vectors = {};
-};
-
 struct AssemblerState {
   /// For the block in one row and one column of the graphs' fields.
   AssemblerState(std::shared_ptr<Graphs> shared, int test_field, int trial_field,

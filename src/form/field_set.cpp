@@ -95,4 +95,14 @@ ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains) c
   return from_blocks(blocks);
 }
 
+VectorScatter::VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain,
+                             int side)
+    : restriction(FieldSet({space}).restriction(0, domain, side)) {
+  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
+    element_vectors.push_back(allocate<double**>(exec, "tenon::form::element_vectors",
+                                                 domain.pieces[k].size,
+                                                 restriction.dofs_per_element(k)));
+  }
+}
+
 }  // namespace tenon::detail

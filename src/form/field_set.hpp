@@ -1,3 +1,4 @@
+// Restrictions from the items of domains to the dofs of one or more spaces.
 #pragma once
 
 #include <tenon/form/detail/domain.hpp>
@@ -27,6 +28,15 @@ class FieldSet {
 
   std::vector<Space> spaces_;
   std::vector<int> offsets_;
+};
+
+/// What one side of a domain needs to reach a space's vectors.
+struct VectorScatter {
+  VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain, int side = 0);
+
+  ElementRestriction<> restriction;
+  /// Workspace, for each piece.
+  std::vector<Array<double**>> element_vectors;
 };
 
 /// Whether two spaces number the same functions alike.

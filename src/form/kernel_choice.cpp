@@ -59,7 +59,7 @@ Reads allowed_by(Reads reads) {
 }
 
 KernelChoice choose_kernel(const Work& work) {
-  if (work.at_points || work.rank == 0) return {};
+  if (work.rank == 0) return {};
   const Reads allowed = allowed_by(work.reads);
   const Driver driver = driver_of(work);
   return {driver, contraction_of(work, driver), Joins::of(allowed), allowed};

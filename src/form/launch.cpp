@@ -3,7 +3,6 @@
 #include <tenon/mesh/detail/blocks.hpp>
 
 #include "drivers.hpp"
-#include "inputs_of.hpp"
 
 namespace tenon::detail {
 namespace {
@@ -27,11 +26,8 @@ struct PointAsEntries {
 Basis Pipeline::basis_of(const Launch& launch, const Space& space, int side) {
   const Piece& piece = launch.piece.side(side);
   const Rule& own = side == 0 ? launch.rule : rule(launch.integral.measure, piece);
-  Basis basis{own.basis(space, piece.block).table,
-              {},
-              Mapping::nodal,
-              side,
-              data_of(space.restriction()).local_dofs(piece.block)};
+  const DofLayout dofs = data_of(space.restriction()).local_dofs(piece.block);
+  Basis basis{own.basis(space, piece.block), {}, Mapping::nodal, side, dofs};
   if (space.element().is_nodal()) return basis;
   basis.columns = data_of(space).vector_blocks[piece.block].columns;
   basis.mapping = space.element().family == Family::raviart_thomas ? Mapping::contravariant
@@ -44,16 +40,15 @@ Cells Pipeline::cells_of(const Launch& launch, int side, bool is_bent, int& gath
   const Rule& own = side == 0 ? launch.rule : rule(launch.integral.measure, piece);
   const CellBlock& block = test_.cells()[piece.block];
   const KernelView<const double, 2> all = test_.mesh().coordinates();
-  const Source coordinates{
-      .basis = {own.geometry.table, {}, Mapping::nodal, side, {block.width(), {3}}},
-      .nodes = block.nodes,
-      .values = all.reshape(all.size()),
-      .node_stride = 3,
-      .component_stride = 1,
-      .width = 3};
+  const Source coordinates{.basis = {own.geometry, {}, Mapping::nodal, side, {block.width(), {3}}},
+                           .nodes = block.nodes,
+                           .values = all.reshape(all.size()),
+                           .node_stride = 3,
+                           .component_stride = 1,
+                           .width = 3};
   Cells cells{
       Items(piece, launch.first), placed(coordinates, gathered), {}, num_vertices(block.type)};
-  if (is_bent && !is_affine(block)) cells.bending = own.bending(block).table;
+  if (is_bent && !is_affine(block)) cells.bending = own.bending(block);
   return cells;
 }
 
@@ -96,7 +91,7 @@ Pass Pipeline::pass_of(const Launch& launch, std::vector<Source>& sources) {
   if (integral.rank > 0) pass.test = basis_of(launch, test_, integral.measure.test_side);
   if (integral.rank > 1) pass.trial = basis_of(launch, trial_, integral.measure.trial_side);
   const bool is_bent =
-      !pass.test.is_nodal() || !pass.trial.is_nodal() || has_piola_field(integral.inputs);
+      !pass.test.is_nodal() || !pass.trial.is_nodal() || Needs(integral.inputs).has_piola_field;
   const CellBlock& block = test_.cells()[piece.block];
   pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !piece.facet &&
                    pass.nudged_rows == 0 && !is_bent;
@@ -128,11 +123,8 @@ Array<double*> Pipeline::call_host(const Launch& launch, const HostFunction& fun
   const std::vector<double> all = to_host(exec_, array);
   std::vector<double> results;
   for (auto at = all.begin(); at != all.end(); at += entries) {
-    results.push_back(function({{{at[0], at[1], at[2]}},
-                                {{at[3], at[4], at[5]}},
-                                at[6],
-                                static_cast<int>(at[7]),
-                                static_cast<int>(at[8])}));
+    results.push_back(function(Point({{at[0], at[1], at[2]}}, {{at[3], at[4], at[5]}}, at[6],
+                                     static_cast<int>(at[7]), static_cast<int>(at[8]))));
   }
   return to_device<double*>(exec_, "tenon::form::host_values", results, results.size());
 }
@@ -143,7 +135,7 @@ void Pipeline::run_at_once(const Launch& launch) {
   const Pass pass = pass_of(launch, sources);
   std::vector<Array<double*>> host_values;
   for (std::size_t k = 0; k < sources.size(); ++k) {
-    if (calls_host({&integral.inputs[k], 1}))
+    if (Needs({&integral.inputs[k], 1}).calls_host)
       sources[k].values =
           host_values.emplace_back(call_host(launch, std::get<HostFunction>(integral.inputs[k])));
   }

@@ -1,64 +1,47 @@
+// The types that a term's functions take on a pipeline's spaces.
 #include <tenon/form/detail/make_integrals.hpp>
-#include <tenon/form/detail/pipeline.hpp>
 
 namespace tenon::detail {
 namespace {
 
-/// The parts' measures, each with the degree of its rule.
-std::vector<std::optional<Measure>> measures_of(const Pipeline& pipeline, const TermSum& sum) {
-  std::vector<std::optional<Measure>> measures;
-  std::size_t begin = sum.solutions;
-  for (const TermSum::Part& part : sum.parts) {
-    if (!std::isfinite(part.factor))
-      fail("Assembler: a form's factor is ", part.factor, "; it must be finite");
-    if (std::optional<Measure>& own = measures.emplace_back(part.measure))
-      own->degree =
-          pipeline.degree(own->degree, std::span(sum.inputs).subspan(begin, part.end - begin));
-    begin = part.end;
-  }
-  return measures;
+/// One component makes a vector only on a line.
+bool has_values_of(bool is_vector, const Space& space) {
+  const int count = space.element().value_size();
+  return is_vector ? count > 1 || space.mesh().dim() == 1 : count == 1;
+}
+
+std::string describe_values(const Space& space) {
+  const int count = space.element().value_size();
+  return concatenate(count, count == 1 ? " component" : " components");
+}
+
+const char* describe_pairs(Job job, const std::array<bool, 4>& fits) {
+  if (job >= Job::residual) return fits[0] || fits[1] ? "a Test<Scalar>" : "a Test<Vec3>";
+  if (fits[0]) return fits[3] ? "two Scalar or two Vec3 functions" : "Scalar functions";
+  if (fits[3]) return "Vec3 functions";
+  return fits[2] ? "Trial<Scalar> and Test<Vec3>" : "Trial<Vec3> and Test<Scalar>";
 }
 
 }  // namespace
 
-void add_integrals(Integrals& all, const Pipeline& pipeline, const TermSum& sum,
-                   const std::function<Integral(const std::vector<bool>&)>& make) {
-  const auto measures = measures_of(pipeline, sum);
-  for (auto measure = measures.begin(); measure != measures.end(); ++measure) {
-    if (!*measure || std::find(measures.begin(), measure, *measure) != measure) continue;
-    std::vector<bool> active;
-    std::vector<Input> inputs = sum.inputs;
-    std::size_t input = sum.solutions;
-    for (std::size_t k = 0; k < measures.size(); ++k) {
-      active.push_back(measures[k] == *measure);
-      for (; input < sum.parts[k].end; ++input) {
-        if (!active.back()) inputs[input] = HostFunction();
-      }
-    }
-    Integral integral = make(active);
-    integral.measure = measure->value_or(Measure());
-    integral.inputs = std::move(inputs);
-    for (int sides = 0; sides < (integral.measure.is_interior ? 1 << integral.rank : 1); ++sides) {
-      integral.measure.test_side = sides % 2;
-      integral.measure.trial_side = sides / 2;
-      all.push_back(integral);
-    }
+TermKind kind_of(const Pipeline& pipeline, Job job, const std::array<bool, 4>& fits,
+                 Measure measure, double factor, std::span<const Input> inputs) {
+  if (!std::isfinite(factor)) fail("Assembler: a form's factor is ", factor, "; it must be finite");
+  measure.degree = pipeline.degree(measure.degree, inputs);
+  const Space& test = pipeline.space();
+  const Space& trial = pipeline.trial_space();
+  const bool are_alike = trial.element().value_size() == test.element().value_size();
+  for (const int pair : {0, 3, 2, 1}) {
+    const bool suits_test = has_values_of(pair / 2 == 1, test);
+    // A solution has been checked as a Field, which also settles a test function like it.
+    const bool suits = job >= Job::residual ? suits_test || (pair % 3 == 0 && are_alike)
+                       : job == Job::matrix ? suits_test && has_values_of(pair % 2 == 1, trial)
+                                            : suits_test || job == Job::functional;
+    if (fits[pair] && suits) return {pair, measure};
   }
-}
-
-bool has_values_of(bool is_scalar, const Space& space) {
-  const int count = space.element().value_size();
-  return is_scalar ? count == 1 : count > 1 || space.mesh().dim() == 1;
-}
-
-void fail_kinds(const char* kinds, const Space& trial, const Space& test) {
-  const auto size = [](const Space& space) {
-    const int count = space.element().value_size();
-    return concatenate(count, count == 1 ? " component" : " components");
-  };
-  fail("Assembler: the integrand takes ", kinds, ", but the ",
-       size(trial) == size(test) ? "" : "trial space has " + size(trial) + " and the test ",
-       "space has ", size(test));
+  fail("Assembler: the integrand takes ", describe_pairs(job, fits), ", but the ",
+       are_alike ? "" : "trial space has " + describe_values(trial) + " and the test ",
+       "space has ", describe_values(test));
 }
 
 }  // namespace tenon::detail

@@ -3,8 +3,6 @@
 #include <tenon/form/detail/pipeline.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 
-#include "inputs_of.hpp"
-
 namespace tenon::detail {
 namespace {
 
@@ -24,6 +22,19 @@ bool may_surprise(const Assumption& assumption) {
 
 }  // namespace
 
+Needs::Needs(std::span<const Input> inputs) {
+  for (const Input& input : inputs) {
+    if (const auto* const own = std::get_if<FieldInput>(&input)) {
+      field_order = std::max(field_order, own->field.space.element().order);
+      has_piola_field |= !own->field.space.element().is_nodal();
+    } else if (const auto* const data = std::get_if<PointLayout>(&input)) {
+      data_degree = data_degree.value_or(data->degree);
+    } else {
+      calls_host |= std::get<HostFunction>(input) != nullptr;
+    }
+  }
+}
+
 Pipeline::Pipeline(const DefaultExec& exec, const Space& trial, const Space& test,
                    std::optional<int> degree)
     : machine(Machine::of(exec)),
@@ -38,10 +49,9 @@ Pipeline::Pipeline(const DefaultExec& exec, const Space& trial, const Space& tes
 }
 
 int Pipeline::degree(std::optional<int> own, std::span<const Input> inputs) const {
-  for (const std::optional<int>& given : {own, degree_, data_degree(inputs)}) {
-    if (given) return *given;
-  }
-  return 2 * std::max(order_, field_order(inputs));
+  const Needs needs(inputs);
+  return own.value_or(
+      degree_.value_or(needs.data_degree.value_or(2 * std::max(order_, needs.field_order))));
 }
 
 const Domain& Pipeline::domain(const Measure& measure) {
@@ -111,18 +121,18 @@ KernelChoice Pipeline::kernel(const Integral& integral, const Piece& piece, Read
   const CellBlock& block = test_.cells()[piece.block];
   const Element& test = test_.element();
   const Element& trial = integral.rank == 2 ? trial_.element() : test;
+  const Needs needs(integral.inputs);
   return choose_kernel({.rank = integral.rank,
                         .lane_loops = machine.lane_loops,
                         .cell = block.type,
                         .geometry_order = block.order,
                         .is_plain = !piece.facet && test.is_nodal() && trial.is_nodal() &&
-                                    !has_piola_field(integral.inputs) &&
-                                    !calls_host(integral.inputs),
+                                    !needs.has_piola_field && !needs.calls_host,
                         .test_order = test.order,
                         .trial_order = trial.order,
                         .components = integral.width,
                         .inputs = static_cast<int>(integral.inputs.size()),
-                        .input_order = field_order(integral.inputs),
+                        .input_order = needs.field_order,
                         .degree = degree(integral.measure.degree),
                         .reads = reads});
 }
@@ -153,19 +163,21 @@ void Pipeline::with_assumptions(
     const Integral& integral = all[k];
     // A Piola map mixes values and slopes, and a function of the host may be slow or count its
     // calls.
-    if (integral.measure.is_interior || calls_host(integral.inputs) ||
+    if (integral.measure.is_interior || Needs(integral.inputs).calls_host ||
         !test_.element().is_nodal() || !trial_.element().is_nodal()) {
       continue;
     }
     assumptions[k] = {0, words.part(k, 1)};
     for (const Piece& piece : domain(integral.measure).pieces) {
+      const KernelView<double, 3> none("tenon::form::no_output", nullptr, min(piece.size, Index{1}),
+                                       0, 0);
       run({integral,
            piece,
            rule(integral.measure, piece),
            {.allowed = 0},
            0,
-           {"tenon::form::no_output", nullptr, min(piece.size, Index{1}), 0, 0},
-           assumptions[k].surprises});
+           none,
+           words.part(k, 1)});
     }
   }
   take_surprises(assumptions);
@@ -179,7 +191,7 @@ void Pipeline::with_assumptions(
 }
 
 void Pipeline::at_points(const Integral& integral, const Piece& piece, const Rule& rule,
-                         int entries, const std::function<void(const Samples&)>& use) {
+                         int entries, const UseSamples& use) {
   const Index each = Index{rule.size()} * entries;
   const Index most = min(piece.size, max(most_samples / max(each, Index{1}), Index{1}));
   const KernelView<double> memory = at_least(exec_, samples_, "tenon::form::samples", most * each);
@@ -187,8 +199,14 @@ void Pipeline::at_points(const Integral& integral, const Piece& piece, const Rul
     const Index count = min(most, piece.size - first);
     const auto out = memory.part(0, count * each).reshape(count, rule.size(), entries);
     run({integral, piece, rule, {}, first, out});
-    use({Items(piece, first), first, out});
+    use(piece, {Items(piece, first), first, out});
   }
+}
+
+void Pipeline::at_points(const Integral& integral, int entries, const UseSamples& use) {
+  for (const Piece& piece : domain(integral.measure).pieces)
+    at_points(integral, piece, rule(integral.measure, piece), entries, use);
+  finish();
 }
 
 void Pipeline::run(const Launch& launch) {
@@ -196,7 +214,7 @@ void Pipeline::run(const Launch& launch) {
   const Index each = launch.rule.size() * (10 + std::ssize(launch.integral.inputs));
   const Index count = launch.out.extent(0);
   const Index most =
-      calls_host(launch.integral.inputs) ? max(most_samples / each, Index{1}) : count;
+      Needs(launch.integral.inputs).calls_host ? max(most_samples / each, Index{1}) : count;
   for (Index done = 0; done < count; done += most) {
     Launch part = launch;
     part.first += done;

@@ -1,10 +1,7 @@
 #include <numeric>
-#include <tenon/form/detail/pipeline.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/mesh/detail/locate.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>
-
-#include "inputs_of.hpp"
 
 namespace tenon::detail {
 namespace {
@@ -81,20 +78,6 @@ struct CellMean {
   }
 };
 
-Array<double**> make_sums(const DefaultExec& exec, const KernelView<double, 2>& means) {
-  return zeros<double**>(exec, "tenon::form::sums", means.extent(0), means.extent(1) + 1);
-}
-
-void run_on_all_cells(Pipeline& pipeline, const Integral& integral, Index entries,
-                      const std::function<void(const Piece&, const Samples&)>& use) {
-  for (const Piece& piece : pipeline.domain().pieces) {
-    pipeline.at_points(integral, piece, pipeline.rule(integral.measure, piece),
-                       static_cast<int>(entries),
-                       [&](const Samples& samples) { use(piece, samples); });
-  }
-  pipeline.finish();
-}
-
 /// Those that this rank owns.
 CellsAtPoint owned_cells_at(const Space& space, int block, const Vec3& x) {
   CellsAtPoint all = locate(space.mesh().coordinates(), space.cells()[block], x);
@@ -110,11 +93,11 @@ CellsAtPoint owned_cells_at(const Space& space, int block, const Vec3& x) {
 }
 
 /// The integral's values, summed over the cells of all ranks that hold `x`, and then their count.
-std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
-                            const KernelView<double, 2>& result) {
+std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
+  constexpr int entries = 10;
   const DefaultExec& exec = pipeline.exec();
   const Space& space = pipeline.space();
-  const auto sums = make_sums(exec, result);
+  const auto sums = zeros<double**>(exec, "tenon::form::sums", 1, entries);
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
     const auto [cells, points] = owned_cells_at(space, b, x);
     if (cells.empty()) continue;
@@ -124,8 +107,9 @@ std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const 
                       to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
                       to_device<int*>(exec, "tenon::form::variants", variants, variants.size())};
     const Rule rule = Rule::at(space.cells()[b], points, static_cast<int>(points.size()));
-    pipeline.at_points(integral, piece, rule, static_cast<int>(result.extent(1)) + 1,
-                       [&](const Samples& samples) { add_all(exec, samples, sums); });
+    pipeline.at_points(
+        integral, piece, rule, entries,
+        [&](const Piece& /*piece*/, const Samples& samples) { add_all(exec, samples, sums); });
     fence(exec, "tenon::form::release_rule");
   }
   return ranks_of(space.mesh()).sums(to_host(exec, sums));
@@ -139,23 +123,24 @@ void run_at_points(Pipeline& pipeline, Integral integral, const PointLayout& out
   integral.inputs.emplace_back(output);
   pipeline.check(integral);
   integral.inputs.pop_back();
-  run_on_all_cells(pipeline, integral, 0, [](const Piece&, const Samples&) {});
+  pipeline.at_points(integral, 0, [](const Piece&, const Samples&) {});
 }
 
 void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell) {
   const ProfilingRegion region("tenon::cell_means");
-  integral.measure.degree = pipeline.degree(data_degree(integral.inputs), integral.inputs);
+  integral.measure.degree = pipeline.degree(Needs(integral.inputs).data_degree, integral.inputs);
   pipeline.check(integral);
-  run_on_all_cells(
-      pipeline, integral, by_cell.extent(1) + 1, [&](const Piece& piece, const Samples& samples) {
-        average_cells(pipeline.exec(), samples, pipeline.labels(integral.measure, piece), by_cell);
-      });
+  pipeline.at_points(integral, static_cast<int>(by_cell.extent(1)) + 1,
+                     [&](const Piece& piece, const Samples& samples) {
+                       average_cells(pipeline.exec(), samples,
+                                     pipeline.labels(integral.measure, piece), by_cell);
+                     });
 }
 
 void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node) {
   const ProfilingRegion region("tenon::recover");
   Array<double**> means;
-  if (data_degree(integral.inputs)) {
+  if (Needs(integral.inputs).data_degree) {
     means = allocate<double**>(pipeline.exec(), "tenon::form::cell_means",
                                pipeline.space().mesh().num_cells(), by_node.extent(1));
     mean_in_cells(pipeline, integral, means);
@@ -164,38 +149,35 @@ void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<doubl
   pipeline.check(integral, false);
   const Space& space = pipeline.space();
   const auto& map = data_of(space.restriction());
-  const auto sums = make_sums(pipeline.exec(), by_node);
-  const Domain& domain = pipeline.domain();
-  for (const Piece& piece : domain.pieces) {
+  const int entries = static_cast<int>(by_node.extent(1)) + 1;
+  const auto sums =
+      zeros<double**>(pipeline.exec(), "tenon::form::sums", by_node.extent(0), entries);
+  const auto add = [&](const Piece& piece, const Samples& samples) {
+    add_at_nodes(pipeline.exec(), samples, RestrictionView(map), map.blocks[piece.block], sums);
+  };
+  for (const Piece& piece : pipeline.domain().pieces) {
     const CellBlock& block = space.cells()[piece.block];
     const Rule rule = Rule::at(block, data_of(space).numbering.layout.positions(block.type), 1);
-    pipeline.at_points(integral, piece, rule, static_cast<int>(by_node.extent(1)) + 1,
-                       [&](const Samples& samples) {
-                         add_at_nodes(pipeline.exec(), samples, RestrictionView(map),
-                                      map.blocks[piece.block], sums);
-                       });
+    pipeline.at_points(integral, piece, rule, entries, add);
     fence(pipeline.exec(), "tenon::form::release_rule");
   }
   divide(pipeline.exec(), sums, by_node);
   pipeline.finish();
 }
 
-void mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
-             const KernelView<double, 2>& result) {
+Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
   const ProfilingRegion region("tenon::probe");
   pipeline.check(integral, false);
-  const DefaultExec& exec = pipeline.exec();
   const Mesh& mesh = pipeline.space().mesh();
-  std::vector<double> all = sums_at(pipeline, integral, x, result);
+  std::vector<double> all = sums_at(pipeline, integral, x);
   if (all.back() == 0) {
     if (const std::optional<Vec3> near = point_within_error(mesh, x))
-      all = sums_at(pipeline, integral, *near, result);
+      all = sums_at(pipeline, integral, *near);
   }
   if (all.back() == 0)
     fail(mesh.source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
-  const auto sums = to_device<double**>(exec, "tenon::form::sums", all, 1, all.size());
-  divide(exec, sums, result);
   pipeline.finish();
+  return vec_of([&](int i) { return vec_of([&](int j) { return all[3 * i + j] / all.back(); }); });
 }
 
 }  // namespace tenon::detail

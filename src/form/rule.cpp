@@ -24,21 +24,26 @@ struct HostTable {
     };
     return {{{entry(1), entry(2), entry(3)}}, entry(0)};
   }
-
-  BasisArray on_device() const {
-    BasisTable table{{}, static_cast<int>(rows), static_cast<int>(functions())};
-    std::vector<Terms<double>> all(rows * functions());
-    for (int row = 0; row < table.rows; ++row) {
-      for (int f = 0; f < table.functions; ++f) all[table.place(row, f)] = (*this)(row, f);
-    }
-    const auto memory =
-        to_device<Terms<double>*>(DefaultExec(), "tenon::form::basis", all, all.size());
-    table.entries = memory;
-    return {memory, table};
-  }
 };
 
 }  // namespace
+
+template <class T>
+KernelView<const T> Rule::keep(const char* label, const std::vector<T>& entries) const {
+  return arrays_.emplace_back().emplace<Array<T*>>(
+      to_device<T*>(DefaultExec(), label, entries, entries.size()));
+}
+
+BasisTable Rule::keep(const std::vector<double>& table, std::size_t rows, std::size_t parts) const {
+  const HostTable given{table, rows, parts};
+  BasisTable kept{{}, static_cast<int>(rows), static_cast<int>(given.functions())};
+  std::vector<Terms<double>> all(rows * kept.functions);
+  for (int row = 0; row < kept.rows; ++row) {
+    for (int f = 0; f < kept.functions; ++f) all[kept.place(row, f)] = given(row, f);
+  }
+  kept.entries = keep("tenon::form::basis", all);
+  return kept;
+}
 
 Rule::Rule(const CellBlock& block, std::vector<Position> rows, std::vector<double> weights)
     : type_(block.type), rows_(rows), weights_(std::move(weights)) {
@@ -48,10 +53,9 @@ Rule::Rule(const CellBlock& block, std::vector<Position> rows, std::vector<doubl
     const auto [x, y, z] = rows[all.size()];
     all.push_back({{{x - origin, y - origin, z - origin}}, weight});
   }
-  points = to_device<RulePoint*>(DefaultExec(), "tenon::form::points", all, all.size());
+  points = keep("tenon::form::points", all);
   rows.push_back(make_quadrature(type_, 0).points.front());
-  geometry =
-      HostTable{tabulate_shape(type_, block.order, block.width(), rows), rows.size()}.on_device();
+  geometry = keep(tabulate_shape(type_, block.order, block.width(), rows), rows.size());
 }
 
 Rule Rule::on_cells(const CellBlock& block, int degree) {
@@ -74,7 +78,7 @@ Rule Rule::on_facets(const CellBlock& block, int degree, CellType facet, bool in
     }
   }
   Rule rule(block, rows, own.weights);
-  rule.normals = to_device<Vec3*>(DefaultExec(), "tenon::form::normals", normals, normals.size());
+  rule.normals = rule.keep("tenon::form::normals", normals);
   return rule;
 }
 
@@ -91,29 +95,24 @@ Rule Rule::at(const CellBlock& block, const std::vector<Position>& points, int v
   return rule;
 }
 
-const BasisArray& Rule::basis(const Space& space, int block) const {
+BasisTable Rule::basis(const Space& space, int block) const {
   const Element& element = space.element();
-  BasisArray& array = bases_[{element.family, element.order}];
-  if (array.table.rows > 0) return array;
+  BasisTable& table = bases_[{element.family, element.order}];
+  if (table.rows > 0) return table;
   if (element.is_nodal())
-    return array =
-               HostTable{tabulate_lagrange(type_, element.order, rows_), rows_.size()}.on_device();
-  const VectorBasis& vectors = *data_of(space).vector_blocks[block].basis;
-  return array = HostTable{vectors.tabulate(rows_), rows_.size(), 3}.on_device();
+    return table = keep(tabulate_lagrange(type_, element.order, rows_), rows_.size());
+  return table = keep(data_of(space).vector_blocks[block].basis->tabulate(rows_), rows_.size(), 3);
 }
 
-const BasisArray& Rule::bending(const CellBlock& block) const {
-  if (bending_.table.rows == 0) {
-    bending_ =
-        HostTable{tabulate_bending(type_, block.order, block.width(), rows_), 3 * rows_.size()}
-            .on_device();
-  }
+BasisTable Rule::bending(const CellBlock& block) const {
+  if (bending_.rows == 0)
+    bending_ = keep(tabulate_bending(type_, block.order, block.width(), rows_), 3 * rows_.size());
   return bending_;
 }
 
-const Array<double***>& Rule::integrals(int test_order, int trial_order) const {
-  Array<double***>& array = integrals_[{test_order, trial_order}];
-  if (array.size() > 0) return array;
+KernelView<const double, 3> Rule::integrals(int test_order, int trial_order) const {
+  auto& table = integrals_[{test_order, trial_order}];
+  if (!table.empty()) return table;
   const HostTable tests{tabulate_lagrange(type_, test_order, rows_), rows_.size()};
   const HostTable trials{tabulate_lagrange(type_, trial_order, rows_), rows_.size()};
   const std::size_t pairs = tests.functions() * trials.functions();
@@ -122,43 +121,34 @@ const Array<double***>& Rule::integrals(int test_order, int trial_order) const {
     for (std::size_t pair = 0; pair < pairs; ++pair) {
       const Terms<double> v = tests(q, pair / trials.functions());
       const Terms<double> u = trials(q, pair % trials.functions());
-      for (int k = 0; k < Joins::most_entries; ++k) {
-        const int a = k / basis_terms;
-        const int b = k % basis_terms;
+      Joins().each([&](int a, int b) {
         sums[Joins::entry(a, b) * pairs + pair] += weights_[q] * v[a] * u[b];
-      }
+      });
     }
   }
-  return array = to_device<double***>(DefaultExec(), "tenon::form::integrals", sums,
-                                      Joins::most_entries, tests.functions(), trials.functions());
+  return table = keep("tenon::form::integrals", sums)
+                     .reshape(Joins::most_entries, tests.functions(), trials.functions());
 }
 
 const Axes& Rule::axes(int order) const {
-  if (axes_.contains(order)) return axes_.at(order).views;
+  Axes& axes = axes_[order];
+  if (!axes.place_of.empty()) return axes;
   const int n = order + 1;
   const std::vector<Position> line = make_quadrature(CellType::line, degree_).points;
-  std::vector<double> tables = tabulate_axis(order, line);
-  const Index size = std::ssize(tables);
-  tables.insert(tables.end(), {1, 0});  // A quadrilateral's value and slope along z.
-  const std::vector<LatticePoint> places = lattice(type_, order);
-  std::vector<int> nodes(2 * places.size());
-  for (int node = 0; const auto& [x, y, z] : places) {
-    const int place = (z * n + y) * n + x;
-    nodes[place] = node;
-    nodes[places.size() + node++] = place;
-  }
-  AxesArrays own{to_device<double*>(DefaultExec(), "tenon::form::axes", tables, tables.size()),
-                 to_device<int**>(DefaultExec(), "tenon::form::axes", nodes, 2, places.size()),
-                 {}};
-  const KernelView all = own.tables;
-  own.views.basis = all.part(0, size).reshape(2, line.size(), n);
-  own.views.along_z = own.views.basis;
-  if (dimension(type_) == 2) own.views.along_z = all.part(size, 2).reshape(2, 1, 1);
-  own.views.node_at = KernelView(own.nodes).subview(0, Kokkos::ALL);
-  own.views.place_of = KernelView(own.nodes).subview(1, Kokkos::ALL);
-  for (int k = 0; k < size && std::ssize(line) == n; ++k)
-    own.views.fixed[k / (n * n)][k / n % n][k % n] = tables[k];
-  return axes_.emplace(order, own).first->second.views;
+  const std::vector<double> table = tabulate_axis(order, line);
+  axes.basis = keep("tenon::form::axes", table).reshape(2, line.size(), n);
+  axes.along_z = axes.basis;
+  if (dimension(type_) == 2)
+    axes.along_z = keep<double>("tenon::form::axes", {1, 0}).reshape(2, 1, 1);
+  for (int k = 0; k < std::ssize(table) && std::ssize(line) == n; ++k)
+    axes.fixed[k / (n * n)][k / n % n][k % n] = table[k];
+  std::vector<int> places;
+  for (const auto& [x, y, z] : lattice(type_, order)) places.push_back((z * n + y) * n + x);
+  std::vector<int> nodes(places.size());
+  for (int node = 0; node < std::ssize(places); ++node) nodes[places[node]] = node;
+  axes.node_at = keep("tenon::form::axes", nodes);
+  axes.place_of = keep("tenon::form::axes", places);
+  return axes;
 }
 
 Index count_points(const Space& space, int degree) {

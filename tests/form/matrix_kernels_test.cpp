@@ -162,7 +162,7 @@ TEST(MatrixKernels, GiveTheSameBitsInBatchesOfAnySize) {
       Assembler assembler(DefaultExec(), space);
       detail::Pipeline& pipeline = detail::pipeline_of(assembler);
       const auto all = detail::make_integrals<detail::Job::matrix, Scalar>(
-          pipeline, space, space, integral(Asking{true, false, 30}), nullptr);
+          pipeline, integral(Asking{true, false, 30}), nullptr);
       const detail::Piece& piece = pipeline.domain().pieces[0];
       const int side = space.restriction().dofs_per_element();
       const auto in_batches = [&](Index size) {

@@ -16,6 +16,8 @@ namespace detail {
 struct AssemblerState;
 
 Pipeline& pipeline_of(Assembler& assembler);
+/// Over all ranks.
+double sum_functionals(Pipeline& pipeline, const Integrals& all);
 
 }  // namespace detail
 
@@ -72,7 +74,8 @@ class Assembler {
   /// A functional: `(Point p, inputs...)`.
   template <class AnyForm>
   double integrate(const AnyForm& form) {
-    return sum(integrals<detail::Job::functional>(form));
+    return detail::sum_functionals(detail::pipeline_of(*this),
+                                   integrals<detail::Job::functional>(form));
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
@@ -100,15 +103,14 @@ class Assembler {
   /// `U` is the type of the `solution`, if there is one.
   template <detail::Job J, class U = Scalar, class AnyForm>
   detail::Integrals integrals(const AnyForm& form, const detail::AnyField* solution = nullptr) {
-    return detail::make_integrals<J, U>(detail::pipeline_of(*this), trial_space(), space(),
-                                        detail::as_form(form), solution);
+    return detail::make_integrals<J, U>(detail::pipeline_of(*this), detail::as_form(form),
+                                        solution);
   }
 
   void check_space(const char* what, const Space& on) const;
   void sum(const Matrix& matrix, const detail::Integrals& all, Update update);
   void sum(const MatrixFree& matrix, const detail::Integrals& all, Update update);
   void sum(const Vector& vector, const detail::Integrals& all, Update update);
-  double sum(const detail::Integrals& all);
 
   std::shared_ptr<detail::AssemblerState> data_;
 };

@@ -18,16 +18,22 @@ struct Sampled {
   static_assert(std::is_same_v<Type, double> || std::is_same_v<Type, Vec3> ||
                     std::is_same_v<Type, Mat3>,
                 "Tenon: this function must return a double, a Vec3 or a Mat3.");
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the type may be double itself.
-  static constexpr int width = sizeof(Type) / sizeof(double);
 
   static Integral integral(const Function& function, const Inputs&... inputs) {
     return integral_of_values(AsEntries<Function>{function}, inputs...);
   }
 
-  /// As (item, width).
-  static KernelView<double, 2> doubles(const Kokkos::View<Type*, DefaultMemory>& values) {
-    return reinterpret<double>(KernelView(values)).reshape(values.size(), width);
+  /// A new array, which `set(pipeline, integral, values)` fills as (item, entry).
+  template <class Set>
+  static Kokkos::View<Type*, DefaultMemory> array(Assembler& assembler, const char* label,
+                                                  Index count, const Set& set,
+                                                  const Integral& integral) {
+    const auto values = allocate<Type*>(assembler.exec(), label, count);
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the type may be double itself.
+    const Index width = sizeof(Type) / sizeof(double);
+    set(pipeline_of(assembler), integral,
+        reinterpret<double>(KernelView(values)).reshape(count, width));
+    return values;
   }
 };
 
@@ -48,25 +54,16 @@ struct ToPointData {
 void run_at_points(Pipeline& pipeline, Integral integral, const PointLayout& output);
 void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node);
 void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell);
-void mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x,
-             const KernelView<double, 2>& result);
+Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x);
 
-template <class V, class Exact>
-struct ValueError {
+template <class V, bool OfGradient, class Exact>
+struct SquaredError {
   Exact exact;
 
   KOKKOS_FUNCTION double operator()(const Point& p, const Known<V>& u) const {
-    const V error = u.value() - exact(p.x());
-    return inner(error, error);
-  }
-};
-
-template <class V, class Exact>
-struct GradientError {
-  Exact exact;
-
-  KOKKOS_FUNCTION double operator()(const Point& p, const Known<V>& u) const {
-    const Vec3Of<V> error = u.grad() - exact(p.x());
+    std::conditional_t<OfGradient, Vec3Of<V>, V> error;
+    if constexpr (OfGradient) error = u.grad() - exact(p.x());
+    if constexpr (!OfGradient) error = u.value() - exact(p.x());
     return inner(error, error);
   }
 };
@@ -112,24 +109,16 @@ void evaluate(Assembler& assembler, const History<T>& history, const Function& f
 template <class Function, class... Inputs>
 auto recover(Assembler& assembler, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
-  Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
-      detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::recovered",
-                                                assembler.space().num_nodes());
-  detail::mean_at_nodes(detail::pipeline_of(assembler), Sampled::integral(function, inputs...),
-                        Sampled::doubles(values));
-  return values;
+  return Sampled::array(assembler, "tenon::recovered", assembler.space().num_nodes(),
+                        detail::mean_at_nodes, Sampled::integral(function, inputs...));
 }
 
 /// For each cell, in the order of `Point::cell()`: the integral over the cell's measure.
 template <class Function, class... Inputs>
 auto cell_means(Assembler& assembler, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
-  Kokkos::View<typename Sampled::Type*, DefaultMemory> values =
-      detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::cell_means",
-                                                assembler.space().mesh().num_cells());
-  detail::mean_in_cells(detail::pipeline_of(assembler), Sampled::integral(function, inputs...),
-                        Sampled::doubles(values));
-  return values;
+  return Sampled::array(assembler, "tenon::cell_means", assembler.space().mesh().num_cells(),
+                        detail::mean_in_cells, Sampled::integral(function, inputs...));
 }
 
 /// The mean over the cells that hold `x`. A point that is outside by no more than the mesh's own
@@ -137,10 +126,9 @@ auto cell_means(Assembler& assembler, const Function& function, const Inputs&...
 template <class Function, class... Inputs>
 auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
-  const auto value = detail::allocate<typename Sampled::Type*>(assembler.exec(), "tenon::probe", 1);
-  detail::mean_at(detail::pipeline_of(assembler), Sampled::integral(function, inputs...), x,
-                  Sampled::doubles(value));
-  return detail::entry_on_host(assembler.exec(), value, 0);
+  const Mat3 entries =
+      detail::mean_at(detail::pipeline_of(assembler), Sampled::integral(function, inputs...), x);
+  return std::get<typename Sampled::Type>(std::tuple(entries[0][0], entries[0], entries));
 }
 
 /// A field's value at `x`.
@@ -152,13 +140,14 @@ V probe(Assembler& assembler, const Vec3& x, const Field<V>& u) {
 /// ‖u − exact‖ in L², for a device function `exact(x)`.
 template <class V, class Exact>
 double l2_error(Assembler& assembler, const Field<V>& u, const Exact& exact) {
-  return detail::root_of_integral(assembler, u, detail::ValueError<V, Exact>{exact});
+  return detail::root_of_integral(assembler, u, detail::SquaredError<V, false, Exact>{exact});
 }
 
 /// ‖∇u − exact_gradient‖ in L²: the H¹ seminorm of the error.
 template <class V, class Exact>
 double h1_error(Assembler& assembler, const Field<V>& u, const Exact& exact_gradient) {
-  return detail::root_of_integral(assembler, u, detail::GradientError<V, Exact>{exact_gradient});
+  return detail::root_of_integral(assembler, u,
+                                  detail::SquaredError<V, true, Exact>{exact_gradient});
 }
 
 }  // namespace tenon

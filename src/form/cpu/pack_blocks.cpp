@@ -1,10 +1,8 @@
+#include "pack_blocks.hpp"
+
 #include <tenon/form/detail/stages/axes.hpp>
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/integrate.hpp>
-
-#ifndef TENON_HAS_GPU
-
-#include "pack_blocks.hpp"
 
 namespace tenon::detail {
 namespace {
@@ -154,5 +152,3 @@ void contract_block(const Pass& pass, const PackBlock& block, const KernelView<W
 }
 
 }  // namespace tenon::detail
-
-#endif

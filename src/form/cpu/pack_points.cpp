@@ -1,9 +1,7 @@
+#include "pack_points.hpp"
+
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/interpolate.hpp>
-
-#ifndef TENON_HAS_GPU
-
-#include "pack_points.hpp"
 
 namespace tenon::detail {
 
@@ -149,5 +147,3 @@ bool PackPoints::move_to(int q) {
 }
 
 }  // namespace tenon::detail
-
-#endif

@@ -1,13 +1,10 @@
 // The CPU's driver. A thread takes eight cells through all stages, with one in each SIMD lane, so
 // the data at their points stay in its cache.
-#include "../drivers.hpp"
-
-#ifndef TENON_HAS_GPU
-
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/integrate.hpp>
 #include <tenon/form/detail/stages/pull_back.hpp>
 
+#include "../drivers.hpp"
 #include "pack_blocks.hpp"
 #include "pack_points.hpp"
 
@@ -243,5 +240,3 @@ void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source
 }
 
 }  // namespace tenon::detail
-
-#endif

@@ -1,11 +1,9 @@
 // The GPU's driver on a host, where a team is one thread. It serves all that packs do not: facets,
 // Piola maps, functions of the host, and values at points. It is compiled once, for any integrand.
-#include "../drivers.hpp"
-
-#ifndef TENON_HAS_GPU
-
 #include <tenon/form/detail/cpu/point_pack.hpp>
 #include <tenon/form/detail/gpu/driver.hpp>
+
+#include "../drivers.hpp"
 
 namespace tenon::detail {
 namespace {
@@ -110,5 +108,3 @@ void run_teams_on_host(const DefaultExec& exec, const Pass& pass, std::span<cons
 }
 
 }  // namespace tenon::detail
-
-#endif

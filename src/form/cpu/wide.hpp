@@ -86,10 +86,6 @@ class alignas(Pack) Wide {
   friend TENON_INLINE Wide fabs(const Wide& a) {
     return each(a, -0.0, [](Register x, Register sign) { return Register(Bits(x) & ~Bits(sign)); });
   }
-  /// The bits that are set in either.
-  friend TENON_INLINE Wide operator|(const Wide& a, const Wide& b) {
-    return each(a, b, [](Register x, Register y) { return Register(Bits(x) | Bits(y)); });
-  }
   /// Whether a lane has a bit set.
   friend TENON_INLINE bool any(const Wide& a) {
     Bits bits{};

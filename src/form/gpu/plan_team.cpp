@@ -84,7 +84,7 @@ void size_team(const Pass& pass, int rank, const Machine& machine, int most_item
   const double for_more_threads = pass.kernel.contraction == Contraction::axes ? 1 : 0.9;
   const auto phases = phases_of(pass, rank, plan);
   const auto resident = static_cast<int>(
-      resident_threads(arrangement_of(pass.kernel), rank, plan.tests > 1 || plan.trials > 1));
+      resident_threads(thread_vertices(pass.kernel), rank, plan.tests > 1 || plan.trials > 1));
   double best = 0;
   for (int threads = machine.wave_width; threads <= max_team_lanes; threads += machine.wave_width) {
     double most = 0;

@@ -184,9 +184,9 @@ void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& s
   stored.places = to_device<int*>(exec, "tenon::matrix_free::places", places, places.size());
 }
 
-void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                   const KernelView<const double>& x, const KernelView<double, 2>& out) {
-  apply_any_size(exec, stored, {stored, dofs, x, out});
+void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored,
+                   const StoredProduct& product) {
+  apply_any_size(exec, stored, product);
 }
 
 }  // namespace tenon::detail

@@ -35,7 +35,7 @@ struct TableProduct {
                                const KernelView<UnitReal>& scratch) const {
     if (!is_active) return;
     const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
-    const int nodes = product.dofs.local.nodes;
+    const int nodes = product.local.nodes;
     const auto given =
         scratch.part(0, Index{kept.components} * nodes).reshape(kept.components, nodes);
     const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
@@ -59,7 +59,7 @@ struct TableProduct {
   TENON_INLINE void add_point(const TensorShape& kept, int unit, int q, int row,
                               const KernelView<UnitReal, 2>& given,
                               const KernelView<UnitReal, 2>& sums) const {
-    const int nodes = product.dofs.local.nodes;
+    const int nodes = product.local.nodes;
     Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
     TENON_UNROLL
     for (int c = 0; c < kept.components; ++c)
@@ -84,43 +84,43 @@ template <int Usual>
 void apply(const DefaultExec& exec, const StoredPiece& stored, const StoredProduct& product) {
   // An odd size keeps a GPU's lanes in different banks of scratch.
   for_each_unit("tenon::matrix_free::apply_by_tables", exec, product.items(), 1,
-                2 * product.dofs.local.size() + 1,
-                TableProduct<Usual>{product, stored.basis.table, Items(stored.piece, 0)});
+                2 * product.local.size() + 1,
+                TableProduct<Usual>{product, stored.basis, Items(stored.piece, 0)});
 }
 
 }  // namespace
 
-void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                     const KernelView<const double>& x, const KernelView<double, 2>& out) {
+void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored,
+                     const StoredProduct& product) {
   const int usual = stored.shape.usual();
-  (usual == 1 ? apply<1> : usual == 3 ? apply<3> : apply<0>)(exec, stored, {stored, dofs, x, out});
+  (usual == 1 ? apply<1> : usual == 3 ? apply<3> : apply<0>)(exec, stored, product);
 }
 
-void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                        int trial, const KernelView<double, 2>& out) {
+void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored,
+                        const StoredProduct& product, int trial) {
   const Items items(stored.piece, 0);
-  const StoredProduct product(stored, dofs, {}, out);
-  const BasisTable basis = stored.basis.table;
-  const auto points = static_cast<int>(stored.points.size());
+  const BasisTable basis = stored.basis;
+  const DofLayout local = product.local;
+  const int points = stored.rule.size();
   launch_for(
-      "tenon::matrix_free::diagonal", range(exec, out.size()), KOKKOS_LAMBDA(Index k) {
-        const auto item = static_cast<int>(k / dofs.local.size());
-        const int dof = static_cast<int>(k % dofs.local.size());
-        const int i = dofs.local.node(dof);
+      "tenon::matrix_free::diagonal", range(exec, product.out.size()), KOKKOS_LAMBDA(Index k) {
+        const auto item = static_cast<int>(k / local.size());
+        const int dof = static_cast<int>(k % local.size());
+        const int i = local.node(dof);
         const int row = items.variant(item) * points;
         double sum = 0;
         // A collapsed cell holds a node more than once.
-        for (int j = 0; j < dofs.local.nodes; ++j) {
-          if (dofs.nodes(item, j) != dofs.nodes(item, i)) continue;
+        for (int j = 0; j < local.nodes; ++j) {
+          if (product.nodes(item, j) != product.nodes(item, i)) continue;
           for (int q = 0; q < points; ++q) {
             Terms<double> terms[most_components];
             terms[trial] = basis(row + q, j);
             product.multiply<double, 0>(product.tensors_of(item), q,
                                         [&](int c, int a) -> double& { return terms[c][a]; });
-            integrate_flux(sum, basis(row + q, i), terms[dofs.local.component(dof)]);
+            integrate_flux(sum, basis(row + q, i), terms[local.component(dof)]);
           }
         }
-        out(item, dof) = sum;
+        product.out(item, dof) = sum;
       });
 }
 

@@ -27,20 +27,12 @@ struct StoredProduct {
   KernelView<const RulePoint> points;
   bool is_uniform;
   Divisor by_group;
-  ItemDofs dofs;
+  /// (item, node)
+  KernelView<const int, 2> nodes;
+  DofLayout global;
+  DofLayout local;
   KernelView<const double> x;
   KernelView<double, 2> out;
-
-  StoredProduct(const StoredPiece& stored, const ItemDofs& item_dofs,
-                const KernelView<const double>& input, const KernelView<double, 2>& vectors)
-      : shape(stored.shape),
-        tensors(stored.tensors),
-        points(stored.points),
-        is_uniform(stored.is_uniform),
-        by_group(static_cast<int>(tensors.extent(3))),
-        dofs(item_dofs),
-        x(input),
-        out(vectors) {}
 
   /// One item's tensors: (entry, point).
   TENON_INLINE auto tensors_of(int item) const {
@@ -89,7 +81,7 @@ struct StoredProduct {
 
   /// Past the last item, a pack repeats that one.
   TENON_INLINE UnitReal load(int unit, int node, int c) const {
-    const auto value = [&](int item) { return x(dofs.global.dof(dofs.nodes(item, node), c)); };
+    const auto value = [&](int item) { return x(global.dof(nodes(item, node), c)); };
 #ifdef TENON_HAS_GPU
     return value(unit);
 #else
@@ -101,13 +93,23 @@ struct StoredProduct {
   TENON_INLINE void store(int unit, int node, int c, const UnitReal& value,
                           [[maybe_unused]] int begin, [[maybe_unused]] int end) const {
 #ifdef TENON_HAS_GPU
-    out(unit, dofs.local.dof(node, c)) = value;
+    out(unit, local.dof(node, c)) = value;
 #else
     for (int lane = begin; lane < end; ++lane)
-      out(unit * unit_items + lane, dofs.local.dof(node, c)) = value[lane];
+      out(unit * unit_items + lane, local.dof(node, c)) = value[lane];
 #endif
   }
 };
+
+/// Both set the element vectors of A x.
+void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored,
+                   const StoredProduct& product);
+void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored,
+                     const StoredProduct& product);
+
+/// Sets the element vectors of the entries that join each dof to component `trial` of its node.
+void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored,
+                        const StoredProduct& product, int trial);
 
 #ifdef TENON_HAS_GPU
 

@@ -1,5 +1,4 @@
 // From an integrand's tensors at points to the fewest numbers that give them to rounding.
-#include "../field_set.hpp"
 #include "product.hpp"
 
 namespace tenon::detail {
@@ -83,24 +82,25 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
   const CellType type = pipeline.space().cells()[piece.block].type;
   const Rule& rule = pipeline.rule(integral.measure, piece);
   const int components = element.components.count;
-  const auto sample = [&](const std::function<void(const Samples&)>& use) {
+  const auto sample = [&](const UseSamples& use) {
     pipeline.at_points(integral, piece, rule, components * components * Joins::most_entries, use);
     pipeline.finish();
   };
   unsigned traits = 0;
-  sample([&](const Samples& samples) { traits |= survey(exec, samples, rule.points, components); });
+  sample([&](const Piece& /*piece*/, const Samples& samples) {
+    traits |= survey(exec, samples, rule.points, components);
+  });
 
-  StoredPiece stored{piece,
-                     {components, (traits & joins_gradients) != 0 ? dimension(type) : 0,
-                      (traits & joins_values) != 0, (traits & is_unsymmetric) == 0}};
-  stored.is_uniform = (traits & varies_in_item) == 0;
+  const TensorShape shape{components, (traits & joins_gradients) != 0 ? dimension(type) : 0,
+                          (traits & joins_values) != 0, (traits & is_unsymmetric) == 0};
+  const bool is_uniform = (traits & varies_in_item) == 0;
   // On a simplex, a smaller rule gives the same integrals of two gradients and a constant.
   int degree = pipeline.degree(integral.measure.degree);
-  if (stored.is_uniform && is_simplex(type) && !stored.shape.has_value)
+  if (is_uniform && is_simplex(type) && !shape.has_value)
     degree = min(degree, 2 * max(element.order - 1, 0));
-  const Rule& applied = pipeline.rule({integral.measure.group, degree}, piece);
-  stored.points = applied.points;
-  stored.basis = applied.basis(pipeline.space(), piece.block);
+  StoredPiece stored{piece, shape, is_uniform,
+                     pipeline.rule({integral.measure.group, degree}, piece)};
+  stored.basis = stored.rule.basis(pipeline.space(), piece.block);
   if (type == CellType::hexahedron && !piece.facet)
     prepare_axes(exec, element.order, degree, stored);
 
@@ -108,10 +108,9 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
       Index{unit_items} * (stored.axis_tables.empty() ? Machine::of(exec).wave_width : 1);
   stored.tensors =
       zeros<double****>(exec, "tenon::matrix_free::tensors", divide_up(piece.size, group),
-                        stored.shape.size(), stored.is_uniform ? 1 : rule.size(), group);
-  sample([&](const Samples& samples) {
-    copy_tensors(exec, samples, stored.shape, stored.is_uniform ? rule.points : Array<RulePoint*>(),
-                 stored.tensors);
+                        shape.size(), is_uniform ? 1 : rule.size(), group);
+  sample([&](const Piece& /*piece*/, const Samples& samples) {
+    copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), stored.tensors);
   });
   return stored;
 }
@@ -120,14 +119,9 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
 
 StoredTerm store_term(Pipeline& pipeline, const Integral& integral) {
   const Domain& domain = pipeline.domain(integral.measure);
-  StoredTerm term{FieldSet({pipeline.space()}).restriction(0, domain, 0)};
-  for (const Piece& piece : domain.pieces) {
-    const int own = static_cast<int>(term.pieces.size());
+  StoredTerm term{{pipeline.exec(), pipeline.space(), domain}};
+  for (const Piece& piece : domain.pieces)
     term.pieces.push_back(store_piece(pipeline, integral, piece));
-    term.element_vectors.push_back(
-        allocate<double**>(pipeline.exec(), "tenon::matrix_free::element_vectors", piece.size,
-                           data_of(term.restriction).local_dofs(own).size()));
-  }
   return term;
 }
 

@@ -1,7 +1,9 @@
-// What a MatrixFree keeps of one integral, and the kernels on it.
+// What a MatrixFree keeps of one integral, and how it gets that.
 #pragma once
 
 #include <tenon/form/detail/pipeline.hpp>
+
+#include "../field_set.hpp"
 
 namespace tenon::detail {
 
@@ -41,43 +43,26 @@ struct TensorShape {
 struct StoredPiece {
   Piece piece;
   TensorShape shape;
-  /// (group, entry, point, item in the group). A group's items are multiplied side by side. If each
-  /// item has one tensor, times the rule's weights, there is one point and it `is_uniform`.
+  /// Whether each item has one tensor, times the rule's weights.
+  bool is_uniform;
+  /// The rule of the product, which keeps the memory of the basis.
+  Rule rule;
+  BasisTable basis = {};
+  /// (group, entry, point, item in the group). A group's items are multiplied side by side.
   Array<double****> tensors = {};
-  bool is_uniform = false;
-  Array<RulePoint*> points = {};
-  BasisArray basis = {};
   /// Only for sum factorisation. The tables are an AxisTables. By node, its place in a Cube.
   std::vector<double> axis_tables = {};
   Array<int*> places = {};
 };
 
 struct StoredTerm {
-  ElementRestriction<> restriction;
+  VectorScatter scatter;
   std::vector<StoredPiece> pieces = {};
-  /// Workspace, for each piece.
-  std::vector<Array<double**>> element_vectors = {};
 };
 
 struct MatrixFreeState {
   Space space;
   std::vector<StoredTerm> terms = {};
-};
-
-/// A kernel's view of the dofs of one block of a restriction.
-struct ItemDofs {
-  /// (item, node)
-  KernelView<const int, 2> nodes;
-  DofLayout global;
-  DofLayout local;
-
-  ItemDofs(const ElementRestriction<>& restriction, int block)
-      : global(data_of(restriction).dofs), local(data_of(restriction).local_dofs(block)) {
-    const BlockShape& shape = data_of(restriction).blocks[block];
-    nodes = KernelView(data_of(restriction).nodes)
-                .part(shape.first_position, Index{shape.elements} * local.nodes)
-                .reshape(shape.elements, local.nodes);
-  }
 };
 
 /// Runs the integrand twice: to find the tensors' shape, and to store them. It waits, and throws as
@@ -86,15 +71,5 @@ StoredTerm store_term(Pipeline& pipeline, const Integral& integral);
 
 /// Gives a piece of hexahedra its tables, if sum factorisation suits its rule.
 void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& stored);
-
-/// Both set the element vectors of A x.
-void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                   const KernelView<const double>& x, const KernelView<double, 2>& out);
-void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                     const KernelView<const double>& x, const KernelView<double, 2>& out);
-
-/// Sets the element vectors of the entries that join each dof to component `trial` of its node.
-void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored, const ItemDofs& dofs,
-                        int trial, const KernelView<double, 2>& out);
 
 }  // namespace tenon::detail

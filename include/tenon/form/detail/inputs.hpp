@@ -10,14 +10,20 @@
 
 namespace tenon::detail {
 
+/// A vector's gradient is by (component, axis), and its Terms are by (axis, component).
+template <class T>
+TENON_INLINE Vec3Of<T> swapped(const Vec3Of<T>& slopes) {
+  if constexpr (Number<T>) {
+    return slopes;
+  } else {
+    return transpose(slopes);
+  }
+}
+
 /// An integrand's view of terms along x, y and z.
 template <Role R, class T>
 TENON_INLINE FunctionAtPoint<T, R> argument(const Terms<T>& terms, const Witness& witness) {
-  if constexpr (Number<T>) {
-    return {terms.value, terms.slope, witness};
-  } else {
-    return {terms.value, transpose(terms.slope), witness};
-  }
+  return {terms.value, swapped(terms.slope), witness};
 }
 
 template <class V>

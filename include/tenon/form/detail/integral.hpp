@@ -34,6 +34,18 @@ struct PointLayout {
 using HostFunction = std::function<double(const Point&)>;
 using Input = std::variant<HostFunction, FieldInput, PointLayout>;
 
+/// What some inputs ask of a rule and of a kernel.
+struct Needs {
+  explicit Needs(std::span<const Input> inputs);
+
+  /// That of the first point data.
+  std::optional<int> data_degree;
+  /// The highest among the fields.
+  int field_order = 0;
+  bool has_piola_field = false;
+  bool calls_host = false;
+};
+
 /// Where and how to integrate.
 struct Measure {
   /// A selector of Mesh::group. Without one, all cells or all interior facets.

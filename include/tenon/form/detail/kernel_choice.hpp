@@ -42,8 +42,6 @@ inline constexpr int most_axis_points = 8;
 struct Work {
   /// 2 for a matrix, 1 for a vector and 0 for values.
   int rank = 2;
-  /// Whether the output is wanted at each point.
-  bool at_points = false;
   /// Whether to use the loops that are shaped for a GPU.
   bool lane_loops = false;
   CellType cell = CellType::tetrahedron;

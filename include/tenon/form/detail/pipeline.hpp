@@ -21,6 +21,8 @@ struct Samples {
   TENON_INLINE double weight(Index item, Index q) const { return values(item, q, width()); }
 };
 
+using UseSamples = std::function<void(const Piece&, const Samples&)>;
+
 /// What a matrix's integrand is taken to read, and where its kernels report anything more.
 struct Assumption {
   Reads reads = Read::everything;
@@ -34,6 +36,7 @@ class Pipeline {
 
   const DefaultExec& exec() const { return exec_; }
   const Space& space() const { return test_; }
+  const Space& trial_space() const { return trial_; }
 
   /// That of a term's rule: its own, the pipeline's, its point data's, or else twice the highest
   /// order among the functions, the inputs and the geometry.
@@ -63,7 +66,9 @@ class Pipeline {
   /// Calls `use` for runs of a piece's items, in order, through a bounded workspace. A point has
   /// `entries` doubles.
   void at_points(const Integral& integral, const Piece& piece, const Rule& rule, int entries,
-                 const std::function<void(const Samples&)>& use);
+                 const UseSamples& use);
+  /// The same for the whole domain, at its quadrature points. It ends with `finish`.
+  void at_points(const Integral& integral, int entries, const UseSamples& use);
 
   CellLabels labels(const Measure& measure, const Piece& piece);
 

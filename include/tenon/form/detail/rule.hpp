@@ -1,6 +1,7 @@
 // Quadrature rules, with the bases tabulated at their points.
 #pragma once
 
+#include <any>
 #include <map>
 #include <tenon/form/detail/terms.hpp>
 #include <tenon/parallel/detail/arrays.hpp>
@@ -22,12 +23,6 @@ struct BasisTable {
   TENON_INLINE const Terms<double>& operator()(int row, int function) const {
     return entries(place(row, function));
   }
-};
-
-/// One with its memory.
-struct BasisArray {
-  Array<Terms<double>*> memory;
-  BasisTable table;
 };
 
 struct alignas(16) RulePoint {
@@ -52,7 +47,8 @@ struct Axes {
 };
 
 /// Points in a reference cell, in one or more *variants* of equal size, with the bases at them. A
-/// table's row is variant × size + point. Each table is made on first use.
+/// table's row is variant × size + point. Each table is made on first use, and copies of a rule
+/// share its tables.
 class Rule {
  public:
   /// Quadrature on the cell, or with one variant for each facet of a type, or each ordering of one.
@@ -62,40 +58,39 @@ class Rule {
   static Rule at(const CellBlock& block, const std::vector<Position>& points, int variants);
 
   int size() const { return static_cast<int>(points.size()); }
-  /// As Basis::table.
-  const BasisArray& basis(const Space& space, int block) const;
-  /// As Cells::bending.
-  const BasisArray& bending(const CellBlock& block) const;
+  /// As Basis::table, and Cells::bending.
+  BasisTable basis(const Space& space, int block) const;
+  BasisTable bending(const CellBlock& block) const;
   /// For a rule on cells: as Pass::integrals, and Pass::axes.
-  const Array<double***>& integrals(int test_order, int trial_order) const;
+  KernelView<const double, 3> integrals(int test_order, int trial_order) const;
   const Axes& axes(int order) const;
 
   /// 0 for quadrature. For samples, the first of as many rows again, each a little nearer the
   /// centre. They give the slopes where the Jacobian is 0.
   int nudged_rows = 0;
-  Array<RulePoint*> points;
+  KernelView<const RulePoint> points;
   /// One more row holds the cell's centre.
-  BasisArray geometry;
+  BasisTable geometry;
   /// For facets, by variant: the outward reference normal. Its length scales the weights.
-  Array<Vec3*> normals;
+  KernelView<const Vec3> normals;
 
  private:
   Rule(const CellBlock& block, std::vector<Position> rows, std::vector<double> weights);
 
-  struct AxesArrays {
-    Array<double*> tables;
-    Array<int**> nodes;
-    Axes views;
-  };
+  /// Both copy to the device, into an array that lasts as long as the rule.
+  template <class T>
+  KernelView<const T> keep(const char* label, const std::vector<T>& entries) const;
+  BasisTable keep(const std::vector<double>& table, std::size_t rows, std::size_t parts = 1) const;
 
   CellType type_;
   int degree_ = 0;
   std::vector<Position> rows_;
   std::vector<double> weights_;
-  mutable std::map<std::pair<Family, int>, BasisArray> bases_;
-  mutable BasisArray bending_;
-  mutable std::map<std::pair<int, int>, Array<double***>> integrals_;
-  mutable std::map<int, AxesArrays> axes_;
+  mutable std::vector<std::any> arrays_;
+  mutable std::map<std::pair<Family, int>, BasisTable> bases_;
+  mutable BasisTable bending_;
+  mutable std::map<std::pair<int, int>, KernelView<const double, 3>> integrals_;
+  mutable std::map<int, Axes> axes_;
 };
 
 }  // namespace tenon::detail

@@ -42,6 +42,28 @@ template <class F, class... Arguments>
 inline constexpr bool takes_auto =
     !std::is_invocable_v<Rival<F, Arguments...>&, const Arguments&...>;
 
+/// Whether a class has a call operator. If so, the name is ambiguous in one that inherits a second.
+struct WithOperator {
+  void operator()();
+};
+template <class F>
+struct TwoOperators : F, WithOperator {};
+template <class F>
+concept HasOperator = std::is_class_v<F> && !std::is_final_v<F> && !requires {
+  &TwoOperators<F>::operator();
+};
+
+/// Which call of an Assembler a form is for.
+enum class Job { functional, vector, matrix, residual, jacobian };
+
+/// How an integrand is called. It is false if the integrand does not fit.
+struct Usage {
+  Takes takes = Takes::absent;
+  bool gives_flux = false;
+
+  constexpr explicit operator bool() const { return takes != Takes::absent; }
+};
+
 template <class AnyTerm>
 struct Signature;
 
@@ -50,7 +72,7 @@ struct Signature<Term<IsInterior, F, Inputs...>> {
   /// With `auto` for a function, every kind of form would seem to fit.
   static constexpr bool has_auto_function() {
     using Any = AnyArgument<>;
-    if constexpr (has_operator()) {
+    if constexpr (HasOperator<F>) {
       return takes_auto<F, OnlyAuto, Any, AnyArgument<true, Inputs>...> ||
              takes_auto<F, OnlyAuto, Any, Any, AnyArgument<true, Inputs>...> ||
              takes_auto<F, AnyArgument<false>, OnlyAuto, Any, AnyArgument<true, Inputs>...>;
@@ -59,6 +81,24 @@ struct Signature<Term<IsInterior, F, Inputs...>> {
     }
   }
 
+  /// In a job whose trial and test functions have the values `U` and `V`. An integrand that fits
+  /// two functions of one type is never tried on one of each, for which a template may not compile.
+  template <Job J, class U, class V>
+  static constexpr Usage in() {
+    constexpr bool is_mixed = !std::is_same_v<U, V>;
+    if constexpr (J == Job::functional) {
+      return {Number<U> && Number<V> && returns<double> ? Takes::nothing : Takes::absent};
+    } else if constexpr (J == Job::vector) {
+      return is_mixed ? Usage() : as<Takes::nothing, V, double>();
+    } else if constexpr (J == Job::matrix) {
+      if constexpr (!is_mixed || !bilinear<U, U> || !bilinear<V, V>) return bilinear<U, V>;
+    } else if constexpr (!is_mixed || !in_residual<U, U>()) {
+      return in_residual<U, V>();
+    }
+    return {};
+  }
+
+ private:
   /// Whether it takes the `Functions`, a Point and its inputs, and returns a `Result`.
   template <class Result, class... Functions>
   static constexpr bool returns =
@@ -66,77 +106,30 @@ struct Signature<Term<IsInterior, F, Inputs...>> {
                             const std::conditional_t<IsInterior, Sides<Functions>, Functions>&...,
                             const Point&, ValueOf<Inputs>...>;
 
-  template <class V, class Real, class... Functions>
-  static constexpr bool gives_flux() {
-    if constexpr (!IsInterior && returns<void, Functions...>) {
+  /// It fits if it takes the `Functions`, and then takes a Test<V> or gives the flux against one.
+  template <Takes Kind, class V, class Real, class... Functions>
+  static constexpr Usage as() {
+    if constexpr (returns<Real, Functions..., Test<V>>) {
+      return {Kind};
+    } else if constexpr (!IsInterior && returns<void, Functions...>) {
       using Result =
           std::invoke_result_t<const F&, const Functions&..., const Point&, ValueOf<Inputs>...>;
-      return is_flux_for<std::remove_cvref_t<Result>, V, Real>;
-    } else {
-      return false;
+      if (is_flux_for<std::remove_cvref_t<Result>, V, Real>) return {Kind, true};
     }
-  }
-
-  /// Whether it takes the `Functions`, and then takes a Test<V> or gives the flux against one.
-  template <class V, class Real, class... Functions>
-  static constexpr bool has_test() {
-    if constexpr (returns<Real, Functions..., Test<V>>) {
-      return true;
-    } else {
-      return gives_flux<V, Real, Functions...>();
-    }
-  }
-
-  template <class V>
-  static constexpr bool is_linear = has_test<V, double>();
-  template <class U, class V>
-  static constexpr bool is_bilinear = has_test<V, double, Trial<U>>();
-  template <class U, class V>
-  static constexpr bool is_nonlinear = has_test<V, Dual, Unknown<U>>();
-
-  /// A generic integrand, which takes two scalars or two vectors, may not compile for one of each.
-  template <class U, class V>
-  static constexpr Takes in_matrix() {
-    if constexpr (!std::is_same_v<U, V> && is_bilinear<U, U> && is_bilinear<V, V>) {
-      return Takes::absent;
-    } else {
-      return is_bilinear<U, V> ? Takes::trial : Takes::absent;
-    }
+    return {};
   }
 
   template <class U, class V>
-  static constexpr Takes in_residual() {
-    if constexpr (is_nonlinear<U, V>) {
-      return Takes::unknown;
-    } else if constexpr (is_bilinear<U, V>) {
-      return Takes::trial;
-    } else {
-      return is_linear<V> ? Takes::nothing : Takes::absent;
-    }
-  }
+  static constexpr Usage bilinear = as<Takes::trial, V, double, Trial<U>>();
 
-  template <Takes Kind, class U, class V>
-  static constexpr bool takes_no_test() {
-    if constexpr (Kind == Takes::unknown) {
-      return !returns<Dual, Unknown<U>, Test<V>>;
-    } else if constexpr (Kind == Takes::trial) {
-      return !returns<double, Trial<U>, Test<V>>;
+  template <class U, class V>
+  static constexpr Usage in_residual() {
+    if constexpr (constexpr Usage own = as<Takes::unknown, V, Dual, Unknown<U>>(); own) {
+      return own;
+    } else if constexpr (bilinear<U, V>) {
+      return bilinear<U, V>;
     } else {
-      return !returns<double, Test<V>>;
-    }
-  }
-
- private:
-  struct WithOperator {
-    void operator()();
-  };
-  template <class Base>
-  struct Both : Base, WithOperator {};
-  static constexpr bool has_operator() {
-    if constexpr (std::is_class_v<F> && !std::is_final_v<F>) {
-      return !requires { &Both<F>::operator(); };
-    } else {
-      return false;
+      return as<Takes::nothing, V, double>();
     }
   }
 };

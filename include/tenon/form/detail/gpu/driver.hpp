@@ -17,22 +17,17 @@ struct SourceArray {
 };
 
 /// A kernel takes as many registers as its largest part needs, so Driver::threads is compiled apart
-/// from Driver::teams, once for each cell.
-enum class Arrangement { teams, tetrahedra, hexahedra };
-
-inline Arrangement arrangement_of(const KernelChoice& kernel) {
-  if (kernel.driver == Driver::teams) return Arrangement::teams;
-  return kernel.contraction == Contraction::linear ? Arrangement::tetrahedra
-                                                   : Arrangement::hexahedra;
+/// for each cell. This gives that cell's vertices, or 0 for Driver::teams.
+inline int thread_vertices(const KernelChoice& kernel) {
+  return kernel.driver == Driver::teams ? 0 : kernel.contraction == Contraction::linear ? 4 : 8;
 }
 
 /// A kernel gets so few registers that this many threads fit on one core of a GPU. With more, it
 /// would spill them on an H100.
-constexpr unsigned resident_threads(Arrangement arrangement, int rank, bool has_vectors) {
-  if (arrangement == Arrangement::teams) return rank == 2 || has_vectors ? 384 : 512;
+constexpr unsigned resident_threads(int vertices, int rank, bool has_vectors) {
+  if (vertices == 0) return rank == 2 || has_vectors ? 384 : 512;
   if (has_vectors) return 256;
-  if (arrangement == Arrangement::hexahedra) return 384;
-  return arrangement == Arrangement::tetrahedra && rank == 1 ? 768 : 512;
+  return vertices == 8 ? 384 : rank == 1 ? 768 : 512;
 }
 
 template <class AnyPointwise, class Sources>
@@ -53,8 +48,9 @@ TENON_INLINE void run_portion(const FormTeam& team, const Sources& sources,
 }
 
 /// Driver::teams. Where an item's tensors do not fit in scratch, they go a Portion at a time.
-template <class AnyPointwise, class Sources>
-TENON_INLINE void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
+template <int N, class AnyPointwise, class Sources>
+requires(N == 0) TENON_INLINE
+    void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
   const Pass& pass = team.pass;
   const int points = pass.kernel.contraction == Contraction::reference ? 1 : pass.points;
   gather_items<AnyPointwise::has_sides>(team, sources);
@@ -77,8 +73,8 @@ TENON_INLINE void run_team(const FormTeam& team, const Sources& sources, const A
 
 /// Driver::threads, on cells of `N` vertices.
 template <int N, class AnyPointwise, class Sources>
-TENON_INLINE void run_threads(const FormTeam& team, const Sources& sources,
-                              const AnyPointwise& form) {
+requires(N > 0) TENON_INLINE
+    void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
   team.share(team.items, [&](int k) {
     ThreadCell<N, AnyPointwise::sources, Sources> cell(team.pass, sources, team.first + k);
     if constexpr (AnyPointwise::rank == 1) {
@@ -90,45 +86,31 @@ TENON_INLINE void run_threads(const FormTeam& team, const Sources& sources,
   write_blocks(team);
 }
 
-template <Arrangement Which, class AnyPointwise, class Sources>
-TENON_INLINE void run_kernel(const FormTeam& team, const Sources& sources,
-                             const AnyPointwise& form) {
-  if constexpr (Which == Arrangement::tetrahedra || Which == Arrangement::hexahedra) {
-    run_threads<Which == Arrangement::tetrahedra ? 4 : 8>(team, sources, form);
-  } else {
-    run_team(team, sources, form);
-  }
-}
-
-template <Arrangement Which, class AnyPointwise, class Sources>
+template <int N, class AnyPointwise, class Sources>
 void launch_kernel(const DefaultExec& exec, const Pass& pass, const Sources& sources,
                    const AnyPointwise& form) {
   using Bounds =
-      Kokkos::LaunchBounds<resident_threads(Which, AnyPointwise::rank, has_vectors<AnyPointwise>),
-                           1>;
+      Kokkos::LaunchBounds<resident_threads(N, AnyPointwise::rank, has_vectors<AnyPointwise>), 1>;
   Kokkos::TeamPolicy<DefaultExec, Bounds> policy(exec, divide_up(pass.items, pass.team.items),
                                                  pass.team.threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(FormTeam::bytes(pass.team)));
   launch_for<false>(
       label(pass.kernel), without_staging(policy), KOKKOS_LAMBDA(const Team<DefaultExec>& member) {
-        run_kernel<Which>(FormTeam(member, pass), sources, form);
+        run_team<N>(FormTeam(member, pass), sources, form);
       });
 }
 
-/// Only the arrangements that `choose_kernel` may give this form are compiled.
+/// Only the kernels that `choose_kernel` may give this form are compiled.
 template <class AnyPointwise, class Sources>
 void launch_pass(const DefaultExec& exec, const Pass& pass, const Sources& sources,
                  const AnyPointwise& form) {
   constexpr bool is_scalar_matrix = AnyPointwise::rank == 2 && !has_vectors<AnyPointwise>;
-  [[maybe_unused]] const Arrangement which = arrangement_of(pass.kernel);
   if constexpr (AnyPointwise::may_be_plain && AnyPointwise::sources <= most_thread_inputs &&
                 (AnyPointwise::rank == 1 || is_scalar_matrix)) {
-    if (which == Arrangement::tetrahedra)
-      return launch_kernel<Arrangement::tetrahedra>(exec, pass, sources, form);
-    if (which == Arrangement::hexahedra)
-      return launch_kernel<Arrangement::hexahedra>(exec, pass, sources, form);
+    if (thread_vertices(pass.kernel) == 4) return launch_kernel<4>(exec, pass, sources, form);
+    if (thread_vertices(pass.kernel) == 8) return launch_kernel<8>(exec, pass, sources, form);
   }
-  launch_kernel<Arrangement::teams>(exec, pass, sources, form);
+  launch_kernel<0>(exec, pass, sources, form);
 }
 
 }  // namespace tenon::detail

@@ -6,10 +6,6 @@
 
 namespace tenon::detail {
 
-template <class AnyPointwise>
-inline constexpr bool has_vectors =
-    !Number<typename AnyPointwise::TestValue> || !Number<typename AnyPointwise::TrialValue>;
-
 /// Sets an entry for the first term of a form, and adds to it for the others.
 template <class T>
 TENON_INLINE void accumulate(T& entry, const T& value, bool is_first) {

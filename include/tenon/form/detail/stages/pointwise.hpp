@@ -58,8 +58,6 @@ struct PointTerm {
 struct AbsentTerm {
   static constexpr Takes takes = Takes::absent;
   static constexpr int sources = 0;
-
-  bool is_active = false;
 };
 
 /// Where the functions of an integral lie, and how many components the test function has.
@@ -76,6 +74,7 @@ struct Pointwise {
   using TrialValue = U;
   using TestValue = V;
   static constexpr int rank = Rank;
+  static constexpr int present = (0 + ... + (PointTerms::takes != Takes::absent ? 1 : 0));
   /// Whether a pass may be on interior facets, and whether it may be on cells.
   static constexpr bool has_sides = IsInterior;
   static constexpr bool may_be_plain = !IsInterior;
@@ -103,8 +102,7 @@ struct Pointwise {
   TENON_INLINE static void visit(const List<First, Rest...>& list, const At& at, Reads& reads,
                                  const Use& use) {
     if constexpr (First::takes != Takes::absent) {
-      constexpr bool is_alone = (0 + ... + (PointTerms::takes != Takes::absent ? 1 : 0)) == 1;
-      if (is_alone || list.first.is_active) {
+      if (present == 1 || list.first.is_active) {
         // A value may keep its Point, so that gets no pointer.
         Reads* const seen = Rank == 0 ? nullptr : &reads;
         read_inputs<Input>(list.first.readers, at, seen, [&](const auto&... inputs) {
@@ -178,7 +176,10 @@ struct Pointwise {
     }
     if constexpr (!std::is_same_v<OfGrad, NoPart>) {
       reads |= Read::test_gradient;
-      terms.slope = slopes_of<IsDerivative>(flux.of_grad);
+      terms.slope = vec_of([&](int a) {
+        return from_components<V>(
+            [&](int c) { return part_of<IsDerivative>(component(swapped(flux.of_grad)[a], c)); });
+      });
     }
     return terms;
   }
@@ -210,17 +211,6 @@ struct Pointwise {
     if ((own & Read::test_gradient) == 0) terms.slope = {};
     reads |= own;
     return terms;
-  }
-
-  template <bool IsDerivative, class T>
-  TENON_INLINE static Vec3Of<V> slopes_of(const Vec3Of<T>& of_grad) {
-    if constexpr (Number<T>) {
-      return vec_of([&](int a) { return part_of<IsDerivative>(of_grad[a]); });
-    } else {
-      return vec_of([&](int a) {
-        return vec_of([&](int c) { return part_of<IsDerivative>(of_grad[c][a]); });
-      });
-    }
   }
 
   /// The integrand's number at `u` and a mixed test function.
@@ -300,5 +290,9 @@ struct Pointwise {
     }
   }
 };
+
+template <class AnyPointwise>
+inline constexpr bool has_vectors =
+    !Number<typename AnyPointwise::TestValue> || !Number<typename AnyPointwise::TrialValue>;
 
 }  // namespace tenon::detail
