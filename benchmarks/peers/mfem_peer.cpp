@@ -97,7 +97,8 @@ int main(int argc, char** argv) try {
   mfem::FiniteElementSpace space(&mesh, &elements, name.ends_with("elasticity") ? 3 : 1,
                                  mfem::Ordering::byVDIM);
   double reassembly = time_level(space, mfem::AssemblyLevel::LEGACY);
-  if (hexahedra) {
+  // The other levels take only scalars on hexahedra.
+  if (hexahedra && space.GetVDim() == 1) {
     reassembly = std::min(reassembly, time_level(space, mfem::AssemblyLevel::FULL));
     std::cout << "apply " << time_level(space, mfem::AssemblyLevel::PARTIAL) << '\n';
   }

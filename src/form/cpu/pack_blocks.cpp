@@ -60,11 +60,15 @@ TENON_INLINE_CALLS void by_reference(const Pass& pass, const Joins joins, const 
 TENON_INLINE_CALLS void by_linear_modes(const Pass& pass, const Joins joins,
                                         const PackBlock block) {
   ModeMatrix<Wide, 4> matrix;
-  for (int q = 0; q < (block.is_uniform ? pass.points : block.tensors.extent(0)); ++q) {
+  const auto add = [&](int q, const RulePoint& point) {
     matrix.add_point(
-        joins,
-        [&](int entry) -> const Wide& { return block.tensors(block.is_uniform ? 0 : q, entry); },
-        pass.rule(block.first_point + q));
+        joins, [&](int entry) -> const Wide& { return block.tensors(q, entry); }, point);
+  };
+  if (block.is_uniform && !joins.has_trial(value_term)) {
+    add(0, {{}, 1.0 / 6});  // Slopes alone are the same in all of the cell.
+  } else {
+    for (int q = 0; q < (block.is_uniform ? pass.points : block.tensors.extent(0)); ++q)
+      add(block.is_uniform ? 0 : q, pass.rule(block.first_point + q));
   }
   matrix.finish([&](int i, int j, const Wide& value) { add_entry(block, i, j, value); });
 }

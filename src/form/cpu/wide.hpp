@@ -1,7 +1,6 @@
 // Arithmetic on packs, in the widest vectors that the library is built for.
 #pragma once
 
-#include <cstring>
 #include <tenon/form/detail/cpu/point_pack.hpp>
 
 namespace tenon::detail {
@@ -23,6 +22,9 @@ inline constexpr bool is_simd<Wide> = true;
 class alignas(Pack) Wide {
   using Register __attribute__((vector_size(register_doubles * sizeof(double)))) = double;
   using Bits __attribute__((vector_size(sizeof(Register)))) = std::int64_t;
+  /// A Register at any double's address. g++ would do a memcpy of one in pieces of 16 bytes.
+  using InMemory
+      __attribute__((vector_size(sizeof(Register)), aligned(sizeof(double)), may_alias)) = double;
   static constexpr int parts = pack_width / register_doubles;
 
  public:
@@ -39,12 +41,10 @@ class alignas(Pack) Wide {
     for (Register& part : parts_) part = value - Register{};
   }
   TENON_INLINE Wide(const Pack& pack) {
-    for (int r = 0; r < parts; ++r)
-      std::memcpy(&parts_[r], &pack.lane[Index{r} * register_doubles], sizeof(Register));
+    for (int r = 0; r < parts; ++r) parts_[r] = reinterpret_cast<const InMemory*>(pack.lane)[r];
   }
   TENON_INLINE void store(Pack& pack) const {
-    for (int r = 0; r < parts; ++r)
-      std::memcpy(&pack.lane[Index{r} * register_doubles], &parts_[r], sizeof(Register));
+    for (int r = 0; r < parts; ++r) reinterpret_cast<InMemory*>(pack.lane)[r] = parts_[r];
   }
 
   /// From `value(lane)`.
@@ -111,32 +111,32 @@ class alignas(Pack) Wide {
   template <class Row>
   TENON_INLINE static void transpose(const KernelView<const Wide>& wides, const Row& row) {
     constexpr int n = register_doubles;
+    TENON_UNROLL_ALWAYS
     for (int tile = 0; tile < parts * parts; ++tile) {
-      std::array<Register, n> all;
-      for (int k = 0; k < n; ++k) all[k] = wides(tile / parts * n + k).parts_[tile % parts];
-#pragma GCC unroll 3
-      for (int done = 1; done < n; done *= 2)
-        all = riffled(all, std::make_integer_sequence<int, n>());
+      Register all[n];
+      TENON_UNROLL_ALWAYS
+      for (int k = 0; k < n; ++k) all[k] = wides(tile % parts * n + k).parts_[tile / parts];
+      swap_corners<n / 2>(all, std::make_integer_sequence<int, n>());
+      TENON_UNROLL_ALWAYS
       for (int k = 0; k < n; ++k)
-        std::memcpy(row(tile % parts * n + k).part(tile / parts * n, n).data(), &all[k],
-                    sizeof(Register));
+        *reinterpret_cast<InMemory*>(row(tile / parts * n + k).part(tile % parts * n, n).data()) =
+            all[k];
     }
   }
 
  private:
-  /// A perfect shuffle of all entries. Repeated, it transposes them.
-  template <int... L>
-  TENON_INLINE static std::array<Register, register_doubles> riffled(
-      const std::array<Register, register_doubles>& all,
-      std::integer_sequence<int, L...> /*lanes*/) {
-    constexpr int n = register_doubles;
-    std::array<Register, n> result;
-    for (std::size_t k = 0; k < n / 2; ++k) {
-      result[2 * k] = __builtin_shufflevector(all[k], all[k + n / 2], (L / 2 + L % 2 * n)...);
-      result[2 * k + 1] =
-          __builtin_shufflevector(all[k], all[k + n / 2], (n / 2 + L / 2 + L % 2 * n)...);
+  /// Transposes a square: it swaps its two corners of side `S`, and then those of each quarter.
+  template <int S, int N, int... L>
+  TENON_INLINE static void swap_corners(Register (&all)[N],
+                                        std::integer_sequence<int, L...> lanes) {
+    TENON_UNROLL_ALWAYS
+    for (int k = 0; k < N; ++k) {
+      if ((k & S) != 0) continue;
+      const Register upper = all[k];
+      all[k] = __builtin_shufflevector(upper, all[k | S], ((L & S) == 0 ? L : N + L - S)...);
+      all[k | S] = __builtin_shufflevector(upper, all[k | S], ((L & S) == 0 ? L + S : N + L)...);
     }
-    return result;
+    if constexpr (S > 1) swap_corners<S / 2>(all, lanes);
   }
 
   template <class Operation>

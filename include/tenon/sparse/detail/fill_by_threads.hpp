@@ -58,7 +58,11 @@ __attribute__((noinline)) KOKKOS_FUNCTION void add_dense_rows(const StoredJob<Sc
     const auto source = matrices.part(job.dense_row(positions(k)), size);
     const auto slots = all_slots.part(k * nodes, nodes);
     const auto add = [&](Index j, Index slot) {
-      for (int c = 0; c < Components; ++c) sums(slot * stride + c) += source(j * Components + c);
+      // With all loads before the first store, the components share a SIMD register.
+      Scalar own[Components];
+      for (int c = 0; c < Components; ++c)
+        own[c] = sums(slot * stride + c) + source(j * Components + c);
+      for (int c = 0; c < Components; ++c) sums(slot * stride + c) = own[c];
     };
     Index j = 0;
     for (; j + 4 <= nodes; j += 4) {

@@ -17,9 +17,12 @@ TENON_INLINE double in_each(int cell, const Value& value) {
 /// The components at the node `node_of(cell)` of the whole mesh. Those that the source lacks are 0.
 template <class T, class Cell, class NodeOf>
 TENON_INLINE T gather_at(const Source& source, const Cell& cells, const NodeOf& node_of) {
+  // A CPU is quicker with wide offsets, and a GPU with narrow ones.
+  using Offset = std::conditional_t<runs_on_host<DefaultExec>, Index, int>;
   return from_components<T>([&](int c) {
     const auto value = [&](int cell) {
-      return source.values(node_of(cell) * source.node_stride + c * source.component_stride);
+      return source.values(Offset{node_of(cell)} * source.node_stride +
+                           Offset{c} * source.component_stride);
     };
     using Real = decltype(in_each(cells, value));
     return c == 0 || c < source.basis.dofs.components.count ? in_each(cells, value) : Real(0);
