@@ -117,6 +117,7 @@ void fill_by_threads(const Exec& exec, const Machine& machine, const StoredJob<S
   if (!job.is_dense() || components > 3 || (components > 1 && !columns.interleaved())) {
     return launch_threads<0, 0>(exec, machine, job);
   }
+  if (components == 3 && columns.nodes == 4) return launch_threads<4, 3>(exec, machine, job);
   if (components == 3) return launch_threads<0, 3>(exec, machine, job);
   if (components == 2) return launch_threads<0, 2>(exec, machine, job);
   switch (columns.nodes) {
