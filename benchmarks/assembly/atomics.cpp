@@ -321,12 +321,14 @@ void time_cells(const char* figure, const Space& space, const Vector& u, const M
       Table<Points, Nodes>(detail::tabulate_lagrange(block.type, order, rule.points)),
       {}};
   std::copy_n(rule.weights.begin(), Points, p.weights.data());
-  double seconds = seconds_of < Number<V> && Nodes <= 10 ? 64 : 256 > (p, values);
+  constexpr unsigned fewest = Number<V> && Nodes <= 10 ? 64 : 256;
+  double seconds = seconds_of<fewest>(p, values);
   if constexpr (!detail::runs_on_host<DefaultExec>) {
     // A small element's kernel can do with fewer registers.
     constexpr bool is_small = Nodes == 4 || (Nodes == 8 && !Number<V>);
-    seconds = std::min({seconds, seconds_of < is_small ? 512 : 384 > (p, values),
-                        seconds_of < is_small ? 768 : 512 > (p, values)});
+    constexpr unsigned more = is_small ? 512 : 384;
+    constexpr unsigned most = is_small ? 768 : 512;
+    seconds = std::min({seconds, seconds_of<more>(p, values), seconds_of<most>(p, values)});
   }
   report(figure, 1e3 * seconds);
   require_close(figure, values, expected.values);
