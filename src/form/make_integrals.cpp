@@ -16,7 +16,11 @@ std::string describe_values(const Space& space) {
 }
 
 const char* describe_pairs(Job job, const std::array<bool, 4>& fits) {
-  if (job >= Job::residual) return fits[0] || fits[1] ? "a Test<Scalar>" : "a Test<Vec3>";
+  if (job >= Job::residual) {
+    if (fits[0] || fits[3])
+      return "a Test of its unknown's type, which a residual prefers to any other";
+    return fits[1] ? "a Test<Scalar>" : "a Test<Vec3>";
+  }
   if (fits[0]) return fits[3] ? "two Scalar or two Vec3 functions" : "Scalar functions";
   if (fits[3]) return "Vec3 functions";
   return fits[2] ? "Trial<Scalar> and Test<Vec3>" : "Trial<Vec3> and Test<Scalar>";

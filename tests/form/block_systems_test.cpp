@@ -137,6 +137,11 @@ TEST(BlockSystems, MistakesAreNamed) {
   EXPECT_THAT(
       error_message([&] { system.block(0, 1).assemble(system.make_matrix(), Mass{}); }),
       mentions("two Scalar or two Vec3", "trial space has 1 component", "test space has 2"));
+  Assembler& mixed = system.block(0, 1);
+  EXPECT_THAT(error_message([&] {
+                mixed.assemble_residual(mixed.make_vector(), Mass{}, Field<Scalar>(scalars));
+              }),
+              mentions("a Test of its unknown's type", "test space has 2"));
   EXPECT_THAT(error_message([&] {
                 system.join({{0, Dirichlet(DefaultExec(), scalars)}});
               }),

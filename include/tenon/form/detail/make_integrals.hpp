@@ -95,13 +95,16 @@ TermKind kind_of(const Pipeline& pipeline, const AnyTerm& term) {
       "Tenon: for a number, an integrand takes (Point p, inputs...) and returns a double.");
   static_assert(fits || J != Job::vector,
                 "Tenon: for a vector, an integrand takes (Test<V> v, Point p, inputs...) and "
-                "returns a double; V is Scalar or Vec3.");
-  static_assert(fits || J != Job::matrix,
-                "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
-                "inputs...) and returns a double; V is Scalar or Vec3.");
-  static_assert(fits || J < Job::residual,
-                "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
-                "inputs...) and returns a Dual, or is bilinear or linear; V is that of the Field.");
+                "returns a double, or has no Test and returns a flux; V is Scalar or Vec3.");
+  static_assert(
+      fits || J != Job::matrix,
+      "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
+      "inputs...) and returns a double, or has no Test and returns a flux; V is Scalar or Vec3.");
+  static_assert(
+      fits || J < Job::residual,
+      "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
+      "inputs...) and returns a Dual, or has no Test and returns a flux, or is bilinear or linear; "
+      "V is that of the Field, and a template cannot deduce it from an Unknown<V>.");
   if constexpr (requires { term.integrand.check(pipeline.space()); })
     term.integrand.check(pipeline.space());
   std::vector<Input> inputs;
