@@ -171,13 +171,8 @@ void Pipeline::with_assumptions(
     for (const Piece& piece : domain(integral.measure).pieces) {
       const KernelView<double, 3> none("tenon::form::no_output", nullptr, min(piece.size, Index{1}),
                                        0, 0);
-      run({integral,
-           piece,
-           rule(integral.measure, piece),
-           {.allowed = 0},
-           0,
-           none,
-           words.part(k, 1)});
+      const Rule& own = rule(integral.measure, piece);
+      run({integral, piece, own, {.allowed = 0}, 0, none, assumptions[k].surprises});
     }
   }
   take_surprises(assumptions);

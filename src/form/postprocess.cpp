@@ -1,3 +1,4 @@
+// Means of a function's values: in cells, at nodes and at a probe.
 #include <numeric>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/mesh/detail/locate.hpp>
@@ -177,7 +178,9 @@ Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
   if (all.back() == 0)
     fail(mesh.source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
   pipeline.finish();
-  return vec_of([&](int i) { return vec_of([&](int j) { return all[3 * i + j] / all.back(); }); });
+  Mat3 mean;
+  for (int k = 0; k < 9; ++k) mean[k / 3][k % 3] = all[k] / all.back();
+  return mean;
 }
 
 }  // namespace tenon::detail

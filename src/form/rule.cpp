@@ -121,9 +121,10 @@ KernelView<const double, 3> Rule::integrals(int test_order, int trial_order) con
     for (std::size_t pair = 0; pair < pairs; ++pair) {
       const Terms<double> v = tests(q, pair / trials.functions());
       const Terms<double> u = trials(q, pair % trials.functions());
-      Joins().each([&](int a, int b) {
-        sums[Joins::entry(a, b) * pairs + pair] += weights_[q] * v[a] * u[b];
-      });
+      for (int a = 0; a < basis_terms; ++a) {
+        for (int b = 0; b < basis_terms; ++b)
+          sums[Joins::entry(a, b) * pairs + pair] += weights_[q] * v[a] * u[b];
+      }
     }
   }
   return table = keep("tenon::form::integrals", sums)
