@@ -73,7 +73,7 @@ add_library(tenon
   io/vtu.cpp
   io/vtu_groups.cpp
   io/vtu_writer.cpp)
-if(NOT Kokkos_DEVICES MATCHES "CUDA|HIP" AND NOT Kokkos_ENABLE_CUDA AND NOT Kokkos_ENABLE_HIP)
+if(NOT tenon_has_gpu)
   target_sources(tenon PRIVATE
     form/cpu/pack_blocks.cpp
     form/cpu/pack_points.cpp

@@ -67,7 +67,7 @@ Assembler::Assembler(const DefaultExec& exec, const Space& trial, const Space& t
 
 const DefaultExec& Assembler::exec() const { return data_->pipeline.exec(); }
 const Space& Assembler::space() const { return data_->pipeline.space(); }
-const Space& Assembler::trial_space() const { return data_->trial_space(); }
+const Space& Assembler::trial_space() const { return data_->pipeline.trial_space(); }
 int Assembler::quadrature_degree() const { return data_->pipeline.degree(); }
 
 detail::Pipeline& detail::pipeline_of(Assembler& assembler) { return data_of(assembler)->pipeline; }

@@ -68,7 +68,7 @@ AssemblerState::AssemblerState(std::shared_ptr<Graphs> shared, int test_field, i
     : graphs(std::move(shared)),
       row(test_field),
       column(trial_field),
-      pipeline(graphs->exec, trial_space(), graphs->tests[row], degree) {}
+      pipeline(graphs->exec, graphs->trials[column], graphs->tests[row], degree) {}
 
 const VectorScatter& AssemblerState::scatter(const Measure& measure) {
   const Domain& domain = pipeline.domain(measure);

@@ -41,7 +41,6 @@ struct AssemblerState {
   int column;
   Pipeline pipeline;
 
-  const Space& trial_space() const { return graphs->trials[column]; }
   const VectorScatter& scatter(const Measure& measure);
   const Batches& batches(const Measure& measure, Coupling coupling);
 

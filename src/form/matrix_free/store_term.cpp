@@ -98,9 +98,10 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
   int degree = pipeline.degree(integral.measure.degree);
   if (is_uniform && is_simplex(type) && !shape.has_value)
     degree = min(degree, 2 * max(element.order - 1, 0));
-  StoredPiece stored{piece, shape, is_uniform,
-                     pipeline.rule({integral.measure.group, degree}, piece)};
-  stored.basis = stored.rule.basis(pipeline.space(), piece.block);
+  const Rule& applied = pipeline.rule({integral.measure.group, degree}, piece);
+  // The table is made before the rule is copied, so that the pipeline keeps it for the next call.
+  const BasisTable basis = applied.basis(pipeline.space(), piece.block);
+  StoredPiece stored{piece, shape, is_uniform, applied, basis};
   if (type == CellType::hexahedron && !piece.facet)
     prepare_axes(exec, element.order, degree, stored);
 

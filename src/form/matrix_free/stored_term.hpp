@@ -47,7 +47,7 @@ struct StoredPiece {
   bool is_uniform;
   /// The rule of the product, which keeps the memory of the basis.
   Rule rule;
-  BasisTable basis = {};
+  BasisTable basis;
   /// (group, entry, point, item in the group). A group's items are multiplied side by side.
   Array<double****> tensors = {};
   /// Only for sum factorisation. The tables are an AxisTables. By node, its place in a Cube.
