@@ -75,8 +75,6 @@ add_library(tenon
   io/vtu_writer.cpp)
 if(NOT tenon_has_gpu)
   target_sources(tenon PRIVATE
-    form/cpu/pack_blocks.cpp
-    form/cpu/pack_points.cpp
     form/cpu/packs.cpp
     form/cpu/teams_on_host.cpp)
 endif()

@@ -9,8 +9,8 @@ namespace tenon {
 namespace detail {
 namespace {
 
-void add_matrix(AssemblerState& state, const Integral& integral, const Assumption& assumption,
-                Coupling coupling, const KernelView<double>& values, Update update) {
+void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupling,
+                const KernelView<double>& values, Update update) {
   const DefaultExec& exec = state.pipeline.exec();
   const Domain& domain = state.pipeline.domain(integral.measure);
   const Batches& data = state.batches(integral.measure, coupling);
@@ -18,8 +18,7 @@ void add_matrix(AssemblerState& state, const Integral& integral, const Assumptio
   for (const auto& batch : data.batches) {
     const auto out = output_of<1, false>(data, batch);
     const auto matrices = out.matrices.reshape(batch.count, out.rows, out.columns);
-    state.pipeline.elements(integral, domain.pieces[batch.block], assumption, batch.first,
-                            matrices);
+    state.pipeline.elements(integral, domain.pieces[batch.block], batch.first, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(exec, data.plan, rows, matrices, values, update);
   }
@@ -45,7 +44,7 @@ void add_vector(AssemblerState& state, const Integral& integral, const Vector& v
   const VectorScatter& scatter = state.scatter(integral.measure);
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
     const KernelView all = scatter.element_vectors[k];
-    state.pipeline.elements(integral, domain.pieces[k], {}, 0,
+    state.pipeline.elements(integral, domain.pieces[k], 0,
                             all.reshape(all.extent(0), all.extent(1), 1));
   }
   assemble_vector(state.pipeline.exec(), scatter.restriction, scatter.element_vectors, vector,
@@ -104,7 +103,7 @@ void Assembler::check_space(const char* what, const Space& on) const {
   }
 }
 
-void Assembler::sum(const Matrix& matrix, const detail::Integrals& all, Update update) {
+void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
   const Coupling coupling = data_->graphs->coupling_of(matrix);
   const auto values = detail::checked_values(
@@ -117,17 +116,14 @@ void Assembler::sum(const Matrix& matrix, const detail::Integrals& all, Update u
   }
   detail::require_whole_sum(exec(), matrix, update);
   const bool overwrites = update == Update::overwrite;
-  data_->pipeline.with_assumptions(
-      all, overwrites, [&](const std::vector<detail::Assumption>& assumptions) {
-        Update next = update;
-        if (overwrites && (all.empty() || data_->graphs->has_blocks())) {
-          detail::zero_block(*data_, detail::MatrixRows(matrix));
-          next = Update::add;
-        }
-        for (std::size_t k = 0; k < all.size(); ++k)
-          detail::add_matrix(*data_, all[k], assumptions[k], coupling, values,
-                             std::exchange(next, Update::add));
-      });
+  data_->pipeline.assume_reads(all, overwrites);
+  do {
+    const bool clears = overwrites && (all.empty() || data_->graphs->has_blocks());
+    if (clears) detail::zero_block(*data_, detail::MatrixRows(matrix));
+    Update next = clears ? Update::add : update;
+    for (const auto& integral : all)
+      detail::add_matrix(*data_, integral, coupling, values, std::exchange(next, Update::add));
+  } while (data_->pipeline.take_surprises(all));
   data_->pipeline.finish();
 }
 
@@ -141,11 +137,9 @@ void Assembler::sum(const MatrixFree& matrix, const detail::Integrals& all, Upda
       detail::fail(
           "Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
   }
-  detail::MatrixFreeState& state = *matrix.data_;
   detail::fence(exec(), "tenon::MatrixFree::release");
-  if (update == Update::overwrite) state.terms.clear();
-  for (const auto& integral : all)
-    state.terms.push_back(detail::store_term(data_->pipeline, integral));
+  if (update == Update::overwrite) matrix.data_->terms.clear();
+  for (const auto& integral : all) matrix.data_->terms.emplace_back(data_->pipeline, integral);
 }
 
 void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update update) {
@@ -155,8 +149,7 @@ void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update u
   for (const auto& integral : all) {
     data_->pipeline.check(integral);
     for (const auto& input : integral.inputs) {
-      const auto* const own = std::get_if<detail::FieldInput>(&input);
-      if (own == nullptr || own->field.values.data() != vector.data()) continue;
+      if (!input.field || input.field->values.data() != vector.data()) continue;
       detail::fail("Assembler: the vector '", vector.label(), "' is both the output and an input");
     }
   }

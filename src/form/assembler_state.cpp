@@ -89,8 +89,8 @@ const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling
     return batches_
         .emplace(key, plan_workspace(exec, data_of(whole), BatchedFill<>::default_workspace_bytes))
         .first->second;
-  const AssemblyPlan part(exec, graphs->tests.restriction(row, domain, measure.test_side),
-                          graphs->trials.restriction(column, domain, measure.trial_side),
+  const AssemblyPlan part(exec, graphs->tests.restriction({domain}, row, measure.test_side),
+                          graphs->trials.restriction({domain}, column, measure.trial_side),
                           whole.graph());
   return batches_.emplace(key, plan_workspace(exec, data_of(part), part_bytes)).first->second;
 }

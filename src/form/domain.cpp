@@ -1,3 +1,5 @@
+#include <map>
+#include <span>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
@@ -6,35 +8,30 @@
 namespace tenon::detail {
 namespace {
 
-/// Sets `by_cell` to `value` at the listed cells.
-void paint(const KernelView<const int>& members, int value, const KernelView<int>& by_cell) {
-  launch_for(
-      "tenon::form::paint_cells", range(DefaultExec(), members.size()),
-      KOKKOS_LAMBDA(Index i) { by_cell(members(i)) = value; });
-}
-
-/// From the mesh's order of one block's cells to the space's.
-Array<int*> in_space_order(const Space& space, std::size_t block, const Array<int*>& array) {
-  auto result = allocate<int*>(DefaultExec(), array.label(), array.size());
+/// By cell of one block, in the space's order: the number of the first group that holds it, or
+/// `none`.
+Array<int*> first_among(const Space& space, std::size_t block, std::span<const Group> groups,
+                        int none) {
+  const DefaultExec exec;
   const KernelView order = data_of(space).cell_order[block];
-  const KernelView from = array;
-  const KernelView to = result;
+  const auto painted = allocate<int*>(exec, "tenon::form::groups", order.size());
+  auto ordered = allocate<int*>(exec, "tenon::form::groups", order.size());
+  const KernelView from = painted;
+  const KernelView to = ordered;
+  Kokkos::deep_copy(exec, painted, none);
+  for (Index k = std::ssize(groups) - 1; k >= 0; --k) {
+    if (block >= groups[k].cells.size()) continue;
+    const KernelView members = groups[k].cells[block];
+    const int number = groups[k].number;
+    launch_for(
+        "tenon::form::paint_cells", range(exec, members.size()),
+        KOKKOS_LAMBDA(Index i) { from(members(i)) = number; });
+  }
   launch_for(
-      "tenon::form::reorder_cells", range(DefaultExec(), to.size()),
+      "tenon::form::reorder_cells", range(exec, to.size()),
       KOKKOS_LAMBDA(Index i) { to(i) = from(order(i)); });
-  fence(DefaultExec(), "tenon::form::reorder_cells");
-  return result;
-}
-
-Piece cells_of(const Space& space, int block, const Indices& members) {
-  const auto marks =
-      zeros<int*>(DefaultExec(), "tenon::form::members", space.cells()[block].size());
-  paint(members, 1, marks);
-  const auto ordered = in_space_order(space, block, marks);
-  const KernelView chosen = ordered;
-  const auto cells = list_where(
-      DefaultExec(), chosen.size(), KOKKOS_LAMBDA(Index i) { return chosen(i) != 0; });
-  return {block, static_cast<Index>(cells.size()), cells};
+  fence(exec, "tenon::form::reorder_cells");
+  return ordered;
 }
 
 /// Where a group's facet lies.
@@ -91,51 +88,42 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
   return to_host(exec, array);
 }
 
-/// For each of a cell's facets, a bit for each of its vertices.
-std::vector<unsigned> facet_bits(CellType type) {
-  std::vector<unsigned> all;
-  for (const SubCell& facet : facets(type)) all.push_back(vertex_bits(type, facet));
-  return all;
-}
-
+/// It has a piece for each block, and each type of its facets.
 std::vector<Piece> facets_of(const Space& space, const Group& group) {
   const DefaultExec exec;
-  std::vector<std::vector<unsigned>> known;
-  for (const CellBlock& cells : space.cells()) known.push_back(facet_bits(cells.type));
-  // For each block: (cell, facet).
-  std::vector<std::vector<std::pair<int, int>>> found(known.size());
-  const bool z_is_up = group.dim == 1 && has_constant_z(space.mesh());
-  for (const CellBlock& elements : group.elements) {
-    Index element = 0;
-    for (const Side& side : find_sides(space, elements, z_is_up)) {
-      const auto& own = known[std::max(side.block, 0)];
-      const auto facet = std::find(own.begin(), own.end(), side.vertices);
-      if (facet == own.end()) {
-        fail(space.mesh().source(), ": element ", entry_on_host(exec, elements.numbers, element),
-             " of group ", describe(group), " is not a facet of any cell; embed it in the mesh");
-      }
-      found[side.block].emplace_back(side.cell, static_cast<int>(facet - own.begin()));
-      ++element;
+  std::vector<Piece> pieces;
+  // By (block, a facet's vertices): (piece, variant).
+  std::map<std::pair<int, unsigned>, std::pair<std::size_t, int>> known;
+  for (int b = 0; b < std::ssize(space.cells()); ++b) {
+    for (const auto& alike : by_type(facets(space.cells()[b].type))) {
+      for (int v = 0; v < std::ssize(alike); ++v)
+        known[{b, vertex_bits(space.cells()[b].type, alike[v])}] = {pieces.size(), v};
+      pieces.push_back({.block = b, .facet = alike.front().type});
     }
   }
-  std::vector<Piece> pieces;
-  for (int b = 0; b < std::ssize(found); ++b) {
-    std::sort(found[b].begin(), found[b].end());
-    int first = 0;
-    for (const auto& alike : by_type(facets(space.cells()[b].type))) {
-      std::vector<int> cells;
-      std::vector<int> variants;
-      for (const auto& [cell, facet] : found[b]) {
-        if (facet < first || facet >= first + std::ssize(alike)) continue;
-        cells.push_back(cell);
-        variants.push_back(facet - first);
+  // For each piece: (cell, variant).
+  std::vector<std::vector<std::pair<int, int>>> found(pieces.size());
+  const bool z_is_up = group.dim == 1 && has_constant_z(space.mesh());
+  for (const CellBlock& elements : group.elements) {
+    const std::vector<Side> sides = find_sides(space, elements, z_is_up);
+    for (Index k = 0; k < std::ssize(sides); ++k) {
+      const auto place = known.find({sides[k].block, sides[k].vertices});
+      if (place == known.end()) {
+        fail(space.mesh().source(), ": element ", entry_on_host(exec, elements.numbers, k),
+             " of group ", describe(group), " is not a facet of any cell; embed it in the mesh");
       }
-      pieces.push_back({b, std::ssize(cells),
-                        to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
-                        to_device<int*>(exec, "tenon::form::facets", variants, variants.size()),
-                        alike.front().type});
-      first += static_cast<int>(alike.size());
+      found[place->second.first].emplace_back(sides[k].cell, place->second.second);
     }
+  }
+  for (std::size_t k = 0; k < pieces.size(); ++k) {
+    std::sort(found[k].begin(), found[k].end());
+    const auto list = [&](int std::pair<int, int>::*part) {
+      std::vector<int> all;
+      for (const auto& item : found[k]) all.push_back(item.*part);
+      return to_device<int*>(exec, "tenon::form::facets", all, all.size());
+    };
+    pieces[k] = {pieces[k].block, std::ssize(found[k]), list(&std::pair<int, int>::first),
+                 list(&std::pair<int, int>::second), pieces[k].facet};
   }
   return pieces;
 }
@@ -158,24 +146,18 @@ Domain domain_of(const Space& space, const Group& group) {
   }
   Domain domain{{}, false, group.number};
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
-    domain.pieces.push_back(
-        cells_of(space, b, b < std::ssize(group.cells) ? group.cells[b] : Indices()));
+    const int none = ~group.number;
+    const auto array = first_among(space, b, {&group, 1}, none);
+    const KernelView numbers = array;
+    const auto cells = list_where(
+        DefaultExec(), numbers.size(), KOKKOS_LAMBDA(Index i) { return numbers(i) != none; });
+    domain.pieces.push_back({b, std::ssize(cells), cells});
   }
   return domain;
 }
 
-std::vector<Array<int*>> first_groups(const Space& space) {
-  std::vector<Array<int*>> all;
-  const auto& groups = space.mesh().groups();
-  for (std::size_t b = 0; b < space.cells().size(); ++b) {
-    const auto numbers = zeros<int*>(DefaultExec(), "tenon::form::groups", space.cells()[b].size());
-    // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
-    for (auto group = groups.rbegin(); group != groups.rend(); ++group) {
-      if (b < group->cells.size()) paint(group->cells[b], group->number, numbers);
-    }
-    all.push_back(in_space_order(space, b, numbers));
-  }
-  return all;
+Array<int*> first_groups(const Space& space, int block) {
+  return first_among(space, block, space.mesh().groups(), 0);
 }
 
 }  // namespace tenon::detail

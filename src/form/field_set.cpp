@@ -5,41 +5,39 @@ namespace {
 
 /// One field, in the cells of one side of a piece.
 struct TablePart {
-  const Space& space;
-  const Piece& piece;
+  KernelView<const int, 2> nodes;
+  Items items;
   int offset;
+  DofLayout local;
+  DofLayout global;
 
-  /// A field on its own keeps its components apart, which makes its plan smaller.
-  DofLayout layout(int nodes, bool by_nodes) const {
-    return {nodes, by_nodes ? Components{} : space.element().components};
-  }
-  DofLayout local(bool by_nodes) const {
-    return layout(data_of(space).numbering.places[piece.block].nodes_per_element, by_nodes);
-  }
+  /// A field on its own goes `by_nodes`. It keeps its components apart, which makes its plan
+  /// smaller.
+  TablePart(const Space& space, const Piece& piece, int first, bool by_nodes)
+      : nodes(data_of(space).numbering.nodes[piece.block]),
+        items(piece, 0),
+        offset(first),
+        local{static_cast<int>(nodes.extent(1)),
+              by_nodes ? Components{} : space.element().components},
+        global{space.num_nodes(), local.components} {}
 };
 
-Array<int**> table_of(const std::vector<TablePart>& parts, bool by_nodes) {
-  const DefaultExec exec;
+Array<int**> table_of(const std::vector<TablePart>& parts, Index items) {
   int width = 0;
-  for (const TablePart& part : parts) width += part.local(by_nodes).size();
-  auto array = allocate<int**>(exec, "tenon::form::nodes", parts.front().piece.size, width);
+  for (const TablePart& part : parts) width += part.local.size();
+  auto array = allocate<int**>(DefaultExec(), "tenon::form::nodes", items, width);
   const KernelView table = array;
   int first = 0;
   for (const TablePart& part : parts) {
-    const KernelView nodes = data_of(part.space).numbering.nodes[part.piece.block];
-    const Items items(part.piece, 0);
-    const DofLayout local = part.local(by_nodes);
-    const DofLayout global = part.layout(part.space.num_nodes(), by_nodes);
-    const int offset = part.offset;
     launch_for(
-        "tenon::form::select_nodes", range(exec, part.piece.size * local.size()),
+        "tenon::form::select_nodes", range(DefaultExec(), items * part.local.size()),
         KOKKOS_LAMBDA(Index k) {
-          const Index item = k / local.size();
-          const int i = static_cast<int>(k % local.size());
-          table(item, first + i) =
-              offset + global.dof(nodes(items.cell(item), local.node(i)), local.component(i));
+          const Index item = k / part.local.size();
+          const int i = static_cast<int>(k % part.local.size());
+          const int node = part.nodes(part.items.cell(item), part.local.node(i));
+          table(item, first + i) = part.offset + part.global.dof(node, part.local.component(i));
         });
-    first += local.size();
+    first += part.local.size();
   }
   return array;
 }
@@ -63,41 +61,31 @@ FieldSet::FieldSet(std::vector<Space> spaces) : spaces_(std::move(spaces)), offs
   }
 }
 
-ElementRestriction<> FieldSet::from_blocks(const std::vector<ElementBlock<>>& blocks) const {
-  if (size() > 1) return ElementRestriction<>::from_blocks(DefaultExec(), blocks, offsets_.back());
-  return ElementRestriction<>::from_blocks(DefaultExec(), blocks, spaces_[0].num_nodes(),
-                                           {spaces_[0].element().components});
-}
-
-ElementRestriction<> FieldSet::restriction(int field, const Domain& domain, int side) const {
-  if (size() == 1 && domain.is_all_cells()) return spaces_[0].restriction();
-  std::vector<ElementBlock<>> blocks;
-  for (const Piece& piece : domain.pieces)
-    blocks.emplace_back(
-        table_of({{spaces_[field], piece.side(side), offsets_[field]}}, size() == 1));
-  return from_blocks(blocks);
-}
-
-ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains) const {
-  if (size() == 1 && domains.size() == 1 && domains[0].is_all_cells())
-    return spaces_[0].restriction();
+ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains, int only_field,
+                                           int only_side) const {
+  const bool by_nodes = size() == 1;
+  if (by_nodes && domains.size() == 1 && domains[0].is_all_cells()) return spaces_[0].restriction();
   std::vector<ElementBlock<>> blocks;
   for (const Domain& domain : domains) {
     for (const Piece& piece : domain.pieces) {
       std::vector<TablePart> parts;
       for (int field = 0; field < size(); ++field) {
-        parts.push_back({spaces_[field], piece, offsets_[field]});
-        if (piece.outside) parts.push_back({spaces_[field], *piece.outside, offsets_[field]});
+        for (int side = 0; side < (piece.outside ? 2 : 1); ++side) {
+          if (only_field >= 0 && (field != only_field || side != only_side)) continue;
+          parts.emplace_back(spaces_[field], piece.side(side), offsets_[field], by_nodes);
+        }
       }
-      blocks.emplace_back(table_of(parts, size() == 1));
+      blocks.emplace_back(table_of(parts, piece.size));
     }
   }
-  return from_blocks(blocks);
+  if (!by_nodes) return ElementRestriction<>::from_blocks(DefaultExec(), blocks, offsets_.back());
+  return ElementRestriction<>::from_blocks(DefaultExec(), blocks, spaces_[0].num_nodes(),
+                                           {spaces_[0].element().components});
 }
 
 VectorScatter::VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain,
                              int side)
-    : restriction(FieldSet({space}).restriction(0, domain, side)) {
+    : restriction(FieldSet({space}).restriction({domain}, 0, side)) {
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
     element_vectors.push_back(allocate<double**>(exec, "tenon::form::element_vectors",
                                                  domain.pieces[k].size,

@@ -17,15 +17,12 @@ class FieldSet {
   /// A field's first dof. After the last field, the number of dofs.
   int offset(int field) const { return offsets_[field]; }
 
-  /// To one field's dofs in the cell on one side of each item.
-  ElementRestriction<> restriction(int field, const Domain& domain, int side) const;
-
-  /// To all dofs of each item of the domains: field by field, and the inside before the outside.
-  ElementRestriction<> restriction(const std::vector<Domain>& domains) const;
+  /// To the dofs of each item of the domains: field by field, and the inside before the outside. Or
+  /// else only to those of one field, on one side.
+  ElementRestriction<> restriction(const std::vector<Domain>& domains, int only_field = -1,
+                                   int only_side = 0) const;
 
  private:
-  ElementRestriction<> from_blocks(const std::vector<ElementBlock<>>& blocks) const;
-
   std::vector<Space> spaces_;
   std::vector<int> offsets_;
 };

@@ -34,13 +34,11 @@ double weighted_sum(Pipeline& pipeline, const Piece& piece, const Samples& sampl
   const KernelView sums = array;
   launch_for(
       "tenon::form::integrate", range(pipeline.exec(), samples.count()), KOKKOS_LAMBDA(Index item) {
-        double sum = 0;
-        for (int q = 0; q < samples.values.extent(1); ++q)
-          sum += samples.weight(item, q) * samples.values(item, q, 0);
         const auto owner = [&](int side) {
           return owners(labels[side].index_of(items[side].cell(item)));
         };
-        sums(item) = owners.empty() || min(owner(0), owner(1)) == rank ? sum : 0;
+        sums(item) =
+            owners.empty() || min(owner(0), owner(1)) == rank ? samples.integral(item, 0) : 0;
       });
   return ordered_sum(pipeline.exec(), array);
 }

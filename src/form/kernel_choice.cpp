@@ -1,68 +1,58 @@
-#include <tenon/form/detail/kernel_choice.hpp>
+#include <tenon/form/detail/pipeline.hpp>
+#include <tenon/mesh/detail/blocks.hpp>
 
 namespace tenon::detail {
-namespace {
-
-/// The closed form for the work's functions, or else Contraction::tables.
-Contraction closed_form(const Work& work) {
-  if (!work.is_plain || work.test_order != 1 || work.trial_order != 1) return Contraction::tables;
-  if (work.cell == CellType::tetrahedron) return Contraction::linear;
-  // That of a hexahedron's matrix is for the rule of 8 points.
-  const bool is_trilinear =
-      work.cell == CellType::hexahedron && (work.rank == 1 || work.degree / 2 == 1);
-  return is_trilinear ? Contraction::trilinear : Contraction::tables;
-}
-
-bool suits_axes(const Work& work) {
-  if (!work.is_plain || !is_cube(work.cell) || work.test_order != work.trial_order) return false;
-  const int points = work.degree / 2 + 1;
-  if (!work.lane_loops) return work.test_order > 0 && points <= most_axis_points;
-  // A GPU has it only for the default rule, since each size is compiled with each integrand. All
-  // points of a block must fit in scratch, beside the inputs.
-  constexpr int most_input_nodes = 500;
-  const int side = work.input_order + 1;
-  return work.test_order > 1 && points == work.test_order + 1 &&
-         work.inputs * side * side * side <= most_input_nodes;
-}
-
-Driver driver_of(const Work& work) {
-  if (!work.is_plain) return Driver::teams;
-  if (!work.lane_loops) return Driver::packs;
-  const bool fits_registers = work.geometry_order == 1 && work.input_order <= 1 &&
-                              work.inputs <= most_thread_inputs &&
-                              (work.rank == 1 || work.components == 1);
-  return fits_registers && closed_form(work) != Contraction::tables ? Driver::threads
-                                                                    : Driver::teams;
-}
-
-Contraction contraction_of(const Work& work, Driver driver) {
-  const Contraction closed = closed_form(work);
-  const bool is_affine = is_simplex(work.cell) && work.geometry_order == 1;
-  // Of the closed forms, teams have only a hexahedron's matrix.
-  if (driver != Driver::teams ? closed != Contraction::tables
-                              : closed == Contraction::trilinear && work.rank == 2) {
-    return closed;
-  }
-  if (work.rank == 1) return Contraction::tables;
-  if (work.is_plain && is_affine && (work.reads & Read::place) == 0) return Contraction::reference;
-  return suits_axes(work) ? Contraction::axes : Contraction::tables;
-}
-
-}  // namespace
 
 Reads allowed_by(Reads reads) {
   const Joins joins = Joins::of(reads);
-  return ((reads & Read::place) != 0 ? Read::place | Read::cell : reads & Read::cell) |
+  return ((reads & Read::place) != 0 ? Read::varying : reads & Read::cell) |
          (joins.has_slopes() ? Read::test_gradient | Read::trial_gradient : 0) |
          (joins.has_test(value_term) ? Read::test_value : 0) |
          (joins.has_trial(value_term) ? Read::trial_value : 0);
 }
 
-KernelChoice choose_kernel(const Work& work) {
-  if (work.rank == 0) return {};
-  const Reads allowed = allowed_by(work.reads);
-  const Driver driver = driver_of(work);
-  return {driver, contraction_of(work, driver), Joins::of(allowed), allowed};
+KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, const Piece& piece) {
+  const auto choice = [allowed = allowed_by(integral.reads)](Driver driver, Contraction how) {
+    return KernelChoice{driver, how, Joins::of(allowed), allowed};
+  };
+  const bool is_matrix = integral.rank == 2;
+  const Element& test = pipeline.space().element();
+  const Element& trial = is_matrix ? pipeline.trial_space().element() : test;
+  const Needs needs(integral.inputs);
+  if (piece.facet || !test.is_nodal() || !trial.is_nodal() || needs.has_piola_field ||
+      needs.calls_host) {
+    return choice(Driver::teams, Contraction::tables);
+  }
+
+  const CellBlock& block = pipeline.space().cells()[piece.block];
+  const bool on_gpu = pipeline.machine.lane_loops;
+  const int order = test.order == trial.order ? test.order : 0;
+  const int axis_points = pipeline.degree(integral.measure.degree) / 2 + 1;
+  const bool fits_thread = block.order == 1 && needs.field_order <= 1 &&
+                           std::ssize(integral.inputs) <= most_thread_inputs &&
+                           (!is_matrix || integral.width == 1);
+  const Driver shared = on_gpu ? Driver::teams : Driver::packs;
+  const Driver closed = on_gpu && fits_thread ? Driver::threads : shared;
+  // Of the closed forms, teams have only a hexahedron's matrix. That is for the rule of 8 points.
+  if (order == 1 && block.type == CellType::tetrahedron && closed != Driver::teams)
+    return choice(closed, Contraction::linear);
+  if (order == 1 && block.type == CellType::hexahedron &&
+      (is_matrix ? axis_points == 2 : closed != Driver::teams)) {
+    return choice(closed, Contraction::trilinear);
+  }
+  if (!is_matrix) return choice(shared, Contraction::tables);
+  if (is_affine(block) && (integral.reads & Read::place) == 0)
+    return choice(shared, Contraction::reference);
+
+  // A GPU has sum factorisation only for the default rule, since each size is compiled with each
+  // integrand. All points of a block must fit in scratch, beside the inputs.
+  constexpr int most_input_nodes = 500;
+  const double input_nodes = std::ssize(integral.inputs) * std::pow(needs.field_order + 1, 3);
+  const bool suits_axes =
+      on_gpu ? order > 1 && axis_points == order + 1 && input_nodes <= most_input_nodes
+             : order > 0 && axis_points <= most_axis_points;
+  return choice(shared,
+                is_cube(block.type) && suits_axes ? Contraction::axes : Contraction::tables);
 }
 
 std::string label(const KernelChoice& kernel) {

@@ -7,145 +7,152 @@
 namespace tenon::detail {
 namespace {
 
-/// Gives a source its place after the `gathered` values so far.
-Source placed(Source source, int& gathered) {
-  source.first = std::exchange(gathered, gathered + source.size() * source.width);
-  return source;
+/// One side of a launch's items.
+struct LaunchSide {
+  int side;
+  const Piece& piece;
+  const Rule& rule;
+  const CellBlock& block;
+
+  LaunchSide(Pipeline& pipeline, const Launch& launch, int which)
+      : side(which),
+        piece(launch.piece.side(side)),
+        rule(side == 0 ? launch.rule : pipeline.rule(launch.integral.measure, piece)),
+        block(pipeline.space().cells()[piece.block]) {}
+
+  Basis basis_of(const Space& space) const {
+    Basis basis{rule.basis(space, piece.block),
+                {},
+                space.element().family,
+                side,
+                data_of(space.restriction()).local_dofs(piece.block)};
+    if (!basis.is_nodal()) basis.columns = data_of(space).vector_blocks[piece.block].columns;
+    return basis;
+  }
+
+  Source source_of(const KernelView<const double, 2>& coordinates) const {
+    const Basis basis{.table = rule.geometry, .side = side, .dofs = {block.width(), {3}}};
+    return {basis, block.nodes, coordinates.reshape(coordinates.size()), 3, 1, 3};
+  }
+
+  Source source_of(const AnyField& field) const {
+    const Element& element = field.space.element();
+    const DofLayout dofs = data_of(field.space.restriction()).dofs;
+    const auto varies_above = [&](int order) {
+      return element.is_nodal() && element.order <= order ? Read::cell : Read::place;
+    };
+    return {.basis = basis_of(field.space),
+            .nodes = data_of(field.space).numbering.nodes[piece.block],
+            .values = field.values,
+            .node_stride = dofs.node_stride(),
+            .component_stride = dofs.component_stride(),
+            .width = element.is_nodal() && !field.is_scalar ? 3 : 1,
+            .value_varies = varies_above(0),
+            .gradient_varies = varies_above(is_affine(block) ? 1 : 0)};
+  }
+};
+
+/// It also gives a source for each input.
+Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& errors,
+             std::vector<Source>& sources) {
+  const auto& [integral, piece, rule, kernel, first, out] = launch;
+  const Space& space = pipeline.space();
+  const CellBlock& block = space.cells()[piece.block];
+  Pass pass{.kernel = kernel,
+            .items = static_cast<int>(out.extent(0)),
+            .points = rule.size(),
+            .dim = space.mesh().dim(),
+            .is_affine = is_affine(block),
+            .has_outside = piece.outside != nullptr,
+            .rule = rule.points,
+            .normals = rule.normals,
+            .nudged_rows = rule.nudged_rows,
+            .labels = pipeline.labels(integral.measure, piece),
+            .faults = {errors, space.cells(), static_cast<std::size_t>(piece.block)},
+            .surprises = integral.surprises,
+            .out = out};
+  const auto on = [&](int side) { return LaunchSide(pipeline, launch, side); };
+  const auto placed = [&](Source source) {
+    source.first = std::exchange(pass.gathered, pass.gathered + source.size() * source.width);
+    return source;
+  };
+  if (integral.rank > 0) pass.test = on(integral.measure.test_side).basis_of(space);
+  if (integral.rank > 1)
+    pass.trial = on(integral.measure.trial_side).basis_of(pipeline.trial_space());
+  const bool is_bent =
+      !pass.test.is_nodal() || !pass.trial.is_nodal() || Needs(integral.inputs).has_piola_field;
+  pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !piece.facet &&
+                   pass.nudged_rows == 0 && !is_bent;
+  for (int side = 0; side < (pass.has_outside ? 2 : 1); ++side) {
+    const LaunchSide own = on(side);
+    pass.sides[side] = {Items(own.piece, first), placed(own.source_of(space.mesh().coordinates())),
+                        is_bent && !is_affine(own.block) ? own.rule.bending() : BasisTable(),
+                        num_vertices(own.block.type)};
+  }
+  for (const Input& input : integral.inputs)
+    sources.push_back(input.field ? placed(on(input.side).source_of(*input.field)) : Source());
+  if (kernel.contraction == Contraction::reference)
+    pass.integrals = rule.integrals(pass.test.table, pass.trial.table);
+  if (kernel.contraction == Contraction::axes) pass.axes = rule.axes(space.element().order);
+  if (kernel.driver != Driver::packs) pass.team = plan_team(pass, integral.rank, pipeline.machine);
+  return pass;
 }
 
 /// All that a Point holds, as the entries of a value.
 struct PointAsEntries {
-  template <class At>
-  KOKKOS_FUNCTION Mat3 operator()(const At& /*at*/, const Point& p) const {
+  KOKKOS_FUNCTION Mat3 operator()(const Point& p) const {
     return {{p.x(), p.normal(), {{p.cell_size(), 1.0 * p.group(), 1.0 * p.cell()}}}};
   }
 };
 
-}  // namespace
-
-Basis Pipeline::basis_of(const Launch& launch, const Space& space, int side) {
-  const Piece& piece = launch.piece.side(side);
-  const Rule& own = side == 0 ? launch.rule : rule(launch.integral.measure, piece);
-  const DofLayout dofs = data_of(space.restriction()).local_dofs(piece.block);
-  Basis basis{own.basis(space, piece.block), {}, Mapping::nodal, side, dofs};
-  if (space.element().is_nodal()) return basis;
-  basis.columns = data_of(space).vector_blocks[piece.block].columns;
-  basis.mapping = space.element().family == Family::raviart_thomas ? Mapping::contravariant
-                                                                   : Mapping::covariant;
-  return basis;
-}
-
-Cells Pipeline::cells_of(const Launch& launch, int side, bool is_bent, int& gathered) {
-  const Piece& piece = launch.piece.side(side);
-  const Rule& own = side == 0 ? launch.rule : rule(launch.integral.measure, piece);
-  const CellBlock& block = test_.cells()[piece.block];
-  const KernelView<const double, 2> all = test_.mesh().coordinates();
-  const Source coordinates{.basis = {own.geometry, {}, Mapping::nodal, side, {block.width(), {3}}},
-                           .nodes = block.nodes,
-                           .values = all.reshape(all.size()),
-                           .node_stride = 3,
-                           .component_stride = 1,
-                           .width = 3};
-  Cells cells{
-      Items(piece, launch.first), placed(coordinates, gathered), {}, num_vertices(block.type)};
-  if (is_bent && !is_affine(block)) cells.bending = own.bending(block);
-  return cells;
-}
-
-Source Pipeline::source_of(const Launch& launch, const FieldInput& input) {
-  const Space& space = input.field.space;
-  const int block = launch.piece.side(input.side).block;
-  const DofLayout dofs = data_of(space.restriction()).dofs;
-  const bool is_nodal = space.element().is_nodal();
-  // The highest order at which a gradient is the same in all of a cell.
-  const int flat_order = is_affine(test_.cells()[block]) ? 1 : 0;
-  const auto varies = [&](int order) {
-    return is_nodal && space.element().order <= order ? Read::cell : Read::place;
-  };
-  return {.basis = basis_of(launch, space, input.side),
-          .nodes = data_of(space).numbering.nodes[block],
-          .values = input.field.values,
-          .node_stride = dofs.node_stride(),
-          .component_stride = dofs.component_stride(),
-          .width = is_nodal && !input.field.is_scalar ? 3 : 1,
-          .value_varies = varies(0),
-          .gradient_varies = varies(flat_order)};
-}
-
-Pass Pipeline::pass_of(const Launch& launch, std::vector<Source>& sources) {
-  const Integral& integral = launch.integral;
-  const Piece& piece = launch.piece;
-  Pass pass{.kernel = launch.kernel,
-            .items = static_cast<int>(launch.out.extent(0)),
-            .points = launch.rule.size(),
-            .dim = test_.mesh().dim(),
-            .is_affine = is_affine(test_.cells()[piece.block]),
-            .has_outside = piece.outside != nullptr,
-            .rule = launch.rule.points,
-            .normals = launch.rule.normals,
-            .nudged_rows = launch.rule.nudged_rows,
-            .labels = labels(integral.measure, piece),
-            .faults = {errors_, test_.cells(), static_cast<std::size_t>(piece.block)},
-            .surprises = launch.surprises,
-            .out = launch.out};
-  if (integral.rank > 0) pass.test = basis_of(launch, test_, integral.measure.test_side);
-  if (integral.rank > 1) pass.trial = basis_of(launch, trial_, integral.measure.trial_side);
-  const bool is_bent =
-      !pass.test.is_nodal() || !pass.trial.is_nodal() || Needs(integral.inputs).has_piola_field;
-  const CellBlock& block = test_.cells()[piece.block];
-  pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !piece.facet &&
-                   pass.nudged_rows == 0 && !is_bent;
-  for (int side = 0; side < (pass.has_outside ? 2 : 1); ++side)
-    pass.sides[side] = cells_of(launch, side, is_bent, pass.gathered);
-  for (const Input& input : integral.inputs) {
-    const auto* const field = std::get_if<FieldInput>(&input);
-    sources.push_back(field != nullptr ? placed(source_of(launch, *field), pass.gathered)
-                                       : Source());
-  }
-  const int order = test_.element().order;
-  if (pass.kernel.contraction == Contraction::reference)
-    pass.integrals = launch.rule.integrals(order, trial_.element().order);
-  if (pass.kernel.contraction == Contraction::axes) pass.axes = launch.rule.axes(order);
-  if (pass.kernel.driver != Driver::packs) pass.team = plan_team(pass, integral.rank, machine);
-  return pass;
-}
-
-Array<double*> Pipeline::call_host(const Launch& launch, const HostFunction& function) {
-  constexpr int entries = 10;
+/// The function's values, by (item, point).
+Array<double*> call_host(Pipeline& pipeline, const Launch& launch, const Input& input) {
   Integral places = integral_of_values<true>(PointAsEntries());
   places.measure = launch.integral.measure;
-  const auto array = allocate<double***>(exec_, "tenon::form::host_points", launch.out.extent(0),
-                                         launch.rule.size(), entries);
-  run_at_once({places, launch.piece, launch.rule, {}, launch.first, array});
+  const auto array = allocate<double***>(pipeline.exec(), "tenon::form::host_points",
+                                         launch.out.extent(0), launch.rule.size(), sample_size);
+  pipeline.run({places, launch.piece, launch.rule, {}, launch.first, array});
   // Faults so far come first: a tangled cell has no normal to offer, and a throw must leave none
   // behind.
-  finish();
-  const std::vector<double> all = to_host(exec_, array);
+  pipeline.finish();
+  const std::vector<double> all = to_host(pipeline.exec(), array);
   std::vector<double> results;
-  for (auto at = all.begin(); at != all.end(); at += entries) {
-    results.push_back(function(Point({{at[0], at[1], at[2]}}, {{at[3], at[4], at[5]}}, at[6],
-                                     static_cast<int>(at[7]), static_cast<int>(at[8]))));
+  for (auto at = all.begin(); at != all.end(); at += sample_size) {
+    results.push_back(input.function(Point({{at[0], at[1], at[2]}}, {{at[3], at[4], at[5]}}, at[6],
+                                           static_cast<int>(at[7]), static_cast<int>(at[8]))));
   }
-  return to_device<double*>(exec_, "tenon::form::host_values", results, results.size());
+  return to_device<double*>(pipeline.exec(), "tenon::form::host_values", results, results.size());
 }
 
-void Pipeline::run_at_once(const Launch& launch) {
+}  // namespace
+
+void Pipeline::run(const Launch& launch) {
   const Integral& integral = launch.integral;
-  std::vector<Source> sources;
-  const Pass pass = pass_of(launch, sources);
-  std::vector<Array<double*>> host_values;
-  for (std::size_t k = 0; k < sources.size(); ++k) {
-    if (Needs({&integral.inputs[k], 1}).calls_host)
-      sources[k].values =
-          host_values.emplace_back(call_host(launch, std::get<HostFunction>(integral.inputs[k])));
-  }
+  // Points go to the host in runs. Each takes a sample's doubles, and one for each function.
+  const Index each = launch.rule.size() * (sample_size + std::ssize(integral.inputs));
+  const Index count = launch.out.extent(0);
+  const Index most = Needs(integral.inputs).calls_host ? max(most_samples / each, Index{1}) : count;
+  for (Index done = 0; done < count; done += most) {
+    Launch part = launch;
+    part.first += done;
+    part.out =
+        launch.out.subview(std::pair(done, min(done + most, count)), Kokkos::ALL, Kokkos::ALL);
+    std::vector<Source> sources;
+    const Pass pass = pass_of(*this, part, errors_, sources);
+    std::vector<Array<double*>> host_values;
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+      if (integral.inputs[k].function)
+        sources[k].values = host_values.emplace_back(call_host(*this, part, integral.inputs[k]));
+    }
 #ifdef TENON_HAS_GPU
-  integral.launch(exec_, pass, sources);
+    integral.launch(exec_, pass, sources);
 #else
-  if (pass.kernel.driver == Driver::packs) return run_packs(exec_, pass, sources, integral, packs_);
-  run_teams_on_host(exec_, pass, sources, integral);
+    if (pass.kernel.driver == Driver::packs)
+      return run_packs(exec_, pass, sources, integral, packs_);
+    run_teams_on_host(exec_, pass, sources, integral);
 #endif
-  if (!host_values.empty()) fence(exec_, "tenon::form::host_values");
+    if (!host_values.empty()) fence(exec_, "tenon::form::host_values");
+  }
 }
 
 }  // namespace tenon::detail

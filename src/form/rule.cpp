@@ -6,27 +6,6 @@
 #include <tenon/form/point_data.hpp>
 
 namespace tenon::detail {
-namespace {
-
-/// A table as the elements give it, which is (row, part, value and then slopes, function).
-struct HostTable {
-  std::vector<double> entries;
-  std::size_t rows;
-  std::size_t parts = 1;
-
-  std::size_t functions() const { return entries.size() / rows / basis_terms; }
-
-  Terms<double> operator()(std::size_t row, std::size_t function) const {
-    const std::size_t columns = functions() / parts;
-    const std::size_t first = (row * parts + function % parts) * basis_terms;
-    const auto entry = [&](int term) {
-      return entries[(first + term) * columns + function / parts];
-    };
-    return {{{entry(1), entry(2), entry(3)}}, entry(0)};
-  }
-};
-
-}  // namespace
 
 template <class T>
 KernelView<const T> Rule::keep(const char* label, const std::vector<T>& entries) const {
@@ -34,65 +13,60 @@ KernelView<const T> Rule::keep(const char* label, const std::vector<T>& entries)
       to_device<T*>(DefaultExec(), label, entries, entries.size()));
 }
 
+/// The elements give a table as (row, part, value and then slopes, function).
 BasisTable Rule::keep(const std::vector<double>& table, std::size_t rows, std::size_t parts) const {
-  const HostTable given{table, rows, parts};
-  BasisTable kept{{}, static_cast<int>(rows), static_cast<int>(given.functions())};
-  std::vector<Terms<double>> all(rows * kept.functions);
-  for (int row = 0; row < kept.rows; ++row) {
-    for (int f = 0; f < kept.functions; ++f) all[kept.place(row, f)] = given(row, f);
+  std::vector<Terms<double>> all(table.size() / basis_terms);
+  BasisTable kept{{}, static_cast<int>(rows), static_cast<int>(all.size() / rows)};
+  const std::size_t columns = kept.functions / parts;
+  for (int k = 0; k < std::ssize(all); ++k) {
+    const int row = k / kept.functions;
+    const int f = k % kept.functions;
+    const double* const own = &table[(row * parts + f % parts) * basis_terms * columns + f / parts];
+    all[kept.place(row, f)] = {{{own[columns], own[2 * columns], own[3 * columns]}}, own[0]};
   }
   kept.entries = keep("tenon::form::basis", all);
   return kept;
 }
 
-Rule::Rule(const CellBlock& block, std::vector<Position> rows, std::vector<double> weights)
-    : type_(block.type), rows_(rows), weights_(std::move(weights)) {
-  const double origin = type_ == CellType::hexahedron ? 0.5 : 0;
+void Rule::set_points(const std::vector<double>& weights) {
+  const double origin = block_.type == CellType::hexahedron ? 0.5 : 0;
   std::vector<RulePoint> all;
-  for (const double weight : weights_) {
-    const auto [x, y, z] = rows[all.size()];
+  for (const double weight : weights) {
+    const auto [x, y, z] = rows_[all.size()];
     all.push_back({{{x - origin, y - origin, z - origin}}, weight});
   }
   points = keep("tenon::form::points", all);
-  rows.push_back(make_quadrature(type_, 0).points.front());
-  geometry = keep(tabulate_shape(type_, block.order, block.width(), rows), rows.size());
+  std::vector<Position> rows = rows_;
+  rows.push_back(make_quadrature(block_.type, 0).points.front());
+  geometry = keep(tabulate_shape(block_.type, block_.order, block_.width(), rows), rows.size());
 }
 
-Rule Rule::on_cells(const CellBlock& block, int degree) {
-  const Quadrature own = make_quadrature(block.type, degree);
-  Rule rule(block, own.points, own.weights);
-  rule.degree_ = degree;
-  return rule;
-}
-
-Rule Rule::on_facets(const CellBlock& block, int degree, CellType facet, bool in_all_orderings) {
-  const Quadrature own = make_quadrature(facet, degree);
-  std::vector<Position> rows;
-  std::vector<Vec3> normals;
+Rule::Rule(const CellBlock& block, int degree, std::optional<CellType> facet, bool in_all_orderings)
+    : block_(block), degree_(degree) {
+  const Quadrature own = make_quadrature(facet.value_or(block.type), degree);
+  if (!facet) rows_ = own.points;
+  std::vector<Vec3> outward;
   for (const SubCell& each : facets(block.type)) {
     if (each.type != facet) continue;
     const auto [x, y, z] = outward_normal(block.type, each);
     for (const SubCell& ordering : in_all_orderings ? orderings(each) : std::vector{each}) {
-      for (const Position& point : own.points) rows.push_back(in_cell(ordering, point));
-      normals.push_back({{x, y, z}});
+      for (const Position& point : own.points) rows_.push_back(in_cell(ordering, point));
+      outward.push_back({{x, y, z}});
     }
   }
-  Rule rule(block, rows, own.weights);
-  rule.normals = rule.keep("tenon::form::normals", normals);
-  return rule;
+  normals = keep("tenon::form::normals", outward);
+  set_points(own.weights);
 }
 
-Rule Rule::at(const CellBlock& block, const std::vector<Position>& points, int variants) {
+Rule::Rule(const CellBlock& block, const std::vector<Position>& places)
+    : nudged_rows(static_cast<int>(places.size())), block_(block), rows_(places) {
   constexpr double nudge = 1e-4;
   const Position centre = make_quadrature(block.type, 0).points.front();
-  std::vector<Position> rows = points;
-  for (Position point : points) {
-    for (int k = 0; k < 3; ++k) point[k] += nudge * (centre[k] - point[k]);
-    rows.push_back(point);
+  for (Position place : places) {
+    for (int k = 0; k < 3; ++k) place[k] += nudge * (centre[k] - place[k]);
+    rows_.push_back(place);
   }
-  Rule rule(block, rows, std::vector(points.size() / variants, 1.0));
-  rule.nudged_rows = static_cast<int>(points.size());
-  return rule;
+  set_points(std::vector(places.size(), 1.0));
 }
 
 BasisTable Rule::basis(const Space& space, int block) const {
@@ -100,35 +74,36 @@ BasisTable Rule::basis(const Space& space, int block) const {
   BasisTable& table = bases_[{element.family, element.order}];
   if (table.rows > 0) return table;
   if (element.is_nodal())
-    return table = keep(tabulate_lagrange(type_, element.order, rows_), rows_.size());
+    return table = keep(tabulate_lagrange(block_.type, element.order, rows_), rows_.size());
   return table = keep(data_of(space).vector_blocks[block].basis->tabulate(rows_), rows_.size(), 3);
 }
 
-BasisTable Rule::bending(const CellBlock& block) const {
-  if (bending_.rows == 0)
-    bending_ = keep(tabulate_bending(type_, block.order, block.width(), rows_), 3 * rows_.size());
-  return bending_;
+BasisTable Rule::bending() const {
+  if (bending_.rows > 0) return bending_;
+  const auto table = tabulate_bending(block_.type, block_.order, block_.width(), rows_);
+  return bending_ = keep(table, 3 * rows_.size());
 }
 
-KernelView<const double, 3> Rule::integrals(int test_order, int trial_order) const {
-  auto& table = integrals_[{test_order, trial_order}];
-  if (!table.empty()) return table;
-  const HostTable tests{tabulate_lagrange(type_, test_order, rows_), rows_.size()};
-  const HostTable trials{tabulate_lagrange(type_, trial_order, rows_), rows_.size()};
-  const std::size_t pairs = tests.functions() * trials.functions();
-  std::vector<double> sums(Joins::most_entries * pairs);
-  for (std::size_t q = 0; q < rows_.size(); ++q) {
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      const Terms<double> v = tests(q, pair / trials.functions());
-      const Terms<double> u = trials(q, pair % trials.functions());
-      for (int a = 0; a < basis_terms; ++a) {
-        for (int b = 0; b < basis_terms; ++b)
-          sums[Joins::entry(a, b) * pairs + pair] += weights_[q] * v[a] * u[b];
-      }
-    }
-  }
-  return table = keep("tenon::form::integrals", sums)
-                     .reshape(Joins::most_entries, tests.functions(), trials.functions());
+KernelView<const double, 3> Rule::integrals(const BasisTable& test, const BasisTable& trial) const {
+  Array<double***>& array = integrals_[{test.functions, trial.functions}];
+  if (array.size() > 0) return array;
+  array = zeros<double***>(DefaultExec(), "tenon::form::integrals", Joins::most_entries,
+                           test.functions, trial.functions);
+  const KernelView sums = array;
+  const KernelView<const RulePoint> rule = points;
+  launch_for(
+      "tenon::form::reference_integrals", range(DefaultExec(), sums.extent(1) * sums.extent(2)),
+      KOKKOS_LAMBDA(int pair) {
+        const int i = pair / trial.functions;
+        const int j = pair % trial.functions;
+        for (int q = 0; q < rule.size(); ++q) {
+          Joins().each([&](int a, int b) {
+            sums(Joins::entry(a, b), i, j) += rule(q).weight * test(q, i)[a] * trial(q, j)[b];
+          });
+        }
+      });
+  fence(DefaultExec(), "tenon::form::reference_integrals");
+  return array;
 }
 
 const Axes& Rule::axes(int order) const {
@@ -139,12 +114,12 @@ const Axes& Rule::axes(int order) const {
   const std::vector<double> table = tabulate_axis(order, line);
   axes.basis = keep("tenon::form::axes", table).reshape(2, line.size(), n);
   axes.along_z = axes.basis;
-  if (dimension(type_) == 2)
+  if (dimension(block_.type) == 2)
     axes.along_z = keep<double>("tenon::form::axes", {1, 0}).reshape(2, 1, 1);
   for (int k = 0; k < std::ssize(table) && std::ssize(line) == n; ++k)
     axes.fixed[k / (n * n)][k / n % n][k % n] = table[k];
   std::vector<int> places;
-  for (const auto& [x, y, z] : lattice(type_, order)) places.push_back((z * n + y) * n + x);
+  for (const auto& [x, y, z] : lattice(block_.type, order)) places.push_back((z * n + y) * n + x);
   std::vector<int> nodes(places.size());
   for (int node = 0; node < std::ssize(places); ++node) nodes[places[node]] = node;
   axes.node_at = keep("tenon::form::axes", nodes);

@@ -113,32 +113,40 @@ TEST(MatrixKernels, AgreeOnOneCube) {
 
 TEST(MatrixKernels, TheChoiceFollowsTheCellsAndWhatIsRead) {
   using detail::Read;
-  const auto chosen = [](const detail::Work& work) {
-    return detail::label(detail::choose_kernel(work)).substr(std::strlen("tenon::form::"));
+  struct Work {
+    bool on_gpu = true;
+    CellType cell = CellType::tetrahedron;
+    int order = 1;
+    int components = 1;
+    std::vector<int> input_orders = {};
+    std::optional<int> degree = {};
+    detail::Reads reads = Read::everything;
+    std::optional<CellType> facet = {};
+  };
+  const auto chosen = [](const Work& work) {
+    const Mesh mesh = make_box(work.cell, 1);
+    const Space space(mesh, {work.order, {work.components}});
+    detail::Pipeline pipeline(DefaultExec(), space, space, work.degree);
+    pipeline.machine.lane_loops = work.on_gpu;
+    detail::Integral integral{2, work.components, {}, {}, work.reads};
+    for (const int order : work.input_orders)
+      integral.inputs.push_back({detail::data_of(Field<Scalar>(Space(mesh, {order})))});
+    return detail::label(detail::choose_kernel(pipeline, integral, {.facet = work.facet}))
+        .substr(std::strlen("tenon::form::"));
   };
   constexpr auto hexahedron = CellType::hexahedron;
   constexpr auto slopes = Read::test_gradient | Read::trial_gradient;
-  EXPECT_EQ(chosen({}), "packs::linear");
-  EXPECT_EQ(chosen({.cell = hexahedron, .degree = 4}), "packs::axes");
-  EXPECT_EQ(chosen({.is_plain = false}), "teams::tables");
-  EXPECT_EQ(chosen({.rank = 0}), "teams::points");
-  EXPECT_EQ(chosen({.lane_loops = true}), "threads::linear");
-  EXPECT_EQ(chosen({.lane_loops = true, .input_order = 2}), "teams::tables");
-  EXPECT_EQ(chosen({.lane_loops = true, .components = 3, .reads = slopes}), "teams::reference");
-  EXPECT_EQ(chosen({.lane_loops = true, .cell = hexahedron}), "threads::trilinear");
-  EXPECT_EQ(chosen({.lane_loops = true, .cell = hexahedron, .components = 3}), "teams::trilinear");
-  EXPECT_EQ(
-      chosen(
-          {.lane_loops = true, .cell = hexahedron, .test_order = 2, .trial_order = 2, .degree = 4}),
-      "teams::axes");
+  EXPECT_EQ(chosen({.on_gpu = false}), "packs::linear");
+  EXPECT_EQ(chosen({.on_gpu = false, .cell = hexahedron, .degree = 4}), "packs::axes");
+  EXPECT_EQ(chosen({.on_gpu = false, .facet = CellType::triangle}), "teams::tables");
+  EXPECT_EQ(chosen({}), "threads::linear");
+  EXPECT_EQ(chosen({.input_orders = {2}}), "teams::tables");
+  EXPECT_EQ(chosen({.components = 3, .reads = slopes}), "teams::reference");
+  EXPECT_EQ(chosen({.cell = hexahedron}), "threads::trilinear");
+  EXPECT_EQ(chosen({.cell = hexahedron, .components = 3}), "teams::trilinear");
+  EXPECT_EQ(chosen({.cell = hexahedron, .order = 2}), "teams::axes");
   // These inputs would leave sum factorisation too little scratch.
-  EXPECT_EQ(chosen({.lane_loops = true,
-                    .cell = hexahedron,
-                    .test_order = 4,
-                    .trial_order = 4,
-                    .inputs = 8,
-                    .input_order = 4,
-                    .degree = 8}),
+  EXPECT_EQ(chosen({.cell = hexahedron, .order = 4, .input_orders = std::vector(8, 4)}),
             "teams::tables");
 }
 
@@ -170,7 +178,7 @@ TEST(MatrixKernels, GiveTheSameBitsInBatchesOfAnySize) {
             detail::zeros<double***>(DefaultExec(), "test::matrices", piece.size, side, side);
         for (Index first = 0; first < piece.size; first += size) {
           const std::pair items(first, std::min(first + size, piece.size));
-          pipeline.elements(all[0], piece, {}, first,
+          pipeline.elements(all[0], piece, first,
                             KernelView(array).subview(items, Kokkos::ALL, Kokkos::ALL));
         }
         return host_vector(array);

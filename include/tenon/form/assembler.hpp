@@ -108,7 +108,7 @@ class Assembler {
   }
 
   void check_space(const char* what, const Space& on) const;
-  void sum(const Matrix& matrix, const detail::Integrals& all, Update update);
+  void sum(const Matrix& matrix, detail::Integrals all, Update update);
   void sum(const MatrixFree& matrix, const detail::Integrals& all, Update update);
   void sum(const Vector& vector, const detail::Integrals& all, Update update);
 

@@ -8,24 +8,26 @@
 namespace tenon {
 namespace detail {
 
-template <bool IsInterior, class Integrand, class... Inputs>
+template <bool IsInterior, class Integrand, class... Readers>
 struct Term {
   static constexpr bool is_interior = IsInterior;
 
   Integrand integrand;
-  std::tuple<Inputs...> inputs;
+  List<Readers...> readers;
+  std::vector<Input> inputs;
   Measure measure = {.is_interior = IsInterior};
   double factor = 1;
 };
 
 template <bool IsInterior, class Integrand, class... Inputs>
-Term<IsInterior, Integrand, Inputs...> make_term(const Integrand& integrand,
-                                                 const Inputs&... inputs) {
-  static_assert((... && IsInput<Inputs>),
+auto make_term(const Integrand& integrand, const Inputs&... inputs) {
+  static_assert((... && requires { typename ReaderOf<Inputs>; }),
                 "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
                 "capture anything else.");
   require_copyable_to_device<Integrand>();
-  return {integrand, {inputs...}};
+  std::vector<Input> all;
+  const List<ReaderOf<Inputs, IsInterior>...> readers{add_input<IsInterior>(all, inputs)...};
+  return Term<IsInterior, Integrand, ReaderOf<Inputs, IsInterior>...>{integrand, readers, all};
 }
 
 }  // namespace detail
@@ -78,16 +80,16 @@ struct Form {
 /// The integral over all cells. After its Point, the integrand gets the value of each input: a
 /// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for OnHost.
 template <class Integrand, class... Inputs>
-Form<detail::Term<false, Integrand, Inputs...>> integral(const Integrand& integrand,
-                                                         const Inputs&... inputs) {
-  return {{detail::make_term<false>(integrand, inputs...)}};
+auto integral(const Integrand& integrand, const Inputs&... inputs) {
+  const auto term = detail::make_term<false>(integrand, inputs...);
+  return Form<std::remove_const_t<decltype(term)>>{{term}};
 }
 
 /// The integral over all facets between two cells or, with `over`, those of a group. The integrand
 /// gets a Sides of each Trial, Test, Unknown and Known.
 template <class Integrand, class... Inputs>
 auto interior_integral(const Integrand& integrand, const Inputs&... inputs) {
-  const auto term = detail::make_term<true>(integrand, detail::on_both_sides(inputs)...);
+  const auto term = detail::make_term<true>(integrand, inputs...);
   return Form<std::remove_const_t<decltype(term)>>{{term}};
 }
 

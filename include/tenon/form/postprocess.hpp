@@ -19,10 +19,6 @@ struct Sampled {
                     std::is_same_v<Type, Mat3>,
                 "Tenon: this function must return a double, a Vec3 or a Mat3.");
 
-  static Integral integral(const Function& function, const Inputs&... inputs) {
-    return integral_of_values(AsEntries<Function>{function}, inputs...);
-  }
-
   /// A new array, which `set(pipeline, integral, values)` fills as (item, entry).
   template <class Set>
   static Kokkos::View<Type*, DefaultMemory> array(Assembler& assembler, const char* label,
@@ -37,21 +33,20 @@ struct Sampled {
   }
 };
 
-/// Writes a function's value to a PointData.
+/// Writes a function's value to the PointData that is its first input.
 template <class T, class Function>
 struct ToPointData {
   Function function;
-  KernelView<T> values;
 
-  template <class At, class... Arguments>
-  TENON_INLINE Mat3 operator()(const At& at, const Arguments&... all) const {
-    const T result = function(all...);
-    values(at.datum()) = result;
-    return {};
+  template <class... Values>
+  TENON_INLINE double operator()(const Point& p, const T& entry, const Values&... inputs) const {
+    const T result = function(p, inputs...);
+    const_cast<T&>(entry) = result;
+    return 0;
   }
 };
 
-void run_at_points(Pipeline& pipeline, Integral integral, const PointLayout& output);
+void run_at_points(Pipeline& pipeline, Integral integral);
 void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node);
 void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell);
 Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x);
@@ -88,10 +83,9 @@ void evaluate(Assembler& assembler, const PointData<T>& data, const Function& fu
               const Inputs&... inputs) {
   static_assert(std::is_invocable_r_v<T, const Function&, const Point&, detail::ValueOf<Inputs>...>,
                 "Tenon: a function for PointData<T> takes (Point p, inputs...) and returns a T.");
+  const detail::ToPointData<T, Function> writer{function};
   detail::run_at_points(detail::pipeline_of(assembler),
-                        detail::integral_of_values(
-                            detail::ToPointData<T, Function>{function, data.values()}, inputs...),
-                        detail::data_of(data));
+                        detail::integral_of_values(writer, data, inputs...));
 }
 
 /// The same for a History's trial state. Its committed state stays as it is.
@@ -110,7 +104,7 @@ template <class Function, class... Inputs>
 auto recover(Assembler& assembler, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
   return Sampled::array(assembler, "tenon::recovered", assembler.space().num_nodes(),
-                        detail::mean_at_nodes, Sampled::integral(function, inputs...));
+                        detail::mean_at_nodes, detail::integral_of_values(function, inputs...));
 }
 
 /// For each cell, in the order of `Point::cell()`: the integral over the cell's measure.
@@ -118,7 +112,7 @@ template <class Function, class... Inputs>
 auto cell_means(Assembler& assembler, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
   return Sampled::array(assembler, "tenon::cell_means", assembler.space().mesh().num_cells(),
-                        detail::mean_in_cells, Sampled::integral(function, inputs...));
+                        detail::mean_in_cells, detail::integral_of_values(function, inputs...));
 }
 
 /// The mean over the cells that hold `x`. A point that is outside by no more than the mesh's own
@@ -126,8 +120,8 @@ auto cell_means(Assembler& assembler, const Function& function, const Inputs&...
 template <class Function, class... Inputs>
 auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
   using Sampled = detail::Sampled<Function, Inputs...>;
-  const Mat3 entries =
-      detail::mean_at(detail::pipeline_of(assembler), Sampled::integral(function, inputs...), x);
+  const Mat3 entries = detail::mean_at(detail::pipeline_of(assembler),
+                                       detail::integral_of_values(function, inputs...), x);
   return std::get<typename Sampled::Type>(std::tuple(entries[0][0], entries[0], entries));
 }
 

@@ -1,9 +1,5 @@
 // The CPU's driver. A thread takes eight cells through all stages, with one in each SIMD lane, so
 // the data at their points stay in its cache.
-#include <tenon/form/detail/stages/first_order.hpp>
-#include <tenon/form/detail/stages/integrate.hpp>
-#include <tenon/form/detail/stages/pull_back.hpp>
-
 #include "../drivers.hpp"
 #include "pack_blocks.hpp"
 #include "pack_points.hpp"
@@ -21,10 +17,9 @@ bool is_uniform(const Pass& pass) {
 /// One thread's arrays.
 struct PackWorkspace {
   KernelView<Wide> gathered;
-  KernelView<InputPack> inputs;
+  KernelView<TermsPack> fields;
   /// (block, point, entry). Each point's entries overlap those of the next that `joins` lacks.
   KernelView<Wide> tensors;
-  KernelView<Wide> planes;
   /// (row, column)
   KernelView<Wide, 2> element;
   /// Those that have tensors at a time.
@@ -45,10 +40,9 @@ struct PackWorkspace {
         view = reinterpret<T>(tail(memory, first)).part(0, count).reshape(extents...);
     };
     take(gathered, pass.gathered);
-    take(inputs, sources);
+    take(fields, sources);
     const Index blocks = rank == 2 ? pass.test.components() * pass.trial.components() : 0;
     take(tensors, blocks * points * pass.kernel.joins.size() + Joins::most_entries);
-    take(planes, block_workspace(pass));
     take(element, pass.out.extent(1), pass.out.extent(2));
   }
 
@@ -60,14 +54,6 @@ struct PackWorkspace {
     return {own.origin(), own.data(), {{count, entries}}, {{joins.size(), 1}}};
   }
 };
-
-/// The last call's flux, along the reference axes and times the ratio of measures.
-TENON_INLINE Terms<Wide> flux_of(const PackPoints& at, int c) {
-  const Geometry<Wide>& geometry = at.geometry();
-  return pull_back(geometry.gradient, terms_of<Wide>([&](int a, int /*c*/) {
-                     return geometry.ratio * at.result(0, 3 * a + c);
-                   }));
-}
 
 /// Sets the pack's element vectors: by their `N` modes or, if that is 0, by a table.
 template <int N>
@@ -83,10 +69,11 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& o
   }
   for (int q = 0; q < pass.points; ++q) {
     const bool is_new = at.move_to(q);
-    const Joins joins = Joins::of(at.reads());
+    const Joins joins = Joins::of(at.last_reads);
     const RulePoint point = pass.rule(q);
     for (int c = 0; c < dofs.components.count; ++c) {
-      if (is_new) fluxes[c] = flux_of(at, c);
+      const auto given = [&](int a, int /*c*/) { return at.geometry.ratio * at.out[0][3 * a + c]; };
+      if (is_new) fluxes[c] = pull_back(at.geometry.gradient, terms_of<Wide>(given));
       if constexpr (N > 0) {
         integrate_modes(modes[c], fluxes[c], point, joins);
       } else {
@@ -112,35 +99,33 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& o
 TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackWorkspace& own,
                                          const PackPoints& at, int point, double rule_weight) {
   const Joins joins = pass.kernel.joins;
-  const Mat3Of<Wide>& gradient = at.geometry().gradient;
-  const Wide weight = rule_weight * at.geometry().ratio;
+  const Mat3Of<Wide>& gradient = at.geometry.gradient;
+  const Wide weight = rule_weight * at.geometry.ratio;
   const Mat3Of<Wide> weighted = weight * gradient;
   const int trials = pass.trial.components();
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < trials; ++trial) {
       const auto out =
           own.block(joins, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
-      const auto given = [&](int a, int b) { return at.result(3 * b + trial, 3 * a + test); };
+      const auto given = [&](int a, int b) { return Wide(at.out[3 * b + trial][3 * a + test]); };
       const auto column = [&](int b) {
         return terms_of<Wide>([&](int a, int /*c*/) { return given(a, b); });
       };
       const auto store_row = [&](int a, const WideVec& row) {
         const WideVec slopes = pull_back(weighted, Terms<Wide>{row}).slope;
-        TENON_UNROLL_ALWAYS
-        for (int b = 0; b < 3; ++b) out(Joins::entry(a, b)) = slopes[b];
+        repeat<3>([&](int b) { out(Joins::entry(a, b)) = slopes[b]; });
       };
       if (joins.has_test(value_term))
         out(Joins::entry(value_term, value_term)) = weight * given(value_term, value_term);
       if (!joins.has_slopes()) continue;
-      TENON_UNROLL_ALWAYS
-      for (int a = 0; a < 3; ++a)
+      repeat<3>([&](int a) {
         store_row(a, vec_of([&](int b) { return pull_back(gradient, column(b))[a]; }));
+      });
       if (joins.has_test(value_term))
         store_row(value_term, vec_of([&](int b) { return given(value_term, b); }));
       if (!joins.has_trial(value_term)) continue;
-      TENON_UNROLL_ALWAYS
-      for (int a = 0; a < 3; ++a)
-        out(Joins::entry(a, value_term)) = pull_back(weighted, column(value_term))[a];
+      const WideVec of_value = pull_back(weighted, column(value_term)).slope;
+      repeat<3>([&](int a) { out(Joins::entry(a, value_term)) = of_value[a]; });
     }
   }
 }
@@ -167,26 +152,21 @@ void compute_matrices(const Pass& pass, const PackWorkspace& own, PackPoints& at
       at.move_to(first + k);
       pull_back_tensor(pass, own, at, k, has_weights ? pass.rule(first + k).weight : 1);
     }
-    for (int test = 0; test < pass.test.components(); ++test) {
-      for (int trial = 0; trial < trials; ++trial) {
-        contract_block(pass,
-                       {own.block(pass.kernel.joins, test * trials + trial, count), first, uniform,
-                        block_of(pass, own.element, test, trial)},
-                       own.planes);
-      }
+    for (int k = 0; k < pass.test.components() * trials; ++k) {
+      contract_block(pass, {pass.kernel.joins, own.block(pass.kernel.joins, k, count), first,
+                            uniform, block_of(pass, own.element, k / trials, k % trials)});
     }
   }
 }
 
 /// A block's first entry takes in all of its fluxes or tensors.
-void require_finite(const Pass& pass, const KernelView<const Wide, 2>& element,
-                    const PackCells& cells) {
+void require_finite(const Pass& pass, const PackWorkspace& own, const PackPoints& at) {
   Wide spoilt = 0;
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < pass.trial.components(); ++trial)
-      spoilt += 0 * element(pass.test.dofs.dof(0, test), pass.trial.dofs.dof(0, trial));
+      spoilt += 0 * own.element(pass.test.dofs.dof(0, test), pass.trial.dofs.dof(0, trial));
   }
-  cells.report(pass.faults, unless_above(1, spoilt), CellFault::not_finite);
+  at.report(unless_above(1, spoilt), CellFault::not_finite);
 }
 
 /// Copies the lanes to their `elements`, of which there may be fewer.
@@ -227,12 +207,12 @@ void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source
         const Index thread = team.league_rank();
         const PackWorkspace own(pass, integral.rank, std::ssize(sources),
                                 memory.part(thread * each, each));
-        PackPoints at(pass, sources, integral, own.gathered, own.inputs);
+        PackPoints at{{pass, sources, own.fields}, integral, own.gathered};
         for (Index pack = thread * packs / threads; pack < (thread + 1) * packs / threads; ++pack) {
           const std::pair items(pack * pack_width, min((pack + 1) * pack_width, Index{pass.items}));
           at.start(static_cast<int>(items.first));
           compute(pass, own, at);
-          require_finite(pass, own.element, at.cells());
+          require_finite(pass, own, at);
           unpack(own.element.reshape(own.element.size()), out.subview(items, Kokkos::ALL));
         }
       });

@@ -45,12 +45,10 @@ std::array<Phase, 2> phases_of(const Pass& pass, int rank, const TeamPlan& plan)
   const int blocks = plan.tests * plan.trials;
   const int nodes = pass.test.dofs.nodes;
   const Phase points{plan.points, 150.0 + 150 * blocks};
-  if (rank < 2) return {points, {half_of(pass.test.dofs), 20.0 * plan.points * blocks}};
+  if (rank < 2) return {points, {divide_up(nodes, 2), 20.0 * plan.points * blocks}};
   switch (pass.kernel.contraction) {
     case Contraction::tables:
-      return {points,
-              {TileSide::count(pass.test.dofs) * TileSide::count(pass.trial.dofs),
-               150.0 * plan.points}};
+      return {points, {plan.by_task.size(), 150.0 * plan.points}};
     case Contraction::trilinear:
       return {points, {blocks, 900}};
     case Contraction::axes:
@@ -117,21 +115,20 @@ int sharers_of(int entries, const TeamPlan& plan) {
 
 void split_tasks(const Pass& pass, TeamPlan& plan) {
   const Contraction contraction = pass.kernel.contraction;
+  // A task has a tile, or two rows, and stands for the nodes that come first in it.
   const bool by_tiles = contraction == Contraction::tables;
-  const auto count = [&](const DofLayout& dofs) {
-    return by_tiles ? TileSide::count(dofs) : max(dofs.size(), 1);
-  };
-  const auto split = [&](const DofLayout& dofs) {
-    return Split(by_tiles || dofs.interleaved() ? dofs.components.count : dofs.nodes);
-  };
   DofLayout tests = pass.test.dofs;
-  if (contraction == Contraction::reference) tests.nodes = half_of(tests);
+  DofLayout trials = pass.trial.dofs;
+  tests.nodes = divide_up(tests.nodes, by_tiles                                ? tile_side
+                                       : contraction == Contraction::reference ? 2
+                                                                               : 1);
+  trials.nodes = max(divide_up(trials.nodes, by_tiles ? tile_side : 1), 1);
   plan.by_trial = Split(plan.trials);
-  plan.by_column = Split(count(pass.trial.dofs));
-  plan.by_task = Split(contraction == Contraction::axes ? plan.trials * pass.trial.dofs.nodes
-                                                        : count(tests) * count(pass.trial.dofs));
-  plan.test_dofs = split(tests);
-  plan.trial_dofs = split(pass.trial.dofs);
+  plan.by_column = Split(trials.size());
+  plan.by_task = Split(contraction == Contraction::axes ? plan.trials * trials.nodes
+                                                        : max(tests.size(), 1) * trials.size());
+  plan.test_dofs = Split(tests.interleaved() ? tests.components.count : tests.nodes);
+  plan.trial_dofs = Split(trials.interleaved() ? trials.components.count : trials.nodes);
 }
 
 }  // namespace

@@ -14,21 +14,6 @@ struct TableProduct {
   static constexpr unsigned resident = Usual == 1 ? 1024 : 512;
 
   StoredProduct product;
-  BasisTable basis;
-  Items items;
-
-  /// The lanes of a pack may lie on different facets of their cells.
-  template <class Use>
-  TENON_INLINE void each_variant(int unit, const Use& use) const {
-    const int first = unit * unit_items;
-    const int end = min(first + unit_items, product.items());
-    for (int item = first; item < end;) {
-      const int variant = items.variant(item);
-      const int begin = item++;
-      while (item < end && items.variant(item) == variant) ++item;
-      use(variant, begin - first, item - first);
-    }
-  }
 
   template <class AnyLanes>
   TENON_INLINE void operator()(const AnyLanes& lanes, int unit, bool is_active,
@@ -41,83 +26,76 @@ struct TableProduct {
     const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
     for (int c = 0; c < kept.components; ++c) {
       lanes.share(
-          nodes, [&](int n) { return product.load(unit, n, c); },
-          [&](int n, const UnitReal& value) {
-            given(c, n) = n == 0 ? value : value - given(c, 0);
-          });
+          nodes, [&](int n) { return load(product, unit, n, c); },
+          [&](int n, const UnitReal& value) { given(c, n) = n > 0 ? value - given(c, 0) : value; });
     }
-    each_variant(unit, [&](int variant, int begin, int end) {
-      for (int q = 0; q < product.points.size(); ++q)
-        add_point(kept, unit, q, variant * static_cast<int>(product.points.size()) + q, given,
-                  sums);
+    // The lanes of a pack may lie on different facets of their cells.
+    const int first = unit * unit_items;
+    const int count = min(int{unit_items}, product.size() - first);
+    for (int end = 0; end < count;) {
+      const int begin = end++;
+      const int variant = product.items.variant(first + begin);
+      while (end < count && product.items.variant(first + end) == variant) ++end;
+      const auto points = static_cast<int>(product.points.size());
+      for (int q = 0; q < points; ++q) add_point(kept, unit, q, variant * points + q, given, sums);
       for (int c = 0; c < kept.components; ++c) {
-        for (int n = 0; n < nodes; ++n) product.store(unit, n, c, sums(c, n), begin, end);
+        for (int n = 0; n < nodes; ++n)
+          store(product, unit, product.local.dof(n, c), sums(c, n), begin, end);
       }
-    });
+    }
   }
 
   TENON_INLINE void add_point(const TensorShape& kept, int unit, int q, int row,
                               const KernelView<UnitReal, 2>& given,
                               const KernelView<UnitReal, 2>& sums) const {
-    const int nodes = product.local.nodes;
     Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
     TENON_UNROLL
     for (int c = 0; c < kept.components; ++c)
-      terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, basis, nodes, row);
-    product.multiply<UnitReal, Usual>(product.tensors_of(unit * unit_items), q,
-                                      [&](int c, int a) -> UnitReal& { return terms[c][a]; });
+      terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, product.basis, row);
+    multiply<UnitReal, Usual>(product, product.tensors_of(unit * unit_items), q,
+                              [&](int c, int a) -> UnitReal& { return terms[c][a]; });
     const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
     TENON_UNROLL
     for (int c = 0; c < kept.components; ++c) {
       const Terms<UnitReal> flux = terms[c];
-      for (int n = 0; n < nodes; ++n) {
+      for (int n = 0; n < product.local.nodes; ++n) {
         UnitReal sum = q == 0 ? UnitReal(0) : sums(c, n);
-        const Terms<double> test = basis(row, n);
-        integrate_flux(sum, test, flux, joins);
+        integrate_flux(sum, Terms(product.basis(row, n)), flux, joins);
         sums(c, n) = sum;
       }
     }
   }
 };
 
-template <int Usual>
-void apply(const DefaultExec& exec, const StoredPiece& stored, const StoredProduct& product) {
-  // An odd size keeps a GPU's lanes in different banks of scratch.
-  for_each_unit("tenon::matrix_free::apply_by_tables", exec, product.items(), 1,
-                2 * product.local.size() + 1,
-                TableProduct<Usual>{product, stored.basis, Items(stored.piece, 0)});
-}
-
 }  // namespace
 
-void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored,
-                     const StoredProduct& product) {
-  const int usual = stored.shape.usual();
-  (usual == 1 ? apply<1> : usual == 3 ? apply<3> : apply<0>)(exec, stored, product);
+void apply_by_tables(const DefaultExec& exec, const StoredProduct& product) {
+  product.shape.with_usual([&](auto usual) {
+    // An odd size keeps a GPU's lanes in different banks of scratch.
+    for_each_unit("tenon::matrix_free::apply_by_tables", exec, 1, 2 * product.local.size() + 1,
+                  TableProduct<usual()>{product});
+  });
 }
 
-void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored,
-                        const StoredProduct& product, int trial) {
-  const Items items(stored.piece, 0);
-  const BasisTable basis = stored.basis;
+void diagonal_by_tables(const DefaultExec& exec, const StoredProduct& product, int trial) {
   const DofLayout local = product.local;
-  const int points = stored.rule.size();
+  const auto points = static_cast<int>(product.points.size());
   launch_for(
       "tenon::matrix_free::diagonal", range(exec, product.out.size()), KOKKOS_LAMBDA(Index k) {
         const auto item = static_cast<int>(k / local.size());
         const int dof = static_cast<int>(k % local.size());
         const int i = local.node(dof);
-        const int row = items.variant(item) * points;
+        const int row = product.items.variant(item) * points;
         double sum = 0;
         // A collapsed cell holds a node more than once.
         for (int j = 0; j < local.nodes; ++j) {
           if (product.nodes(item, j) != product.nodes(item, i)) continue;
           for (int q = 0; q < points; ++q) {
             Terms<double> terms[most_components];
-            terms[trial] = basis(row + q, j);
-            product.multiply<double, 0>(product.tensors_of(item), q,
-                                        [&](int c, int a) -> double& { return terms[c][a]; });
-            integrate_flux(sum, basis(row + q, i), terms[local.component(dof)]);
+            terms[trial] = product.basis(row + q, j);
+            multiply<double, 0>(product, product.tensors_of(item), q,
+                                [&](int c, int a) -> double& { return terms[c][a]; });
+            integrate_flux(sum, product.basis(row + q, i), terms[local.component(dof)]);
           }
         }
         product.out(item, dof) = sum;

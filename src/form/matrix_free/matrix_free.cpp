@@ -7,35 +7,14 @@ namespace tenon {
 namespace detail {
 namespace {
 
-StoredProduct product_of(const StoredTerm& term, int block, const KernelView<const double>& x) {
-  const StoredPiece& stored = term.pieces[block];
-  const auto& map = data_of(term.scatter.restriction);
-  const DofLayout local = map.local_dofs(block);
-  const auto nodes =
-      KernelView(map.nodes).part(map.blocks[block].first_position, stored.piece.size * local.nodes);
-  return {.shape = stored.shape,
-          .tensors = stored.tensors,
-          .points = stored.rule.points,
-          .is_uniform = stored.is_uniform,
-          .by_group = Divisor(stored.tensors.extent_int(3)),
-          .nodes = nodes.reshape(stored.piece.size, local.nodes),
-          .global = map.dofs,
-          .local = local,
-          .x = x,
-          .out = term.scatter.element_vectors[block]};
-}
-
-/// Sets `sum` from the element vectors that `compute(piece, product)` gives for each term.
+/// Sets `sum` from the element vectors that `compute(product)` gives for each term.
 template <class Sum, class Compute>
-void sum_terms(const DefaultExec& exec, const MatrixFreeState& state,
-               const KernelView<const double>& x, const Sum& sum, const Compute& compute) {
+void sum_terms(const DefaultExec& exec, const MatrixFreeState& state, const Sum& sum,
+               const Compute& compute) {
   if (state.terms.empty()) Kokkos::deep_copy(exec, sum, 0);
   Update update = Update::overwrite;
   for (const StoredTerm& term : state.terms) {
-    for (int block = 0; block < std::ssize(term.pieces); ++block) {
-      if (term.pieces[block].piece.size > 0)
-        compute(term.pieces[block], product_of(term, block, x));
-    }
+    for (const StoredProduct& product : term.pieces) compute(product);
     assemble_vector(exec, term.scatter.restriction, term.scatter.element_vectors, sum,
                     std::exchange(update, Update::add));
   }
@@ -57,9 +36,9 @@ void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y
   if (x.data() == y.data())
     detail::fail("MatrixFree::apply: the vector '", x.label(),
                  "' is both the output and the input");
-  detail::sum_terms(exec, *data_, x, y, [&](const auto& stored, const auto& product) {
-    if (stored.axis_tables.empty()) return detail::apply_by_tables(exec, stored, product);
-    detail::apply_by_axes(exec, stored, product);
+  detail::sum_terms(exec, *data_, y, [&](detail::StoredProduct product) {
+    product.x = x;
+    (product.axes.basis.empty() ? detail::apply_by_tables : detail::apply_by_axes)(exec, product);
   });
 }
 
@@ -69,10 +48,8 @@ detail::Array<double**> detail::diagonal_blocks(const DefaultExec& exec, const M
   auto blocks = allocate<double**>(exec, "tenon::matrix_free::diagonal_blocks",
                                    A.space().num_dofs(), components);
   for (int trial = 0; trial < components; ++trial) {
-    sum_terms(exec, *data_of(A), {}, Kokkos::subview(blocks, Kokkos::ALL, trial),
-              [&](const auto& stored, const auto& product) {
-                diagonal_by_tables(exec, stored, product, trial);
-              });
+    sum_terms(exec, *data_of(A), Kokkos::subview(blocks, Kokkos::ALL, trial),
+              [&](const StoredProduct& own) { diagonal_by_tables(exec, own, trial); });
   }
   return blocks;
 }

@@ -12,116 +12,68 @@
 
 namespace tenon::detail {
 
-#ifdef TENON_HAS_GPU
-using UnitReal = double;
-inline constexpr int unit_items = 1;
-#else
-using UnitReal = Wide;
-inline constexpr int unit_items = pack_width;
-#endif
-
-/// A kernel's view of one piece's tensors, its input and its element vectors.
-struct StoredProduct {
-  TensorShape shape;
-  KernelView<const double, 4> tensors;
-  KernelView<const RulePoint> points;
-  bool is_uniform;
-  Divisor by_group;
-  /// (item, node)
-  KernelView<const int, 2> nodes;
-  DofLayout global;
-  DofLayout local;
-  KernelView<const double> x;
-  KernelView<double, 2> out;
-
-  /// One item's tensors: (entry, point).
-  TENON_INLINE auto tensors_of(int item) const {
-    const int group = item / by_group;
-    return tensors.subview(group, Kokkos::ALL, Kokkos::ALL, item - group * tensors.extent(3));
-  }
-
-  /// Replaces a function's terms at one point, `at(component, term)`, by the tensor times them.
-  /// `own` is that of the first item among those in `Real`.
-  template <class Real, int Usual, class Tensors, class At>
-  TENON_INLINE void multiply(const Tensors& own, int q, const At& at) const {
-    constexpr int most = Usual > 0 ? Usual : most_components;
-    const TensorShape kept = TensorShape::usual_or<Usual>(shape);
-    const auto each_term = [&](const auto& use) {
-      TENON_UNROLL
-      for (int d = 0; d < most; ++d) {
-        if (d >= kept.components) break;
-        TENON_UNROLL_ALWAYS
-        for (int b = 0; b < basis_terms; ++b) {
-          if (kept.has(b)) use(d, b);
-        }
-      }
-    };
-    const double weight = is_uniform ? points(q).weight : 1;
-    Real given[most][basis_terms] = {};
-    each_term([&](int d, int b) { given[d][b] = weight * at(d, b); });
-    const auto set = [&](int c, int a) {
-      Real sum = 0;
-      if (kept.has(a)) {
-        each_term([&](int d, int b) {
-          const double& entry = own(kept.entry(kept.row(c, a), kept.row(d, b)), is_uniform ? 0 : q);
-          sum += reinterpret_cast<const Real&>(entry) * given[d][b];
-        });
-      }
-      at(c, a) = sum;
-    };
-    if constexpr (Usual > 0) {
-      TENON_UNROLL_ALWAYS
-      for (int k = 0; k < Usual * basis_terms; ++k) set(k / basis_terms, k % basis_terms);
-    } else {
-      for (int k = 0; k < kept.components * basis_terms; ++k) set(k / basis_terms, k % basis_terms);
-    }
-  }
-
-  TENON_INLINE int items() const { return static_cast<int>(out.extent(0)); }
-
-  /// Past the last item, a pack repeats that one.
-  TENON_INLINE UnitReal load(int unit, int node, int c) const {
-    const auto value = [&](int item) { return x(global.dof(nodes(item, node), c)); };
-#ifdef TENON_HAS_GPU
-    return value(unit);
-#else
-    return Wide::of([&](int lane) { return value(min(unit * unit_items + lane, items() - 1)); });
-#endif
-  }
-
-  /// For the unit's items from `begin` up to `end`.
-  TENON_INLINE void store(int unit, int node, int c, const UnitReal& value,
-                          [[maybe_unused]] int begin, [[maybe_unused]] int end) const {
-#ifdef TENON_HAS_GPU
-    out(unit, local.dof(node, c)) = value;
-#else
-    for (int lane = begin; lane < end; ++lane)
-      out(unit * unit_items + lane, local.dof(node, c)) = value[lane];
-#endif
-  }
-};
-
 /// Both set the element vectors of A x.
-void apply_by_axes(const DefaultExec& exec, const StoredPiece& stored,
-                   const StoredProduct& product);
-void apply_by_tables(const DefaultExec& exec, const StoredPiece& stored,
-                     const StoredProduct& product);
+void apply_by_axes(const DefaultExec& exec, const StoredProduct& product);
+void apply_by_tables(const DefaultExec& exec, const StoredProduct& product);
 
 /// Sets the element vectors of the entries that join each dof to component `trial` of its node.
-void diagonal_by_tables(const DefaultExec& exec, const StoredPiece& stored,
-                        const StoredProduct& product, int trial);
+void diagonal_by_tables(const DefaultExec& exec, const StoredProduct& product, int trial);
+
+/// Replaces a function's terms at one point, `at(component, term)`, by the tensor times them. `own`
+/// is that of the first item among those in `Real`.
+template <class Real, int Usual, class Tensors, class At>
+TENON_INLINE void multiply(const StoredProduct& product, const Tensors& own, int q, const At& at) {
+  constexpr int most = Usual > 0 ? Usual : most_components;
+  const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
+  const auto each_term = [&](const auto& use) {
+    for (int d = 0; d < most; ++d) {
+      if (d >= kept.components) break;
+      repeat<basis_terms>([&](int b) { kept.has(b) ? use(d, b) : void(); });
+    }
+  };
+  const double weight = product.is_uniform ? product.points(q).weight : 1;
+  const int point = product.is_uniform ? 0 : q;
+  Real given[most][basis_terms] = {};
+  each_term([&](int d, int b) { given[d][b] = weight * at(d, b); });
+  const auto set = [&](int k) {
+    const int row = kept.row(k / basis_terms, k % basis_terms);
+    Real sum = 0;
+    const auto add = [&](int d, int b) {
+      sum +=
+          reinterpret_cast<const Real&>(own(kept.entry(row, kept.row(d, b)), point)) * given[d][b];
+    };
+    if (kept.has(k % basis_terms)) each_term(add);
+    at(k / basis_terms, k % basis_terms) = sum;
+  };
+  repeat<Usual * basis_terms>(set, kept.components * basis_terms);
+}
 
 #ifdef TENON_HAS_GPU
+
+using UnitReal = double;
+inline constexpr int unit_items = 1;
+
+/// One dof of the input, in a unit's items.
+TENON_INLINE double load(const StoredProduct& product, int unit, int node, int c) {
+  return product.x(product.global.dof(product.nodes(unit, node), c));
+}
+
+/// One dof of the element vectors, for the unit's items from `begin` up to `end`.
+TENON_INLINE void store(const StoredProduct& product, int unit, int dof, double value,
+                        int /*begin*/, int /*end*/) {
+  product.out(unit, dof) = value;
+}
 
 /// Calls `body(lanes, unit, is_active, scratch)` for each unit, with `count` lanes and `size` of
 /// scratch.
 template <class Body>
-void for_each_unit(const char* label, const DefaultExec& exec, int items, int count, Index size,
+void for_each_unit(const char* label, const DefaultExec& exec, int count, Index size,
                    const Body& body) {
-  const auto shape =
-      TeamShape::of<DefaultExec>(Machine::of(exec), items, count, size * Index{sizeof(double)});
+  const auto shape = TeamShape::of<DefaultExec>(Machine::of(exec), body.product.size(), count,
+                                                size * Index{sizeof(double)});
   launch_for<false>(
-      label, shape.policy<Body::resident>(exec), KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
+      label, shape.template policy<Body::resident>(exec),
+      KOKKOS_LAMBDA(const Team<DefaultExec>& team) {
         const Worker<DefaultExec> worker(team, shape);
         const auto scratch = worker.scratch<double>("tenon::matrix_free::terms");
         worker.for_each_item(
@@ -130,6 +82,23 @@ void for_each_unit(const char* label, const DefaultExec& exec, int items, int co
 }
 
 #else
+
+using UnitReal = Wide;
+inline constexpr int unit_items = pack_width;
+
+/// Past the last item, a pack repeats that one.
+TENON_INLINE Wide load(const StoredProduct& product, int unit, int node, int c) {
+  return Wide::of([&](int lane) {
+    const int item = min(unit * unit_items + lane, product.size() - 1);
+    return product.x(product.global.dof(product.nodes(item, node), c));
+  });
+}
+
+TENON_INLINE void store(const StoredProduct& product, int unit, int dof, const Wide& value,
+                        int begin, int end) {
+  for (int lane = begin; lane < end; ++lane)
+    product.out(unit * unit_items + lane, dof) = value[lane];
+}
 
 /// A CPU's thread does the work of all lanes.
 struct OneLane {
@@ -155,9 +124,9 @@ TENON_INLINE_CALLS void run_unit(const Body body, int unit, Index size) {
 }
 
 template <class Body>
-void for_each_unit(const char* label, const DefaultExec& exec, int items, int /*count*/, Index size,
+void for_each_unit(const char* label, const DefaultExec& exec, int /*count*/, Index size,
                    const Body& body) {
-  launch_for<false>(label, range(exec, divide_up(items, unit_items)),
+  launch_for<false>(label, range(exec, divide_up(body.product.size(), unit_items)),
                     [=](Index unit) { run_unit(body, static_cast<int>(unit), size); });
 }
 

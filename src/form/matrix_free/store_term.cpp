@@ -1,4 +1,6 @@
 // From an integrand's tensors at points to the fewest numbers that give them to rounding.
+#include <tenon/element/detail/quadrature.hpp>
+
 #include "product.hpp"
 
 namespace tenon::detail {
@@ -76,14 +78,34 @@ void copy_tensors(const DefaultExec& exec, const Samples& samples, const TensorS
       });
 }
 
-StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piece& piece) {
+/// Those of a rule with as many points as nodes along an axis, as a product wants them.
+Axes collocated(Axes axes, int degree) {
+  const std::vector<Position> line = make_quadrature(CellType::line, degree).points;
+  const int n = static_cast<int>(line.size());
+  for (int entry = 0; entry < n * n; ++entry) {
+    // At point i, the slope of the polynomial that is 1 at point j and 0 at the others.
+    const int i = entry / n;
+    const int j = entry % n;
+    double& slope = axes.fixed[1][i][j] = i == j ? 0 : 1 / (line[j][0] - line[i][0]);
+    for (int k = 0; k < n; ++k) {
+      const double gap = line[i][0] - line[k][0];
+      if (k != i && k != j)
+        slope = i == j ? slope + 1 / gap : slope * gap / (line[j][0] - line[k][0]);
+    }
+  }
+  return axes;
+}
+
+void store_piece(Pipeline& pipeline, const Integral& integral, int index, StoredTerm& term) {
+  const Piece& piece = pipeline.domain(integral.measure).pieces[index];
   const DefaultExec& exec = pipeline.exec();
   const Element& element = pipeline.space().element();
   const CellType type = pipeline.space().cells()[piece.block].type;
   const Rule& rule = pipeline.rule(integral.measure, piece);
   const int components = element.components.count;
   const auto sample = [&](const UseSamples& use) {
-    pipeline.at_points(integral, piece, rule, components * components * Joins::most_entries, use);
+    pipeline.at_points(integral, piece, rule, Index{components} * components * Joins::most_entries,
+                       use);
     pipeline.finish();
   };
   unsigned traits = 0;
@@ -99,31 +121,34 @@ StoredPiece store_piece(Pipeline& pipeline, const Integral& integral, const Piec
   if (is_uniform && is_simplex(type) && !shape.has_value)
     degree = min(degree, 2 * max(element.order - 1, 0));
   const Rule& applied = pipeline.rule({integral.measure.group, degree}, piece);
-  // The table is made before the rule is copied, so that the pipeline keeps it for the next call.
-  const BasisTable basis = applied.basis(pipeline.space(), piece.block);
-  StoredPiece stored{piece, shape, is_uniform, applied, basis};
-  if (type == CellType::hexahedron && !piece.facet)
-    prepare_axes(exec, element.order, degree, stored);
-
-  const Index group =
-      Index{unit_items} * (stored.axis_tables.empty() ? Machine::of(exec).wave_width : 1);
-  stored.tensors =
-      zeros<double****>(exec, "tenon::matrix_free::tensors", divide_up(piece.size, group),
+  const bool by_axes = type == CellType::hexahedron && !piece.facet && element.order > 0 &&
+                       degree / 2 == element.order;
+  const int group = unit_items * (by_axes ? 1 : Machine::of(exec).wave_width);
+  const auto tensors =
+      zeros<double****>(exec, "tenon::matrix_free::tensors", divide_up<Index>(piece.size, group),
                         shape.size(), is_uniform ? 1 : rule.size(), group);
   sample([&](const Piece& /*piece*/, const Samples& samples) {
-    copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), stored.tensors);
+    copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), tensors);
   });
-  return stored;
+  const auto& map = data_of(term.scatter.restriction);
+  const DofLayout local = map.local_dofs(index);
+  const auto nodes =
+      KernelView(map.nodes).part(map.blocks[index].first_position, piece.size * local.nodes);
+  term.pieces.push_back({shape, is_uniform, tensors, Divisor(group), applied.points,
+                         applied.basis(pipeline.space(), piece.block),
+                         by_axes ? collocated(applied.axes(element.order), degree) : Axes(),
+                         Items(piece, 0), nodes.reshape(piece.size, local.nodes), map.dofs, local,
+                         term.scatter.element_vectors[index]});
+  term.owners.emplace_back(piece, applied, tensors);  // The rule has made its tables by now.
 }
 
 }  // namespace
 
-StoredTerm store_term(Pipeline& pipeline, const Integral& integral) {
-  const Domain& domain = pipeline.domain(integral.measure);
-  StoredTerm term{{pipeline.exec(), pipeline.space(), domain}};
-  for (const Piece& piece : domain.pieces)
-    term.pieces.push_back(store_piece(pipeline, integral, piece));
-  return term;
+StoredTerm::StoredTerm(Pipeline& pipeline, const Integral& integral)
+    : scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure)) {
+  for (int k = 0; k < std::ssize(scatter.element_vectors); ++k) {
+    if (scatter.element_vectors[k].size() > 0) store_piece(pipeline, integral, k, *this);
+  }
 }
 
 }  // namespace tenon::detail

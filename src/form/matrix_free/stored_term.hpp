@@ -23,7 +23,13 @@ struct TensorShape {
   TENON_INLINE static TensorShape usual_or(const TensorShape& any) {
     return Usual > 0 ? TensorShape{Usual, 3, false, true} : any;
   }
-  int usual() const { return *this == usual_or<1>({}) ? 1 : *this == usual_or<3>({}) ? 3 : 0; }
+  /// Calls `use` with that number, as a constant.
+  template <class Use>
+  void with_usual(const Use& use) const {
+    if (*this == usual_or<1>({})) return use(std::integral_constant<int, 1>());
+    if (*this == usual_or<3>({})) return use(std::integral_constant<int, 3>());
+    use(std::integral_constant<int, 0>());
+  }
   bool operator==(const TensorShape&) const = default;
 
   TENON_INLINE bool has(int term) const { return term == value_term ? has_value : term < slopes; }
@@ -39,37 +45,48 @@ struct TensorShape {
   }
 };
 
-/// One piece of one integral.
-struct StoredPiece {
-  Piece piece;
+/// A kernel's view of one piece of one integral: its tensors, its input and its element vectors.
+struct StoredProduct {
   TensorShape shape;
   /// Whether each item has one tensor, times the rule's weights.
   bool is_uniform;
-  /// The rule of the product, which keeps the memory of the basis.
-  Rule rule;
-  BasisTable basis;
   /// (group, entry, point, item in the group). A group's items are multiplied side by side.
-  Array<double****> tensors = {};
-  /// Only for sum factorisation. The tables are an AxisTables. By node, its place in a Cube.
-  std::vector<double> axis_tables = {};
-  Array<int*> places = {};
+  KernelView<const double, 4> tensors;
+  Divisor by_group;
+  KernelView<const RulePoint> points;
+  BasisTable basis;
+  /// Only for sum factorisation. Its fixed slopes are between the points, not from the nodes.
+  Axes axes;
+  Items items;
+  /// (item, node)
+  KernelView<const int, 2> nodes;
+  DofLayout global;
+  DofLayout local;
+  KernelView<double, 2> out;
+  KernelView<const double> x = {};
+
+  TENON_INLINE int size() const { return static_cast<int>(out.extent(0)); }
+  /// One item's tensors: (entry, point).
+  TENON_INLINE auto tensors_of(int item) const {
+    const int group = item / by_group;
+    return tensors.subview(group, Kokkos::ALL, Kokkos::ALL, item - group * tensors.extent(3));
+  }
 };
 
 struct StoredTerm {
+  /// Runs the integrand twice: to find the tensors' shape, and to store them. It waits, and throws
+  /// as an assembly does.
+  StoredTerm(Pipeline& pipeline, const Integral& integral);
+
   VectorScatter scatter;
-  std::vector<StoredPiece> pieces = {};
+  std::vector<StoredProduct> pieces;
+  /// They keep the memory of those.
+  std::vector<std::tuple<Piece, Rule, Array<double****>>> owners;
 };
 
 struct MatrixFreeState {
   Space space;
   std::vector<StoredTerm> terms = {};
 };
-
-/// Runs the integrand twice: to find the tensors' shape, and to store them. It waits, and throws as
-/// an assembly does.
-StoredTerm store_term(Pipeline& pipeline, const Integral& integral);
-
-/// Gives a piece of hexahedra its tables, if sum factorisation suits its rule.
-void prepare_axes(const DefaultExec& exec, int order, int degree, StoredPiece& stored);
 
 }  // namespace tenon::detail

@@ -62,7 +62,7 @@ Domain domain_of(const Space& space, const Group& group);
 /// Throws if one of those is on the boundary.
 Domain interior_facets(const Space& space, const Domain* among = nullptr);
 
-/// For each block, by cell in the space's order: the number of its first group, or 0.
-std::vector<Array<int*>> first_groups(const Space& space);
+/// By cell of one block, in the space's order: the number of its first group, or 0.
+Array<int*> first_groups(const Space& space, int block);
 
 }  // namespace tenon::detail

@@ -1,8 +1,7 @@
 // How the pointwise stage gets the argument for each kind of input.
 //
-// A driver hands it an `at`, which stands for one point of one item. That has `point(reads)`,
-// `field<V>(input)`, `witness(input, reads)`, `host_value(input)`, `datum()`, `sides()` and
-// `test_axes()`. The last gives the gradients of the reference coordinates, or AlongXyz.
+// A driver hands it an `at`, which is a PassPoint that also has `sources`, `point(reads)`,
+// `field<V>(input)` and `test_axes()`: the gradients of the reference coordinates, or AlongXyz.
 #pragma once
 
 #include <tenon/form/detail/terms.hpp>
@@ -26,31 +25,27 @@ TENON_INLINE FunctionAtPoint<T, R> argument(const Terms<T>& terms, const Witness
   return {terms.value, swapped(terms.slope), witness};
 }
 
-template <class V>
-struct FieldReader {
-  using Value = Known<V>;
-  static constexpr int sources = 1;
-
-  template <class At>
-  TENON_INLINE Value operator()(const At& at, int input, Reads* reads) const {
-    return argument<Role::known>(at.template field<V>(input), at.witness(input, reads));
+/// The function `on_side(0)` or, on an interior facet, the Sides of that and `on_side(1)`.
+template <bool IsInterior, class OnSide>
+TENON_INLINE auto on_sides(const OnSide& on_side) {
+  if constexpr (IsInterior) {
+    return Sides<decltype(on_side(0))>{on_side(0), on_side(1)};
+  } else {
+    return on_side(0);
   }
-};
+}
 
-/// A field on both sides of interior facets.
-template <class V>
-struct BothSides {
-  Field<V> field;
-};
-
-template <class V>
-struct SidesReader {
-  using Value = Sides<Known<V>>;
-  static constexpr int sources = 2;
+template <class V, bool IsInterior>
+struct FieldReader {
+  using Value = std::conditional_t<IsInterior, Sides<Known<V>>, Known<V>>;
+  static constexpr int sources = IsInterior ? 2 : 1;
 
   template <class At>
   TENON_INLINE Value operator()(const At& at, int input, Reads* reads) const {
-    return {FieldReader<V>()(at, input, reads), FieldReader<V>()(at, input + 1, reads)};
+    return on_sides<IsInterior>([&](int side) {
+      return argument<Role::known>(at.template field<V>(input + side),
+                                   at.sources[input + side].witness(reads));
+    });
   }
 };
 
@@ -58,11 +53,10 @@ struct HostReader {
   using Value = double;
   static constexpr int sources = 1;
 
-  bool is_zero;
-
   template <class At>
   TENON_INLINE Value operator()(const At& at, int input, Reads* /*reads*/) const {
-    return is_zero ? 0 : at.host_value(input);
+    const KernelView<const double>& values = at.sources[input].values;
+    return values.empty() ? 0 : values(Index{at.item} * at.pass.points + at.q);
   }
 };
 
@@ -75,52 +69,62 @@ struct DataReader {
 
   template <class At>
   TENON_INLINE Value operator()(const At& at, int /*input*/, Reads* reads) const {
-    return Witness{reads}.saw(Read::place, values(at.datum()));
+    const Index first = at.pass.labels.first_datum + Index{at.cell} * at.pass.points;
+    return Witness{reads}.saw(Read::place, values(first + at.q));
   }
 };
 
-// Each adds an input to those of an integral, and returns its reader.
+// Each adds an input to those of a term, and returns its reader.
 
-template <class V>
-FieldReader<V> add_input(std::vector<Input>& all, const Field<V>& field, int side = 0) {
-  all.emplace_back(FieldInput{data_of(field), side});
+template <bool IsInterior, class V>
+FieldReader<V, IsInterior> add_input(std::vector<Input>& all, const Field<V>& field) {
+  for (int side = 0; side < (IsInterior ? 2 : 1); ++side) all.push_back({data_of(field), side});
   return {};
 }
-template <class V>
-SidesReader<V> add_input(std::vector<Input>& all, const BothSides<V>& both) {
-  for (const int side : {0, 1}) add_input(all, both.field, side);
+template <bool IsInterior>
+HostReader add_input(std::vector<Input>& all, const OnHost& host) {
+  all.push_back({.function = host.function});
   return {};
 }
-inline HostReader add_input(std::vector<Input>& all, const OnHost& host) {
-  all.emplace_back(host.function);
-  return {!host.function};
-}
-template <class T>
+template <bool IsInterior, class T>
 DataReader<T> add_input(std::vector<Input>& all, const PointData<T>& data) {
-  all.emplace_back(data_of(data));
+  all.push_back({.data = data_of(data), .owner = data.values()});
   return {data.values()};
 }
 
-template <class T>
-concept IsInput = requires(std::vector<Input>& all, const T& input) {
-  detail::add_input(all, input);
-};
+template <class T, bool IsInterior = false>
+using ReaderOf = decltype(detail::add_input<IsInterior>(std::declval<std::vector<Input>&>(),
+                                                        std::declval<const T&>()));
 
-template <class T>
-using ReaderOf =
-    decltype(detail::add_input(std::declval<std::vector<Input>&>(), std::declval<const T&>()));
-
-/// What an integrand gets for an input.
+/// What an integrand over cells gets for an input.
 template <class T>
 using ValueOf = typename ReaderOf<T>::Value;
 
-template <class T>
-const T& on_both_sides(const T& input) {
-  return input;
-}
-template <class V>
-BothSides<V> on_both_sides(const Field<V>& field) {
-  return {field};
+/// A tuple that a kernel can hold.
+template <class... All>
+struct List {
+  static constexpr int sources = 0;
+};
+template <class First, class... Rest>
+struct List<First, Rest...> {
+  static constexpr int sources = (First::sources + ... + Rest::sources);
+
+  First first;
+  List<Rest...> rest;
+
+  explicit List(const First& own, const Rest&... others) : first(own), rest{others...} {}
+};
+
+/// Calls `use` with the `values`, and then with what each reader gives, from source `Input` on.
+template <int Input, class... Readers, class At, class Use, class... Values>
+TENON_INLINE void read_inputs(const List<Readers...>& readers, const At& at, Reads* reads,
+                              const Use& use, const Values&... values) {
+  if constexpr (sizeof...(Readers) == 0) {
+    use(values...);
+  } else {
+    read_inputs<Input + decltype(readers.first)::sources>(readers.rest, at, reads, use, values...,
+                                                          readers.first(at, Input, reads));
+  }
 }
 
 }  // namespace tenon::detail

@@ -1,11 +1,12 @@
 // The terms of a form that one kernel sums, with the types of their integrands erased.
 #pragma once
 
+#include <any>
 #include <functional>
 #include <optional>
 #include <span>
+#include <tenon/form/detail/reads.hpp>
 #include <tenon/space/field.hpp>
-#include <variant>
 
 namespace tenon {
 
@@ -17,12 +18,6 @@ struct Pass;
 struct PointPack;
 struct Source;
 
-struct FieldInput {
-  AnyField field;
-  /// On interior facets: 0 for the inside, and 1 for the outside.
-  int side = 0;
-};
-
 /// The points that a PointData was made for.
 struct PointLayout {
   std::string label;
@@ -30,9 +25,16 @@ struct PointLayout {
   int degree = 0;
 };
 
-/// An empty one also stands for each input of a term that is not active.
-using HostFunction = std::function<double(const Point&)>;
-using Input = std::variant<HostFunction, FieldInput, PointLayout>;
+/// It has a field, point data or a function of the host. One of a term that is not active has none.
+struct Input {
+  std::optional<AnyField> field = {};
+  /// The field's side of an interior facet: 0 for the inside, and 1 for the outside.
+  int side = 0;
+  std::optional<PointLayout> data = {};
+  /// It keeps the data's memory.
+  std::any owner = {};
+  std::function<double(const Point&)> function = {};
+};
 
 /// What some inputs ask of a rule and of a kernel.
 struct Needs {
@@ -66,6 +68,9 @@ struct Integral {
   int width = 1;
   Measure measure;
   std::vector<Input> inputs;
+  /// What a matrix's integrand is taken to read, and where its kernels report anything more.
+  Reads reads = Read::everything;
+  KernelView<Reads> surprises = {};
   /// On a GPU: launches its driver, which is a template on the integrands.
   std::function<void(const DefaultExec&, const Pass&, std::span<const Source>)> launch = {};
   /// On a CPU, whose drivers are compiled: the pointwise stage.

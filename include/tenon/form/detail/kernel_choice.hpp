@@ -2,8 +2,6 @@
 #pragma once
 
 #include <string>
-#include <tenon/element/cell_type.hpp>
-#include <tenon/form/detail/reads.hpp>
 #include <tenon/form/detail/terms.hpp>
 
 namespace tenon::detail {
@@ -38,26 +36,6 @@ inline constexpr int most_thread_inputs = 4;
 /// The most points along an axis, for Contraction::axes.
 inline constexpr int most_axis_points = 8;
 
-/// All that the choice depends on.
-struct Work {
-  /// 2 for a matrix, 1 for a vector and 0 for values.
-  int rank = 2;
-  /// Whether to use the loops that are shaped for a GPU.
-  bool lane_loops = false;
-  CellType cell = CellType::tetrahedron;
-  int geometry_order = 1;
-  /// On whole cells, with no Piola map and no function of the host.
-  bool is_plain = true;
-  int test_order = 1;
-  int trial_order = 1;
-  /// The greater of the test's and the trial's.
-  int components = 1;
-  int inputs = 0;
-  int input_order = 0;
-  int degree = 2;
-  Reads reads = Read::everything;
-};
-
 struct KernelChoice {
   Driver driver = Driver::teams;
   Contraction contraction = Contraction::none;
@@ -65,9 +43,6 @@ struct KernelChoice {
   /// The integrand may read all of this, and the kernel is still right.
   Reads allowed = Read::everything;
 };
-
-/// It has no side effects.
-KernelChoice choose_kernel(const Work& work);
 
 /// What a profiler calls the kernel, such as "tenon::form::teams::axes".
 std::string label(const KernelChoice& kernel);

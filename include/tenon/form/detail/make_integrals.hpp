@@ -19,8 +19,8 @@ Integral integral_of(const AnyPointwise& form, const std::vector<Input>& inputs,
   Integral integral{AnyPointwise::rank, has_vectors<AnyPointwise> ? 3 : 1, measure, inputs};
 #ifdef TENON_HAS_GPU
   integral.launch = [form](const DefaultExec& exec, const Pass& pass, std::span<const Source> all) {
-    SourceArray<AnyPointwise::sources> sources;
-    std::copy_n(all.begin(), AnyPointwise::sources, sources.entries);
+    Kokkos::Array<Source, AnyPointwise::sources> sources;
+    std::copy_n(all.begin(), AnyPointwise::sources, sources.data());
     launch_pass(exec, pass, sources, form);
   };
 #else
@@ -29,30 +29,12 @@ Integral integral_of(const AnyPointwise& form, const std::vector<Input>& inputs,
   return integral;
 }
 
-/// Gives a function's number, Vec3 or Mat3 as the first entries of a Mat3.
-template <class F>
-struct AsEntries {
-  F function;
-
-  template <class At, class... Arguments>
-  TENON_INLINE Mat3 operator()(const At& /*at*/, const Arguments&... all) const {
-    const auto value = function(all...);
-    if constexpr (std::is_same_v<decltype(value), const Mat3>) {
-      return value;
-    } else if constexpr (std::is_same_v<decltype(value), const Vec3>) {
-      return {{value, {}, {}}};
-    } else {
-      return {{{{static_cast<double>(value), 0, 0}}, {}, {}}};
-    }
-  }
-};
-
-/// The Integral of one function of a point, `function(at, p, inputs...)`, which gives a Mat3.
+/// The Integral of one function of a point, which gives a number, a Vec3 or a Mat3.
 template <bool HasSides = false, class F, class... Inputs>
 Integral integral_of_values(const F& function, const Inputs&... inputs) {
   using Own = PointTerm<Takes::nothing, false, F, ReaderOf<Inputs>...>;
   std::vector<Input> all;
-  const Own term{function, List<ReaderOf<Inputs>...>{detail::add_input(all, inputs)...}};
+  const Own term{function, List<ReaderOf<Inputs>...>{add_input<false>(all, inputs)...}};
   return integral_of(Pointwise<0, Scalar, Scalar, HasSides, Own>{List<Own>(term)}, all);
 }
 
@@ -107,33 +89,24 @@ TermKind kind_of(const Pipeline& pipeline, const AnyTerm& term) {
       "V is that of the Field, and a template cannot deduce it from an Unknown<V>.");
   if constexpr (requires { term.integrand.check(pipeline.space()); })
     term.integrand.check(pipeline.space());
-  std::vector<Input> inputs;
-  std::apply([&](const auto&... each) { (detail::add_input(inputs, each), ...); }, term.inputs);
   TermKind kind = kind_of(pipeline, J, {!!all[0], !!all[1], !!all[2], !!all[3]}, term.measure,
-                          term.factor, inputs);
+                          term.factor, term.inputs);
   // A linear term has no derivative.
   if (J == Job::jacobian && all[kind.pair].takes == Takes::nothing) kind.pair = -1;
   return kind;
 }
 
 /// A term as the kernels of one pair have it. It adds its inputs to `inputs`.
-template <Job J, class U, int Pair, bool IsInterior, bool Own, class F, class... Inputs>
-auto point_term(const Term<Own, F, Inputs...>& term, bool is_active, std::vector<Input>& inputs) {
-  constexpr Usage usage = usage_of<J, U, Pair, Term<Own, F, Inputs...>>();
+template <Job J, class U, int Pair, bool IsInterior, bool Own, class F, class... Readers>
+auto point_term(const Term<Own, F, Readers...>& term, bool is_active, std::vector<Input>& inputs) {
+  constexpr Usage usage = usage_of<J, U, Pair, Term<Own, F, Readers...>>();
   if constexpr (Own != IsInterior || !usage ||
                 (J == Job::jacobian && usage.takes == Takes::nothing)) {
     return AbsentTerm();
   } else {
-    using Function = std::conditional_t<J == Job::functional, AsEntries<F>, F>;
-    const auto first = std::ssize(inputs);
-    const auto readers = std::apply(
-        [&](const Inputs&... each) {
-          return List<ReaderOf<Inputs>...>{detail::add_input(inputs, each)...};
-        },
-        term.inputs);
-    if (!is_active) std::fill(inputs.begin() + first, inputs.end(), HostFunction());
-    return PointTerm<usage.takes, usage.gives_flux, Function, ReaderOf<Inputs>...>{
-        Function{term.integrand}, readers, term.factor, is_active};
+    for (const Input& input : term.inputs) inputs.push_back(is_active ? input : Input());
+    return PointTerm<usage.takes, usage.gives_flux, F, Readers...>{term.integrand, term.readers,
+                                                                   term.factor, is_active};
   }
 }
 
@@ -154,8 +127,7 @@ void add_sums(Integrals& all, const Form<AllTerms...>& form, const std::vector<T
         continue;
       }
       inputs.clear();
-      for (int side = 0; side < Sum::solutions; ++side)
-        inputs.emplace_back(FieldInput{*solution, side});
+      for (int side = 0; side < Sum::solutions; ++side) inputs.push_back({*solution, side});
       auto own = kinds.begin();
       const auto sum = [&](const AllTerms&... terms) {
         return Sum{decltype(Sum::terms){

@@ -5,27 +5,25 @@
 #include <tenon/form/detail/domain.hpp>
 #include <tenon/form/detail/kernel_choice.hpp>
 #include <tenon/form/detail/rule.hpp>
+#include <tenon/form/point.hpp>
 #include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/parallel/detail/divisor.hpp>
 
 namespace tenon::detail {
-
-/// How a space's functions are carried from the reference cell into a cell.
-enum class Mapping { nodal, covariant, contravariant };
 
 /// A space's functions in one block of cells, at the rows of a rule.
 struct Basis {
   /// (row, function). With a Piola map, part k of column c is function 3 c + k.
   BasisTable table;
   /// For a Piola map, as in VectorBlock.
-  KernelView<const std::int16_t, 2> columns;
-  Mapping mapping = Mapping::nodal;
+  KernelView<const std::int16_t, 2> columns = {};
+  Family family = Family::lagrange;
   /// 1 for the outside of an interior facet.
   int side = 0;
   /// Those of one cell.
   DofLayout dofs;
 
-  TENON_INLINE bool is_nodal() const { return mapping == Mapping::nodal; }
+  TENON_INLINE bool is_nodal() const { return family <= Family::discontinuous; }
   /// Those of a function's value.
   TENON_INLINE int components() const { return is_nodal() ? dofs.components.count : 3; }
 };
@@ -49,9 +47,9 @@ struct Source {
 
   TENON_INLINE int size() const { return basis.dofs.nodes; }
   /// The mask tells a compiler that the other bits are constants.
-  TENON_INLINE Witness witness(Reads* reads) const {
-    constexpr Reads varying = Read::cell | Read::place;
-    return {reads, value_varies & varying, gradient_varies & varying};
+  TENON_INLINE Witness witness(Reads* reads, Reads of_value = 0, Reads of_gradient = 0) const {
+    return {reads, of_value | (value_varies & Read::varying),
+            of_gradient | (gradient_varies & Read::varying)};
   }
 };
 
@@ -74,7 +72,6 @@ struct CellLabels {
   int first_cell = 0;
   Index first_datum = 0;
 
-  TENON_INLINE int group_of(int cell) const { return groups.empty() ? group : groups(cell); }
   TENON_INLINE int index_of(int cell) const { return first_cell + order(cell); }
 };
 
@@ -166,6 +163,19 @@ struct Pass {
     if ((reads & (Read::not_linear | Read::no_component)) != 0)
       faults.report(
           cell, (reads & Read::not_linear) != 0 ? CellFault::not_linear : CellFault::no_component);
+  }
+};
+
+/// One point of one item.
+struct PassPoint {
+  const Pass& pass;
+  int item;
+  int cell;
+  int q;
+
+  TENON_INLINE Point point_at(const Vec3& x, const Vec3& normal, double size, Reads* reads) const {
+    const int group = pass.labels.groups.empty() ? pass.labels.group : pass.labels.groups(cell);
+    return {x, normal, size, group, pass.labels.index_of(cell), reads};
   }
 };
 

@@ -19,15 +19,32 @@ struct Samples {
   TENON_INLINE Index count() const { return values.extent(0); }
   TENON_INLINE Index width() const { return values.extent(2) - 1; }
   TENON_INLINE double weight(Index item, Index q) const { return values(item, q, width()); }
+  /// The integral of an entry over an item. The last entry gives the item's measure.
+  TENON_INLINE double integral(Index item, Index entry) const {
+    double sum = 0;
+    for (int q = 0; q < values.extent(1); ++q)
+      sum += weight(item, q) * (entry < width() ? values(item, q, entry) : 1);
+    return sum;
+  }
 };
 
 using UseSamples = std::function<void(const Piece&, const Samples&)>;
 
-/// What a matrix's integrand is taken to read, and where its kernels report anything more.
-struct Assumption {
-  Reads reads = Read::everything;
-  KernelView<Reads> surprises = {};
+/// One kernel, on the items of a piece from `first` on.
+struct Launch {
+  const Integral& integral;
+  const Piece& piece;
+  const Rule& rule;
+  KernelChoice kernel;
+  Index first;
+  /// As in Pass. Its first extent is the number of items, even if it is empty.
+  KernelView<double, 3> out;
 };
+
+/// The doubles in a sample of a Mat3.
+inline constexpr int sample_size = 10;
+/// Those in a workspace of samples. A host's stay in its cache; a GPU needs many to be busy.
+inline constexpr Index most_samples = runs_on_host<DefaultExec> ? Index{1} << 20 : Index{16} << 20;
 
 class Pipeline {
  public:
@@ -50,25 +67,24 @@ class Pipeline {
   /// or probes.
   void check(const Integral& integral, bool at_quadrature = true);
 
-  /// The kernel that gives a piece's element vectors or matrices.
-  KernelChoice kernel(const Integral& integral, const Piece& piece, Reads reads) const;
+  /// Takes each integrand to read what it does in its first cells. Unless the assembly
+  /// `may_repeat`, one that could read more in other cells is taken to read all.
+  void assume_reads(Integrals& all, bool may_repeat);
+  /// Notes what kernels have read beyond that, and returns whether they must run again.
+  bool take_surprises(Integrals& all);
+
+  void run(const Launch& launch);
 
   /// Sets `out`, which is (item, row, column), for the items from `first` on.
-  void elements(const Integral& integral, const Piece& piece, const Assumption& assumption,
-                Index first, const KernelView<double, 3>& out);
-
-  /// Calls `assemble` with what each integrand read in its first cells, and again as long as one
-  /// turns out to read more in others. Unless it `may_repeat`, the one call assumes all that could
-  /// be.
-  void with_assumptions(const Integrals& all, bool may_repeat,
-                        const std::function<void(const std::vector<Assumption>&)>& assemble);
+  void elements(const Integral& integral, const Piece& piece, Index first,
+                const KernelView<double, 3>& out);
 
   /// Calls `use` for runs of a piece's items, in order, through a bounded workspace. A point has
   /// `entries` doubles.
-  void at_points(const Integral& integral, const Piece& piece, const Rule& rule, int entries,
+  void at_points(const Integral& integral, const Piece& piece, const Rule& rule, Index entries,
                  const UseSamples& use);
   /// The same for the whole domain, at its quadrature points. It ends with `finish`.
-  void at_points(const Integral& integral, int entries, const UseSamples& use);
+  void at_points(const Integral& integral, Index entries, const UseSamples& use);
 
   CellLabels labels(const Measure& measure, const Piece& piece);
 
@@ -79,30 +95,6 @@ class Pipeline {
   Machine machine;
 
  private:
-  /// One kernel, on the items of a piece from `first` on.
-  struct Launch {
-    const Integral& integral;
-    const Piece& piece;
-    const Rule& rule;
-    KernelChoice kernel;
-    Index first;
-    /// As in Pass. Its first extent is the number of items, even if it is empty.
-    KernelView<double, 3> out;
-    KernelView<Reads> surprises = {};
-  };
-
-  Cells cells_of(const Launch& launch, int side, bool is_bent, int& gathered);
-  Basis basis_of(const Launch& launch, const Space& space, int side);
-  Source source_of(const Launch& launch, const FieldInput& input);
-  /// It also gives a source for each input.
-  Pass pass_of(const Launch& launch, std::vector<Source>& sources);
-  /// In runs, if a function of the host must first be called at their points.
-  void run(const Launch& launch);
-  void run_at_once(const Launch& launch);
-  Array<double*> call_host(const Launch& launch, const HostFunction& function);
-  /// Notes what kernels have read beyond the assumptions, and returns whether there was any.
-  bool take_surprises(std::vector<Assumption>& all);
-
   DefaultExec exec_;
   Space trial_;
   Space test_;
@@ -118,6 +110,9 @@ class Pipeline {
   Array<Reads*> surprises_;
   ErrorRecord<DefaultMemory> errors_;
 };
+
+/// The kernel that gives a piece's element vectors or matrices. It has no side effects.
+KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, const Piece& piece);
 
 /// At least `size` entries of `array`, which grows if it must, and then loses its values.
 template <class T>

@@ -13,6 +13,7 @@ struct Read {
   /// Something that may differ between cells, or also within one.
   static constexpr Reads cell = 1;
   static constexpr Reads place = 2;
+  static constexpr Reads varying = cell | place;
   static constexpr Reads test_value = 4;
   static constexpr Reads test_gradient = 8;
   static constexpr Reads trial_value = 16;

@@ -52,17 +52,16 @@ struct Axes {
 class Rule {
  public:
   /// Quadrature on the cell, or with one variant for each facet of a type, or each ordering of one.
-  static Rule on_cells(const CellBlock& block, int degree);
-  static Rule on_facets(const CellBlock& block, int degree, CellType facet, bool in_all_orderings);
+  Rule(const CellBlock& block, int degree, std::optional<CellType> facet, bool in_all_orderings);
   /// Places to sample at, which may lie where the Jacobian is 0.
-  static Rule at(const CellBlock& block, const std::vector<Position>& points, int variants);
+  Rule(const CellBlock& block, const std::vector<Position>& places);
 
   int size() const { return static_cast<int>(points.size()); }
   /// As Basis::table, and Cells::bending.
   BasisTable basis(const Space& space, int block) const;
-  BasisTable bending(const CellBlock& block) const;
-  /// For a rule on cells: as Pass::integrals, and Pass::axes.
-  KernelView<const double, 3> integrals(int test_order, int trial_order) const;
+  BasisTable bending() const;
+  /// For a rule on cells, and two of its nodal bases: as Pass::integrals, and Pass::axes.
+  KernelView<const double, 3> integrals(const BasisTable& test, const BasisTable& trial) const;
   const Axes& axes(int order) const;
 
   /// 0 for quadrature. For samples, the first of as many rows again, each a little nearer the
@@ -75,21 +74,21 @@ class Rule {
   KernelView<const Vec3> normals;
 
  private:
-  Rule(const CellBlock& block, std::vector<Position> rows, std::vector<double> weights);
+  /// Once there are rows.
+  void set_points(const std::vector<double>& weights);
 
   /// Both copy to the device, into an array that lasts as long as the rule.
   template <class T>
   KernelView<const T> keep(const char* label, const std::vector<T>& entries) const;
   BasisTable keep(const std::vector<double>& table, std::size_t rows, std::size_t parts = 1) const;
 
-  CellType type_;
+  CellBlock block_;
   int degree_ = 0;
   std::vector<Position> rows_;
-  std::vector<double> weights_;
   mutable std::vector<std::any> arrays_;
   mutable std::map<std::pair<Family, int>, BasisTable> bases_;
   mutable BasisTable bending_;
-  mutable std::map<std::pair<int, int>, KernelView<const double, 3>> integrals_;
+  mutable std::map<std::pair<int, int>, Array<double***>> integrals_;
   mutable std::map<int, Axes> axes_;
 };
 

@@ -67,15 +67,15 @@ struct Usage {
 template <class AnyTerm>
 struct Signature;
 
-template <bool IsInterior, class F, class... Inputs>
-struct Signature<Term<IsInterior, F, Inputs...>> {
+template <bool IsInterior, class F, class... Readers>
+struct Signature<Term<IsInterior, F, Readers...>> {
   /// With `auto` for a function, every kind of form would seem to fit.
   static constexpr bool has_auto_function() {
     using Any = AnyArgument<>;
     if constexpr (HasOperator<F>) {
-      return takes_auto<F, OnlyAuto, Any, AnyArgument<true, Inputs>...> ||
-             takes_auto<F, OnlyAuto, Any, Any, AnyArgument<true, Inputs>...> ||
-             takes_auto<F, AnyArgument<false>, OnlyAuto, Any, AnyArgument<true, Inputs>...>;
+      return takes_auto<F, OnlyAuto, Any, AnyArgument<true, Readers>...> ||
+             takes_auto<F, OnlyAuto, Any, Any, AnyArgument<true, Readers>...> ||
+             takes_auto<F, AnyArgument<false>, OnlyAuto, Any, AnyArgument<true, Readers>...>;
     } else {
       return false;
     }
@@ -104,7 +104,7 @@ struct Signature<Term<IsInterior, F, Inputs...>> {
   static constexpr bool returns =
       std::is_invocable_r_v<Result, const F&,
                             const std::conditional_t<IsInterior, Sides<Functions>, Functions>&...,
-                            const Point&, ValueOf<Inputs>...>;
+                            const Point&, typename Readers::Value...>;
 
   /// It fits if it takes the `Functions`, and then takes a Test<V> or gives the flux against one.
   template <Takes Kind, class V, class Real, class... Functions>
@@ -112,8 +112,8 @@ struct Signature<Term<IsInterior, F, Inputs...>> {
     if constexpr (returns<Real, Functions..., Test<V>>) {
       return {Kind};
     } else if constexpr (!IsInterior && returns<void, Functions...>) {
-      using Result =
-          std::invoke_result_t<const F&, const Functions&..., const Point&, ValueOf<Inputs>...>;
+      using Result = std::invoke_result_t<const F&, const Functions&..., const Point&,
+                                          typename Readers::Value...>;
       if (is_flux_for<std::remove_cvref_t<Result>, V, Real>) return {Kind, true};
     }
     return {};

@@ -11,6 +11,16 @@
 
 namespace tenon::detail {
 
+/// Calls `body(k)` for each k below `N`, unrolled, so that k is a constant. If `N` is 0, it is a
+/// loop up to `count`.
+template <int N, class Body>
+TENON_INLINE void repeat(const Body& body, int count = 0) {
+  TENON_UNROLL_ALWAYS
+  for (int k = 0; k < N; ++k) body(k);
+  TENON_NO_UNROLL
+  for (int k = 0; N == 0 && k < count; ++k) body(k);
+}
+
 /// The terms before it are the derivatives.
 inline constexpr int value_term = 3;
 

@@ -6,37 +6,29 @@
 namespace tenon::detail {
 
 /// One lane, as the `at` of inputs.hpp.
-struct LanePoint {
+struct LanePoint : PassPoint {
   const PointPack& pack;
-  KernelView<const InputPack> inputs;
-  FunctionSides own_sides;
+  std::span<const Source> sources = pack.sources;
   int lane;
 
+  LanePoint(const PointPack& all, int own)
+      : PassPoint{all.pass, all.item, all.cells.cell[own], all.q}, pack(all), lane(own) {}
+
   Point point(Reads* reads) const {
-    return {vec_of([&](int k) { return pack.x[k].lane[lane]; }),
-            vec_of([&](int k) { return pack.normal[k].lane[lane]; }),
-            pack.size.lane[lane],
-            pack.group[lane],
-            pack.cell[lane],
-            reads};
+    return point_at(vec_of([&](int k) { return pack.x[k].lane[lane]; }),
+                    vec_of([&](int k) { return pack.normal[k].lane[lane]; }), pack.size.lane[lane],
+                    reads);
   }
   template <class V>
   Terms<V> field(int input) const {
-    return terms_of<V>([&](int a, int c) { return inputs(input).terms[a][c].lane[lane]; });
+    return terms_of<V>([&](int a, int c) { return pack.fields(input)[3 * a + c].lane[lane]; });
   }
-  Witness witness(int input, Reads* reads) const {
-    return {reads, inputs(input).value_varies, inputs(input).gradient_varies};
-  }
-  double host_value(int input) const { return inputs(input).terms[0][0].lane[lane]; }
-  Index datum() const { return pack.datum[lane]; }
   static AlongXyz test_axes() { return {}; }
-  FunctionSides sides() const { return own_sides; }
 };
 
 /// Sets one lane of `row` to `factor` times the terms, or adds that.
 template <class V>
-void write_lane(const Terms<V>& terms, double factor, bool is_first, Pack (&row)[all_terms],
-                int lane) {
+void write_lane(const Terms<V>& terms, double factor, bool is_first, TermsPack& row, int lane) {
   TENON_UNROLL_ALWAYS
   for (int k = 0; k < basis_terms * component_count<V>; ++k) {
     const int a = k / component_count<V>;
@@ -49,8 +41,7 @@ void write_lane(const Terms<V>& terms, double factor, bool is_first, Pack (&row)
 /// A scalar's four unit directions are unrolled, so that the lanes can be vectorised. A vector's
 /// twelve make a loop, which the work that they share is moved out of.
 template <class U, class FluxOf>
-void write_tensor(const FluxOf& flux_of, double factor, bool is_first, const Joins& joins,
-                  PointPack& pack, int lane) {
+void write_tensor(const FluxOf& flux_of, double factor, bool is_first, PointPack& pack, int lane) {
   if constexpr (Number<U>) {
     TENON_UNROLL_ALWAYS
     for (int b = 0; b < basis_terms; ++b) {
@@ -59,9 +50,9 @@ void write_tensor(const FluxOf& flux_of, double factor, bool is_first, const Joi
     }
   } else {
     static constexpr double one_hot[2 * all_terms] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    const int end = 3 * joins.trial_end;
+    const int end = 3 * pack.pass.kernel.joins.trial_end;
     TENON_INDEPENDENT_LANES
-    for (int seed = 3 * joins.first; seed < end; ++seed) {
+    for (int seed = 3 * pack.pass.kernel.joins.first; seed < end; ++seed) {
       const auto unit =
           terms_of<U>([&](int a, int c) { return one_hot[all_terms + seed - 3 * a - c]; });
       write_lane(flux_of(unit), factor, is_first, pack.out[seed], lane);
@@ -74,8 +65,8 @@ TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const AnyPointwi
                                                                 PointPack& pack) {
   for (int lane = 0; lane < pack.lanes; ++lane) {
     if ((pack.reads[lane] & Read::maybe_not_linear) == 0) continue;
-    form.template each_term<Check::careful>(LanePoint{pack, pack.inputs, pack.sides, lane},
-                                            pack.reads[lane], [](const auto&... /*result*/) {});
+    form.template each_term<Check::careful>(LanePoint(pack, lane), pack.reads[lane],
+                                            [](const auto&... /*result*/) {});
   }
 }
 
@@ -83,9 +74,6 @@ TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const AnyPointwi
 /// computed once.
 template <class AnyPointwise>
 TENON_INLINE_CALLS void evaluate_lanes(const AnyPointwise form, PointPack& pack) {
-  const KernelView<const InputPack> inputs = pack.inputs;
-  const FunctionSides sides = pack.sides;
-  const Joins joins = pack.joins;
   const int lanes = pack.lanes;
   Reads all = 0;
   TENON_INDEPENDENT_LANES
@@ -93,15 +81,12 @@ TENON_INLINE_CALLS void evaluate_lanes(const AnyPointwise form, PointPack& pack)
     Reads reads = 0;
     const auto write = [&](const auto& result, double factor, bool is_first) {
       if constexpr (AnyPointwise::rank == 2) {
-        write_tensor<typename AnyPointwise::TrialValue>(result, factor, is_first, joins, pack,
-                                                        lane);
-      } else if constexpr (AnyPointwise::rank == 1) {
-        write_lane(result, factor, is_first, pack.out[0], lane);
+        write_tensor<typename AnyPointwise::TrialValue>(result, factor, is_first, pack, lane);
       } else {
-        write_lane(Terms<Vec3>{result}, factor, is_first, pack.out[0], lane);
+        write_lane(result, factor, is_first, pack.out[0], lane);
       }
     };
-    form.template each_term<Check::quick>(LanePoint{pack, inputs, sides, lane}, reads, write);
+    form.template each_term<Check::quick>(LanePoint(pack, lane), reads, write);
     pack.reads[lane] = reads;
     all |= reads;
   }

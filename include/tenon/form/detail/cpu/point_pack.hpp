@@ -2,6 +2,7 @@
 // on the integrand: one point in each of up to eight cells.
 #pragma once
 
+#include <span>
 #include <tenon/form/detail/stages/pointwise.hpp>
 
 namespace tenon::detail {
@@ -13,33 +14,34 @@ struct alignas(pack_width * sizeof(double)) Pack {
   double lane[pack_width];
 };
 
-struct InputPack {
-  /// (term, component), along x, y and z. A function of the host has the first.
-  Pack terms[basis_terms][3];
-  /// As in Source.
-  Reads value_varies;
-  Reads gradient_varies;
+struct PackCells {
+  int cell[pack_width];
 };
 
-/// A function's terms in one list: 3 × term + component.
+/// A function's terms along x, y and z, in one list: 3 × term + component.
 inline constexpr int all_terms = 3 * basis_terms;
+using TermsPack = std::array<Pack, all_terms>;
 
 struct PointPack {
-  /// The lanes that hold a point.
+  /// It leaves the large arrays unset.
+  PointPack(const Pass& own, std::span<const Source> all, const KernelView<TermsPack>& terms)
+      : pass(own), sources(all), fields(terms) {}
+
+  const Pass& pass;
+  std::span<const Source> sources;
+  /// By input.
+  KernelView<TermsPack> fields;
+  /// The lanes that hold a point. Only a pack of one lane has its item.
   int lanes = pack_width;
-  FunctionSides sides;
-  /// A tensor is wanted for these trial terms.
-  Joins joins;
-  KernelView<const InputPack> inputs;
+  int item = 0;
+  int q = 0;
+  PackCells cells;
   Pack x[3];
   Pack normal[3];
   Pack size;
-  Index datum[pack_width];
-  int group[pack_width];
-  int cell[pack_width];
 
-  /// The result, along x, y and z: (trial term, test term). A flux or a value has the first row.
-  Pack out[all_terms][all_terms];
+  /// The result, for each trial term. A flux or a value has the first.
+  TermsPack out[all_terms];
   Reads reads[pack_width];
 };
 

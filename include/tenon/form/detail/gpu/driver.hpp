@@ -7,15 +7,6 @@
 
 namespace tenon::detail {
 
-/// An integral's sources, as a kernel holds them.
-template <int N>
-struct SourceArray {
-  Source entries[N > 0 ? N : 1];
-
-  TENON_INLINE static constexpr int size() { return N; }
-  TENON_INLINE const Source& operator[](Index k) const { return entries[k]; }
-};
-
 /// A kernel takes as many registers as its largest part needs, so Driver::threads is compiled apart
 /// for each cell. This gives that cell's vertices, or 0 for Driver::teams.
 inline int thread_vertices(const KernelChoice& kernel) {
@@ -30,60 +21,49 @@ constexpr unsigned resident_threads(int vertices, int rank, bool has_vectors) {
   return vertices == 8 ? 384 : rank == 1 ? 768 : 512;
 }
 
-template <class AnyPointwise, class Sources>
-TENON_INLINE void run_portion(const FormTeam& team, const Sources& sources,
-                              const AnyPointwise& form, const Portion& portion) {
-  evaluate_points(team, sources, form, portion);
-  if constexpr (AnyPointwise::rank > 0) {
-    if (team.pass.out.empty()) return;
-    if constexpr (has_vectors<AnyPointwise>)
-      pull_piola<AnyPointwise::has_sides, AnyPointwise::rank>(team, portion);
-    team.sync();
-    if constexpr (AnyPointwise::rank == 1) {
-      contract_fluxes<typename AnyPointwise::TestValue, AnyPointwise::has_sides>(team, portion);
-    } else {
-      contract_tensors<AnyPointwise>(team, portion);
-    }
-  }
-}
-
 /// Driver::teams. Where an item's tensors do not fit in scratch, they go a Portion at a time.
-template <int N, class AnyPointwise, class Sources>
-requires(N == 0) TENON_INLINE
-    void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
+template <class AnyPointwise, class Sources>
+TENON_INLINE void run_phases(const FormTeam& team, const Sources& sources,
+                             const AnyPointwise& form) {
+  constexpr bool has_sides = AnyPointwise::has_sides;
   const Pass& pass = team.pass;
   const int points = pass.kernel.contraction == Contraction::reference ? 1 : pass.points;
-  gather_items<AnyPointwise::has_sides>(team, sources);
+  const auto wraps = [](int& first, int step, int end) {
+    first = first + step < end ? first + step : 0;
+    return first == 0;
+  };
+  gather_items<has_sides>(team, sources);
+  Portion portion;
   TENON_NO_UNROLL
-  for (Portion portion;;) {
-    portion.points = min(team.plan.points, points - portion.first_point);
-    run_portion(team, sources, form, portion);
-    const auto is_past = [](int& first, int step, int end) {
-      first = first + step < end ? first + step : 0;
-      return first == 0;
-    };
-    if (is_past(portion.first_point, team.plan.points, points) &&
-        is_past(portion.first_trial, team.plan.trials, pass.trial.components()) &&
-        is_past(portion.first_test, team.plan.tests, pass.test.components())) {
-      return;
-    }
+  do {
     team.sync();
-  }
+    portion.points = min(team.plan.points, points - portion.first_point);
+    evaluate_points(team, sources, form, portion);
+    if (AnyPointwise::rank == 0 || pass.out.empty()) continue;
+    if constexpr (has_vectors<AnyPointwise>)
+      pull_piola<has_sides, AnyPointwise::rank>(team, portion);
+    team.sync();
+    if constexpr (AnyPointwise::rank == 1)
+      contract_fluxes<typename AnyPointwise::TestValue, has_sides>(team, portion);
+    if constexpr (AnyPointwise::rank == 2) contract_tensors<AnyPointwise>(team, portion);
+  } while (!wraps(portion.first_point, team.plan.points, points) ||
+           !wraps(portion.first_trial, team.plan.trials, pass.trial.components()) ||
+           !wraps(portion.first_test, team.plan.tests, pass.test.components()));
 }
 
-/// Driver::threads, on cells of `N` vertices.
+/// `N` is as `thread_vertices` gives it.
 template <int N, class AnyPointwise, class Sources>
-requires(N > 0) TENON_INLINE
-    void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
-  team.share(team.items, [&](int k) {
-    ThreadCell<N, AnyPointwise::sources, Sources> cell(team.pass, sources, team.first + k);
-    if constexpr (AnyPointwise::rank == 1) {
-      cell_vector<N>(team, k, cell, form);
-    } else {
-      cell_matrix<N>(team, k, cell, form);
-    }
-  });
-  write_blocks(team);
+TENON_INLINE void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
+  if constexpr (N == 0) {
+    run_phases(team, sources, form);
+  } else {
+    team.share(team.items, [&](int k) {
+      ThreadCell<N, AnyPointwise::sources, Sources> at(team.pass, sources, team.first + k);
+      if constexpr (AnyPointwise::rank == 1) cell_vector<N>(team, k, at, form);
+      if constexpr (AnyPointwise::rank == 2) cell_matrix<N>(team, k, at, form);
+    });
+    write_blocks(team);
+  }
 }
 
 template <int N, class AnyPointwise, class Sources>

@@ -80,15 +80,15 @@ class FormTeam {
         .part(Index{first} * element_size(), Index{items} * element_size());
   }
 
-  /// Calls `body(k, test, trial)` for each entry and each of its sharers, which takes every
-  /// `plan.sharers`th item from k on. Adjacent threads take adjacent entries.
+  /// Calls `body(k, test, trial)` for each k in [0, count) and each entry of the plan, which is a
+  /// tile's first or an element's own. Adjacent threads take adjacent entries.
   template <class Body>
-  TENON_INLINE void share_entries(const Body& body) const {
+  TENON_INLINE void share_entries(int count, const Body& body) const {
     const auto dof = [](const DofLayout& dofs, const Split::Parts& parts) {
       return dofs.interleaved() ? LocalDof{parts.slow, parts.fast}
                                 : LocalDof{parts.fast, parts.slow};
     };
-    share(plan.by_task.size() * plan.sharers, [&](int task) {
+    share(plan.by_task.size() * count, [&](int task) {
       const Split::Parts own = plan.by_task(task);
       const Split::Parts entry = plan.by_column(own.fast);
       body(own.slow, dof(pass.test.dofs, plan.test_dofs(entry.slow)),

@@ -12,161 +12,102 @@ namespace tenon::detail {
 /// The side of a thread's Tile. A quadratic tetrahedron's block is four of them.
 inline constexpr int tile_side = 5;
 
-/// One item's functions in a Basis. Only a Piola map has parts and signs.
-template <bool MayHaveParts>
+/// `Count` functions of one item, for one thread: every `step`th node from the first, so that
+/// adjacent threads write adjacent entries. Past the last node it repeats that one, so there is no
+/// remainder loop. Only a Piola map has parts and signs.
+template <int Count, bool MayHaveParts, bool HasSides>
 struct ItemFunctions {
   const Basis& basis;
+  int first;
+  int step = divide_up(basis.dofs.nodes, Count);
   int cell;
   int first_row;
+  int functions[Count];
 
-  TENON_INLINE ItemFunctions(const Pass& pass, const Basis& own, const Items& items, int item,
-                             const Portion& portion)
-      : basis(own),
-        cell(items.cell(item)),
-        first_row(items.variant(item) * pass.points + portion.first_point) {}
-
-  TENON_INLINE bool has_parts() const { return MayHaveParts && !basis.is_nodal(); }
-  TENON_INLINE int parts() const { return has_parts() ? 3 : 1; }
-  /// The table's function for a node's first part.
-  TENON_INLINE int function(int node) const {
-    return has_parts() ? 3 * column_of(basis.columns(cell, node)) : node;
+  TENON_INLINE ItemFunctions(const FormTeam& team, const Portion& portion, const Basis& own, int k,
+                             int first_node)
+      : basis(own), first(first_node) {
+    const Items& items = team.pass.sides[HasSides ? basis.side : 0].items;
+    cell = items.cell(team.first + k);
+    first_row = items.variant(team.first + k) * team.pass.points + portion.first_point;
+    TENON_UNROLL
+    for (int i = 0; i < Count; ++i)
+      functions[i] = parts() > 1 ? 3 * column_of(basis.columns(cell, node(i))) : node(i);
   }
-  TENON_INLINE double sign(int node) const {
-    return has_parts() ? sign_of(basis.columns(cell, node)) : 1;
+
+  TENON_INLINE int parts() const { return MayHaveParts && !basis.is_nodal() ? 3 : 1; }
+  TENON_INLINE bool has(int i) const { return first + i * step < basis.dofs.nodes; }
+  TENON_INLINE int node(int i) const { return min(first + i * step, basis.dofs.nodes - 1); }
+  TENON_INLINE double sign(int i) const {
+    return parts() > 1 ? sign_of(basis.columns(cell, node(i))) : 1;
+  }
+  TENON_INLINE const Terms<double>& operator()(int point, int i, int part) const {
+    return basis.table(first_row + point, functions[i] + part);
   }
 };
 
-/// Sums that share their loads from scratch take two test nodes: one, and that this much later.
-TENON_INLINE int half_of(const DofLayout& dofs) { return divide_up(dofs.nodes, 2); }
-
-/// A thread takes two nodes of one item, with all their components.
+/// A thread takes two nodes of one item, with all their components, so they share their loads.
 template <class V, bool HasSides>
 TENON_INLINE void contract_fluxes(const FormTeam& team, const Portion& portion) {
-  const Pass& pass = team.pass;
-  const DofLayout& dofs = pass.test.dofs;
-  team.share_across_items(half_of(dofs), [&](int k, int node) {
+  const DofLayout& dofs = team.pass.test.dofs;
+  team.share_across_items(divide_up(dofs.nodes, 2), [&](int k, int node) {
     const KernelView<double> own = team.scratch(k);
-    const ItemFunctions<!Number<V>> tests(
-        pass, pass.test, pass.sides[HasSides ? pass.test.side : 0].items, team.first + k, portion);
-    const int nodes[] = {node, min(node + half_of(dofs), dofs.nodes - 1)};
-    const int functions[] = {tests.function(nodes[0]), tests.function(nodes[1])};
+    const ItemFunctions<2, !Number<V>, HasSides> tests(team, portion, team.pass.test, k, node);
     V sums[2] = {};
     for (int part = 0; part < tests.parts(); ++part) {
       for (int q = 0; q < portion.points; ++q) {
         const auto flux = terms_of<V>([&](int a, int c) {
           return c == 0 || c < dofs.components.count ? own(team.block(q, part + c, 0) + a) : 0;
         });
-        TENON_UNROLL
-        for (int i = 0; i < 2; ++i) {
-          const Terms<double> test = pass.test.table(tests.first_row + q, functions[i] + part);
-          integrate_flux(sums[i], test, flux);
-        }
+        for (int i = 0; i < 2; ++i) integrate_flux(sums[i], Terms(tests(q, i, part)), flux);
       }
     }
     TENON_UNROLL
     for (int e = 0; e < 2 * component_count<V>; ++e) {
-      const int i = e % 2;
-      const int c = e / 2;
-      if (c >= dofs.components.count || node + i * half_of(dofs) >= dofs.nodes) continue;
-      accumulate(team.elements()(k * dofs.size() + dofs.dof(nodes[i], c)),
-                 tests.sign(nodes[i]) * component(sums[i], c), portion.first_point == 0);
+      if (e / 2 >= dofs.components.count || !tests.has(e % 2)) continue;
+      accumulate(team.elements()(k * dofs.size() + dofs.dof(tests.node(e % 2), e / 2)),
+                 tests.sign(e % 2) * component(sums[e % 2], e / 2), portion.first_point == 0);
     }
     team.require_finite(k, inner(sums[0], V{}));
   });
 }
 
-/// One side of a tile: every `step`th node from the first, so that adjacent threads write adjacent
-/// entries. Past the last node it repeats that one, so there is no remainder loop.
-struct TileSide {
-  int step;
-  int component;
-  int first;
-  int functions[tile_side];
-
-  TENON_INLINE static int count(const DofLayout& dofs) {
-    return divide_up(dofs.nodes, tile_side) * dofs.components.count;
-  }
-
-  template <class Functions>
-  TENON_INLINE TileSide(const Functions& all, const Split::Parts& which)
-      : step(divide_up(all.basis.dofs.nodes, tile_side)), component(which.fast), first(which.slow) {
-    TENON_UNROLL
-    for (int i = 0; i < tile_side; ++i)
-      functions[i] = all.function(min(node(i), all.basis.dofs.nodes - 1));
-  }
-
-  TENON_INLINE int node(int i) const { return first + i * step; }
-  template <class Functions>
-  TENON_INLINE double sign(const Functions& all, int i) const {
-    return all.sign(min(node(i), all.basis.dofs.nodes - 1));
-  }
-};
-
-TENON_INLINE void write_tile(const FormTeam& team, int k, const TileSide& rows,
-                             const TileSide& columns, Tile<double, tile_side, tile_side>& tile,
-                             bool is_first) {
-  const DofLayout& test = team.pass.test.dofs;
-  const DofLayout& trial = team.pass.trial.dofs;
-  const KernelView<double> out = team.elements();
-  const int corner = k * team.element_size() + team.place_of({rows.first, rows.component},
-                                                             {columns.first, columns.component});
-  const int down = rows.step * test.node_stride() * trial.size();
-  const int across = columns.step * trial.node_stride();
-  const auto each_entry = [&](const auto& use) {
-    TENON_UNROLL
-    for (int e = 0; e < tile_side * tile_side; ++e) {
-      const int i = e / tile_side;
-      const int j = e % tile_side;
-      if (rows.node(i) < test.nodes && columns.node(j) < trial.nodes)
-        use(out(corner + i * down + j * across), tile.sums[i][j]);
-    }
-  };
-  if (!is_first) each_entry([](const double& entry, double& sum) { sum += entry; });
-  each_entry([](double& entry, const double& sum) { entry = sum; });
-}
-
 /// A thread takes one tile of one block.
 template <bool MayHaveParts, bool HasSides>
 TENON_INLINE void contract_tiles(const FormTeam& team, const Portion& portion) {
+  using Functions = ItemFunctions<tile_side, MayHaveParts, HasSides>;
   const Pass& pass = team.pass;
-  const TeamPlan& plan = team.plan;
-  team.share(team.items * plan.by_task.size(), [&](int task) {
-    const int k = plan.by_task(task).slow;
-    const Split::Parts place = plan.by_column(plan.by_task(task).fast);
-    const int item = team.first + k;
+  team.share_entries(team.items, [&](int k, const LocalDof& test, const LocalDof& trial) {
     const KernelView<double> own = team.scratch(k);
-    const ItemFunctions<MayHaveParts> tests(
-        pass, pass.test, pass.sides[HasSides ? pass.test.side : 0].items, item, portion);
-    const ItemFunctions<MayHaveParts> trials(
-        pass, pass.trial, pass.sides[HasSides ? pass.trial.side : 0].items, item, portion);
-    const TileSide rows(tests, plan.test_dofs(place.slow));
-    const TileSide columns(trials, plan.trial_dofs(place.fast));
+    const Functions rows(team, portion, pass.test, k, test.node);
+    const Functions columns(team, portion, pass.trial, k, trial.node);
     Tile<double, tile_side, tile_side> tile;
     TENON_NO_UNROLL
-    for (int pair = 0; pair < tests.parts() * trials.parts(); ++pair) {
-      const int test_part = trials.has_parts() ? pair / 3 : pair;
-      const int trial_part = trials.has_parts() ? pair % 3 : 0;
+    for (int pair = 0; pair < rows.parts() * columns.parts(); ++pair) {
+      const int test_part = columns.parts() > 1 ? pair / 3 : pair;
+      const int trial_part = columns.parts() > 1 ? pair % 3 : 0;
       TENON_NO_UNROLL
       for (int q = 0; q < portion.points; ++q) {
-        const int block = team.block(q, rows.component + test_part, columns.component + trial_part);
+        const int block = team.block(q, test.component + test_part, trial.component + trial_part);
         tile.add_point(
             pass.kernel.joins, [&](int entry) { return own(block + entry); },
-            [&](int i) -> const Terms<double>& {
-              return pass.test.table(tests.first_row + q, rows.functions[i] + test_part);
-            },
-            [&](int j) {
-              return pass.trial.table(trials.first_row + q, columns.functions[j] + trial_part);
-            });
+            [&](int i) -> const Terms<double>& { return rows(q, i, test_part); },
+            [&](int j) { return columns(q, j, trial_part); });
       }
     }
     team.require_finite(k, tile.sums[0][0]);
-    if (tests.has_parts() || trials.has_parts()) {
-      TENON_UNROLL
-      for (int e = 0; e < tile_side * tile_side; ++e)
-        tile.sums[e / tile_side][e % tile_side] *=
-            rows.sign(tests, e / tile_side) * columns.sign(trials, e % tile_side);
-    }
-    write_tile(team, k, rows, columns, tile, portion.first_point == 0);
+    if (rows.parts() * columns.parts() > 1)
+      tile.each([&](int i, int j, double& sum) { sum *= rows.sign(i) * columns.sign(j); });
+    const int corner = k * team.element_size() + team.place_of(test, trial);
+    const int down = rows.step * pass.test.dofs.node_stride() * pass.trial.dofs.size();
+    const int across = columns.step * pass.trial.dofs.node_stride();
+    const auto each_entry = [&, out = team.elements()](const auto& use) {
+      tile.each([&](int i, int j, double& sum) {
+        if (rows.has(i) && columns.has(j)) use(out(corner + i * down + j * across), sum);
+      });
+    };
+    if (portion.first_point > 0) each_entry([](const double& entry, double& sum) { sum += entry; });
+    each_entry([](double& entry, const double& sum) { entry = sum; });
   });
 }
 
@@ -176,30 +117,30 @@ TENON_INLINE void contract_uniform(const FormTeam& team) {
   const Pass& pass = team.pass;
   const Joins& joins = pass.kernel.joins;
   const KernelView<double> out = team.elements();
-  team.share_entries([&](int first_k, const LocalDof& test, const LocalDof& trial) {
-    const bool has_second = test.node + half_of(pass.test.dofs) < pass.test.dofs.nodes;
-    const LocalDof tests[] = {
-        test, {has_second ? test.node + half_of(pass.test.dofs) : test.node, test.component}};
-    const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
-    const int block = team.block(0, test.component, trial.component);
-    double integrals[2][Joins::most_entries] = {};
-    joins.each([&](int a, int b) {
-      TENON_UNROLL
-      for (int i = 0; i < 2; ++i)
-        integrals[i][Joins::entry(a, b)] =
-            pass.integrals(Joins::entry(a, b), tests[i].node, trial.node);
-    });
-    TENON_NO_UNROLL
-    for (int k = first_k; k < team.items; k += team.plan.sharers) {
-      double sums[2];
-      integrate_uniform(
-          joins, [&](int entry) { return team.scratch(k)(block + entry); },
-          [&](int i, int entry) { return integrals[i][entry]; }, sums);
-      out(k * team.element_size() + places[0]) = sums[0];
-      out(k * team.element_size() + places[1]) = sums[1];
-      team.require_finite(k, sums[0]);
-    }
-  });
+  team.share_entries(
+      team.plan.sharers, [&](int first_k, const LocalDof& test, const LocalDof& trial) {
+        const int second = test.node + divide_up(pass.test.dofs.nodes, 2);
+        const LocalDof tests[] = {
+            test, {second < pass.test.dofs.nodes ? second : test.node, test.component}};
+        const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
+        const int block = team.block(0, test.component, trial.component);
+        double integrals[2][Joins::most_entries] = {};
+        joins.each([&](int a, int b) {
+          for (int i = 0; i < 2; ++i)
+            integrals[i][Joins::entry(a, b)] =
+                pass.integrals(Joins::entry(a, b), tests[i].node, trial.node);
+        });
+        TENON_NO_UNROLL
+        for (int k = first_k; k < team.items; k += team.plan.sharers) {
+          double sums[2];
+          integrate_uniform(
+              joins, [&](int entry) { return team.scratch(k)(block + entry); },
+              [&](int i, int entry) { return integrals[i][entry]; }, sums);
+          out(k * team.element_size() + places[0]) = sums[0];
+          out(k * team.element_size() + places[1]) = sums[1];
+          team.require_finite(k, sums[0]);
+        }
+      });
 }
 
 /// Where a block of a trilinear hexahedron waits to be written: in the place of its own tensors.
@@ -207,16 +148,22 @@ TENON_INLINE int waiting_place(const FormTeam& team, int test, int trial, int i,
   return team.block(i, test, trial) + team.pass.kernel.joins.first_entry() + j;
 }
 
-TENON_INLINE void contract_trilinear_block(const FormTeam& team, int k, int test, int trial) {
+template <int N>
+TENON_INLINE void leave_block(const FormTeam& team, int k, int test, int trial,
+                              ModeMatrix<double, N>& matrix) {
   const KernelView<double> own = team.scratch(k);
-  ModeMatrix<double, 8> matrix;
-  matrix.add_gauss_points(team.pass.kernel.joins, [&](int q, int entry) {
-    return own(team.block(q, test, trial) + entry);
-  });
   matrix.finish([&](int i, int j, double value) {
     own(waiting_place(team, test, trial, i, j)) = value;
     if (i + j == 0) team.require_finite(k, value);
   });
+}
+
+TENON_INLINE void contract_trilinear(const FormTeam& team, int k, int test, int trial) {
+  ModeMatrix<double, 8> matrix;
+  matrix.add_gauss_points(team.pass.kernel.joins, [&](int q, int entry) {
+    return team.scratch(k)(team.block(q, test, trial) + entry);
+  });
+  leave_block(team, k, test, trial, matrix);
 }
 
 /// Writes the blocks that wait in scratch.
@@ -224,21 +171,17 @@ TENON_INLINE void write_blocks(const FormTeam& team) {
   team.sync();
   const KernelView<double> out = team.elements();
   const int step = team.plan.sharers;
-  team.share_entries([&](int k, const LocalDof& test, const LocalDof& trial) {
+  team.share_entries(step, [&](int k, const LocalDof& test, const LocalDof& trial) {
     const int from = waiting_place(team, test.component, trial.component, test.node, trial.node);
     const int to = team.place_of(test, trial);
-    const auto copy = [&]<int Count>(std::integral_constant<int, Count>) {
-      TENON_NO_UNROLL
-      for (; k + (Count - 1) * step < team.items; k += Count * step) {
-        double values[Count];
-        TENON_UNROLL
-        for (int i = 0; i < Count; ++i) values[i] = team.scratch(k + i * step)(from);
-        TENON_UNROLL
-        for (int i = 0; i < Count; ++i) out((k + i * step) * team.element_size() + to) = values[i];
-      }
-    };
-    copy(std::integral_constant<int, 4>());
-    copy(std::integral_constant<int, 1>());
+    TENON_NO_UNROLL
+    for (; k + 3 * step < team.items; k += 4 * step) {
+      double values[4];  // Their loads are in flight together.
+      for (int i = 0; i < 4; ++i) values[i] = team.scratch(k + i * step)(from);
+      for (int i = 0; i < 4; ++i) out((k + i * step) * team.element_size() + to) = values[i];
+    }
+    TENON_NO_UNROLL
+    for (; k < team.items; k += step) out(k * team.element_size() + to) = team.scratch(k)(from);
   });
 }
 
@@ -324,8 +267,7 @@ TENON_INLINE void contract_tensors(const FormTeam& team, const Portion& portion)
     if (contraction == Contraction::reference) return contract_uniform(team);
     if (contraction == Contraction::axes) return contract_axes(team, portion);
     team.share_across_items(team.plan.tests * team.plan.trials, [&](int k, int block) {
-      contract_trilinear_block(team, k, team.plan.by_trial(block).slow,
-                               team.plan.by_trial(block).fast);
+      contract_trilinear(team, k, team.plan.by_trial(block).slow, team.plan.by_trial(block).fast);
     });
     write_blocks(team);
   }

@@ -16,10 +16,8 @@ TENON_INLINE void gather_source(const FormTeam& team, const Source& source, cons
     const int cell = items.cell(team.first + k);
     const T first = gather<T>(source, cell, 0);
     T own[run];
-    TENON_UNROLL
     for (int i = 0; i < run; ++i)
       own[i] = gather<T>(source, cell, min(j * run + i, source.size() - 1));
-    TENON_UNROLL
     for (int i = 0; i < run; ++i) {
       const int node = j * run + i;
       if (node < source.size())
@@ -36,12 +34,9 @@ TENON_INLINE void gather_modes(const FormTeam& team, const Cells& cells) {
   team.share_across_items(3, [&](int k, int c) {
     const int cell = cells.items.cell(team.first + k);
     double modes[8];
-    TENON_UNROLL
     for (int v = 0; v < 8; ++v) modes[v] = source.values(3 * source.nodes(cell, v) + c);
-    TENON_UNROLL
     for (int v = 1; v < 8; ++v) modes[v] -= modes[0];
     to_modes(modes);
-    TENON_UNROLL
     for (int m = 0; m < 8; ++m) Gathered<Vec3, double>(team.scratch(k), source)(m, c) = modes[m];
   });
 }
@@ -65,29 +60,19 @@ TENON_INLINE void gather_items(const FormTeam& team, const Sources& sources) {
       gather_source<Vec3>(team, sources[k], items, true);
     }
   }
-  team.sync();
 }
 
 /// The output has each entry of the value, and then the weight.
-template <class AnyPointwise, class At>
-TENON_INLINE void write_value(const FormTeam& team, const AnyPointwise& form, const At& at, int k,
-                              int q) {
-  Mat3 sum;
-  Reads unused = 0;
-  form.template each_term<Check::both>(at, unused,
-                                       [&](const Mat3& value, double factor, bool is_first) {
-                                         sum = is_first ? factor * value : sum + factor * value;
-                                       });
-  const KernelView<double, 3>& out = team.pass.out;
+TENON_INLINE void write_value(const PassPoint& at, const Mat3& value, double weight) {
+  const KernelView<double, 3>& out = at.pass.out;
   if (out.empty()) return;
   const Index width = out.extent(2) - 1;
   double spoilt = 0;  // It stays 0 if all entries are finite.
-  TENON_UNROLL
   for (int e = 0; e < 9; ++e) {
-    if (e < width) spoilt += 0 * (out(team.first + k, q, e) = sum[e / 3][e % 3]);
+    if (e < width) spoilt += 0 * (out(at.item, at.q, e) = value[e / 3][e % 3]);
   }
-  out(team.first + k, q, width) = at.weight();
-  if (at.weight() != 0) team.require_finite(k, spoilt);
+  out(at.item, at.q, width) = weight;
+  if (weight != 0 && !isfinite(spoilt)) at.pass.faults.report(at.cell, CellFault::not_finite);
 }
 
 /// Stores the entries of one trial term `b` of the blocks, or those of a flux.
@@ -98,7 +83,6 @@ TENON_INLINE void store_column(const FormTeam& team, const Portion& portion, int
   const KernelView<double> own = team.scratch(k);
   const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
   const auto store = [&](int a) {
-    TENON_UNROLL
     for (int c = 0; c < component_count<V>; ++c) {
       const int place =
           first + c * team.plan.trials * team.plan.block_pitch + (IsFlux ? a : Joins::entry(a, b));
@@ -108,7 +92,6 @@ TENON_INLINE void store_column(const FormTeam& team, const Portion& portion, int
     }
   };
   if (IsFlux || joins.has_slopes()) {
-    TENON_UNROLL
     for (int a = 0; a < value_term; ++a) store(a);
   }
   if (IsFlux || joins.has_test(value_term)) store(value_term);
@@ -120,27 +103,22 @@ TENON_INLINE void evaluate_points(const FormTeam& team, const Sources& sources,
   constexpr int rank = AnyPointwise::rank;
   const Pass& pass = team.pass;
   team.share_across_items(portion.points, [&](int k, int point) {
-    const int q = portion.first_point + point;
-    const TeamPoint<AnyPointwise::has_sides, rank == 0, Sources> at(team, sources, k, q);
+    const TeamPoint<AnyPointwise::has_sides, rank == 0, Sources> at(team, sources, k,
+                                                                    portion.first_point + point);
+    const Joins& joins = pass.kernel.joins;
+    const auto store = [&](int trial, int b, const auto& column, bool is_first) {
+      if (rank == 1 || !Number<typename AnyPointwise::TrialValue> || joins.has_trial(b))
+        store_column<rank == 1>(team, portion, k, point, trial, b, column, is_first);
+    };
+    Reads reads = 0;
     if constexpr (rank == 0) {
-      write_value(team, form, at, k, q);
+      write_value(at, weighted_flux(form, at, 1, reads).slope, at.weight);
+    } else if constexpr (rank == 1) {
+      store(0, 0, weighted_flux(form, at, at.weight, reads), true);
     } else {
-      Reads reads = 0;
-      if constexpr (rank == 1) {
-        store_column<true>(team, portion, k, point, 0, 0,
-                           weighted_flux(form, at, at.weight(), reads), true);
-      } else {
-        const Joins& joins = pass.kernel.joins;
-        weighted_tensor(form, at, at.weight(), joins, portion.first_trial,
-                        portion.first_trial + team.plan.trials, reads,
-                        [&](int trial, int b, const auto& column, bool is_first) {
-                          if (!Number<typename AnyPointwise::TrialValue> || joins.has_trial(b))
-                            store_column<false>(team, portion, k, point, trial, b, column,
-                                                is_first);
-                        });
-      }
-      pass.note(at.cell(), reads);
+      weighted_tensor(form, at, at.weight, portion.first_trial, team.plan.trials, reads, store);
     }
+    pass.note(at.cell, reads);
   });
 }
 

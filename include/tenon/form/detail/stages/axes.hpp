@@ -48,12 +48,12 @@ TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_lay
 template <bool IsSquare, class Real, int N, class Plane>
 TENON_INLINE void sum_in_plane(const Axes& axes, int x, int y, const Plane& plane,
                                Real (&sums)[N][N]) {
+  constexpr bool unrolls_y = IsSquare && N == 3 && !runs_on_host<DefaultExec>;
   const int points = IsSquare ? N : static_cast<int>(axes.basis.extent(1));
   const auto basis = axes.basis.reshape(2, points, N);
   TENON_UNROLL_ALWAYS
   for (int k = 0; k < N * N; ++k) sums[k / N][k % N] = 0;
-  TENON_NO_UNROLL
-  for (int qy = 0; qy < points; ++qy) {
+  const auto add_line = [&](int qy) {
     // What multiplies the test functions' values along y, and their slopes.
     Real lines[2][N] = {};
     const auto add_point = [&](int qx) {
@@ -70,18 +70,17 @@ TENON_INLINE void sum_in_plane(const Axes& axes, int x, int y, const Plane& plan
         lines[1][i] += test(0) * flux[1];
       }
     };
-    if constexpr (IsSquare) {
-      TENON_UNROLL_ALWAYS
-      for (int qx = 0; qx < N; ++qx) add_point(qx);
-    } else {
-      for (int qx = 0; qx < points; ++qx) add_point(qx);
-    }
+    repeat<IsSquare ? N : 0>(add_point, points);
     TENON_UNROLL_ALWAYS
     for (int k = 0; k < N * N; ++k) {
-      Real& sum = sums[k / N][k % N];
-      sum = sum + basis(0, qy, k / N) * lines[0][k % N] + basis(1, qy, k / N) * lines[1][k % N];
+      const auto test = [&](int i) {
+        return unrolls_y ? axes.fixed[i][qy][k / N] : basis(i, qy, k / N);
+      };
+      sums[k / N][k % N] =
+          sums[k / N][k % N] + test(0) * lines[0][k % N] + test(1) * lines[1][k % N];
     }
-  }
+  };
+  repeat<unrolls_y ? N : 0>(add_line, points);
 }
 
 }  // namespace tenon::detail

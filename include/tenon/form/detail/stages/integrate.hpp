@@ -21,6 +21,14 @@ template <class Real, int Rows, int Columns>
 struct Tile {
   Real sums[Rows][Columns] = {};
 
+  /// Calls `use(row, column, sum)` for each entry.
+  template <class Use>
+  TENON_INLINE void each(const Use& use) {
+    TENON_UNROLL_ALWAYS
+    for (int k = 0; k < Rows * Columns; ++k)
+      use(k / Columns, k % Columns, sums[k / Columns][k % Columns]);
+  }
+
   /// Adds one point. `test(row)` and `trial(column)` give the Terms of the tile's functions.
   template <class Tensor, class TestTerms, class TrialTerms>
   TENON_INLINE void add_point(const Joins& joins, const Tensor& tensor, const TestTerms& test,
@@ -43,9 +51,7 @@ struct Tile {
       } else {
         add_entry(value_term, true);
       }
-      TENON_UNROLL_ALWAYS
-      for (int k = 0; k < Rows * Columns; ++k)
-        sums[k / Columns][k % Columns] += test(k / Columns)[a] * flux[k % Columns];
+      each([&](int i, int j, Real& sum) { sum += test(i)[a] * flux[j]; });
     };
     if (joins.has_slopes()) {
       TENON_UNROLL_ALWAYS

@@ -7,10 +7,9 @@ namespace tenon::detail {
 
 /// The terms along the reference axes, at one row of a nodal basis. `values` is as Gathered.
 template <class T, class Values>
-TENON_INLINE Terms<T> interpolate(const Values& values, const BasisTable& table, int nodes,
-                                  int row) {
+TENON_INLINE Terms<T> interpolate(const Values& values, const BasisTable& table, int row) {
   Terms<T> sum{{}, values(0)};
-  for (int n = 1; n < nodes; ++n) {
+  for (int n = 1; n < table.functions; ++n) {
     const Terms<double> basis = table(row, n);
     const T value = values(n);
     TENON_UNROLL_ALWAYS

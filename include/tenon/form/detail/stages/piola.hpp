@@ -15,10 +15,8 @@ TENON_INLINE Terms<Vec3> interpolate_parts(const KernelView<double>& values, con
   for (int n = 0; n < basis.dofs.nodes; ++n) {
     const int code = basis.columns(cell, n);
     const double value = sign_of(code) * values(n);
-    TENON_UNROLL
     for (int k = 0; k < 3; ++k) {
       const Terms<double> part = basis.table(row, 3 * column_of(code) + k);
-      TENON_UNROLL
       for (int a = 0; a < basis_terms; ++a) sum[a][k] += value * part[a];
     }
   }
@@ -30,12 +28,12 @@ class PiolaMap {
  public:
   /// `change(axis)` is the derivative of the three tangents along a reference axis.
   template <class Change>
-  TENON_INLINE PiolaMap(Mapping mapping, const Geometry<double>& geometry, bool is_bent,
+  TENON_INLINE PiolaMap(Family family, const Geometry<double>& geometry, bool is_bent,
                         const Change& change) {
     const auto& tangent = geometry.frame.tangent;
     const Mat3 tangents{{tangent[0], tangent[1], tangent[2]}};
     const Mat3& gradient = geometry.gradient;
-    const bool is_flux = mapping == Mapping::contravariant;
+    const bool is_flux = family == Family::raviart_thomas;
     images_ = is_flux ? (1 / geometry.ratio) * tangents : gradient;
     TENON_NO_UNROLL
     for (int a = 0; a < (is_bent ? 3 : 0); ++a) {

@@ -5,38 +5,12 @@
 #pragma once
 
 #include <tenon/form/detail/inputs.hpp>
+#include <tenon/form/detail/pass.hpp>
 #include <tenon/form/detail/stages/linearity.hpp>
 #include <tenon/form/detail/stages/pull_back.hpp>
 #include <tenon/form/flux.hpp>
 
 namespace tenon::detail {
-
-/// A tuple that a kernel can hold.
-template <class... All>
-struct List {
-  static constexpr int sources = 0;
-};
-template <class First, class... Rest>
-struct List<First, Rest...> {
-  static constexpr int sources = (First::sources + ... + Rest::sources);
-
-  First first;
-  List<Rest...> rest;
-
-  explicit List(const First& own, const Rest&... others) : first(own), rest{others...} {}
-};
-
-/// Calls `use` with the `values`, and then with what each reader gives, from source `Input` on.
-template <int Input, class... Readers, class At, class Use, class... Values>
-TENON_INLINE void read_inputs(const List<Readers...>& readers, const At& at, Reads* reads,
-                              const Use& use, const Values&... values) {
-  if constexpr (sizeof...(Readers) == 0) {
-    use(values...);
-  } else {
-    read_inputs<Input + decltype(readers.first)::sources>(readers.rest, at, reads, use, values...,
-                                                          readers.first(at, Input, reads));
-  }
-}
 
 /// What an integrand takes before its Test. With `absent`, the term has no part in a kernel.
 enum class Takes { absent, nothing, trial, unknown };
@@ -60,12 +34,10 @@ struct AbsentTerm {
   static constexpr int sources = 0;
 };
 
-/// Where the functions of an integral lie, and how many components the test function has.
-struct FunctionSides {
-  int test = 0;
-  int trial = 0;
-  int test_components = 1;
-};
+/// A value, as the first entries of some slopes.
+TENON_INLINE Terms<Vec3> as_terms(const Mat3& value) { return {value}; }
+TENON_INLINE Terms<Vec3> as_terms(const Vec3& value) { return as_terms(Mat3{{value, {}, {}}}); }
+TENON_INLINE Terms<Vec3> as_terms(double value) { return as_terms(Vec3{{value, 0, 0}}); }
 
 /// The sum of some terms at one point. It gives a value if `Rank` is 0, a flux if it is 1, and a
 /// tensor if it is 2. `U` and `V` are the types of the trial and test functions' values.
@@ -86,8 +58,8 @@ struct Pointwise {
 
   List<PointTerms...> terms;
 
-  /// Calls `use(result, factor, is_first)` for each active term. The result is a Mat3 that starts
-  /// with the value, or the flux's Terms, or a function from a trial function's Terms to those.
+  /// Calls `use(result, factor, is_first)` for each active term. The result is the Terms of a value
+  /// or a flux, or a function from a trial function's Terms to those of a flux.
   template <Check Which, class At, class Use>
   TENON_INLINE void each_term(const At& at, Reads& reads, const Use& use) const {
     bool is_first = true;
@@ -107,12 +79,8 @@ struct Pointwise {
         Reads* const seen = Rank == 0 ? nullptr : &reads;
         read_inputs<Input>(list.first.readers, at, seen, [&](const auto&... inputs) {
           const Point p = at.point(seen);
-          const auto call = [&]([[maybe_unused]] const auto&... functions) {
-            if constexpr (Rank == 0) {
-              return list.first.integrand(at, p, inputs...);
-            } else {
-              return list.first.integrand(functions..., p, inputs...);
-            }
+          const auto call = [&](const auto&... functions) {
+            return list.first.integrand(functions..., p, inputs...);
           };
           evaluate<Which, First::takes, First::gives_flux>(
               call, at, reads, [&](const auto& result) { use(result, list.first.factor); });
@@ -138,27 +106,20 @@ struct Pointwise {
   template <Takes Kind, class At>
   TENON_INLINE static auto solution(const At& at, const Terms<U> (&known)[2],
                                     const Terms<U>& direction, Reads& reads) {
-    const auto on_side = [&](int side) {
-      Witness witness = at.witness(side, &reads);
-      witness.of_value |= Read::trial_value;
-      witness.of_gradient |= Read::trial_gradient;
+    return on_sides<IsInterior>([&](int side) {
+      const Witness witness =
+          at.sources[side].witness(&reads, Read::trial_value, Read::trial_gradient);
       if constexpr (Kind == Takes::trial) {
         return argument<Role::trial>(known[side], witness);
       } else {
         using Seeded = std::conditional_t<Number<U>, Dual, Vec3Of<Dual>>;
-        const bool is_seeded = !IsInterior || side == at.sides().trial;
-        return argument<Role::trial>(terms_of<Seeded>([&](int a, int c) {
-                                       return Dual(component(known[side][a], c),
-                                                   is_seeded ? component(direction[a], c) : 0);
-                                     }),
-                                     witness);
+        const bool is_seeded = !IsInterior || side == at.pass.trial.side;
+        const auto entry = [&](int a, int c) {
+          return Dual(component(known[side][a], c), is_seeded ? component(direction[a], c) : 0);
+        };
+        return argument<Role::trial>(terms_of<Seeded>(entry), witness);
       }
-    };
-    if constexpr (IsInterior) {
-      return Sides<decltype(on_side(0))>{on_side(0), on_side(1)};
-    } else {
-      return on_side(0);
-    }
+    });
   }
 
   template <bool IsDerivative>
@@ -201,7 +162,8 @@ struct Pointwise {
           if (d != c || (a == value_term) != (b == value_term)) return 0.0;
           return a == value_term ? 1.0 : entry_of(at.test_axes(), a, b);
         });
-        return part_of<IsDerivative>(call(u..., place<Role::test>(test, at.sides().test, witness)));
+        return part_of<IsDerivative>(
+            call(u..., place<Role::test>(test, at.pass.test.side, witness)));
       });
       // An integrand may return NaN before it reads its Test, and that must reach the element.
       if (own == 0 && component(terms.value, 0) != 0) own = Read::test_value | Read::test_gradient;
@@ -245,35 +207,34 @@ struct Pointwise {
                                     const Function&... u) {
     if constexpr (ChecksTest) {
       reads |= check_linearity<Which, false>([&](double /*trial*/, double test) {
-        return number_at<false>(call, at.sides().test, test, u...);
+        return number_at<false>(call, at.pass.test.side, test, u...);
       });
     }
     if constexpr (Which != Check::careful) {
       const Terms<V> flux = flux_at<GivesFlux, false>(call, at, reads, u...);
-      reads |= check_components(flux.value, at.sides().test_components);
+      reads |= check_components(flux.value, at.pass.test.components());
       use(flux);
     }
   }
 
   template <Check Which, Takes Kind, bool GivesFlux, class Call, class At, class Use>
   TENON_INLINE static void evaluate(const Call& call, const At& at, Reads& reads, const Use& use) {
-    [[maybe_unused]] const FunctionSides sides = at.sides();
     if constexpr (Kind == Takes::trial) {
       reads |= check_linearity<Which, true>([&](double trial, double test) {
         return number_at<GivesFlux>(
-            call, sides.test, test,
-            place<Role::trial>(mixed_terms<U>(true, trial), sides.trial, {}));
+            call, at.pass.test.side, test,
+            place<Role::trial>(mixed_terms<U>(true, trial), at.pass.trial.side, {}));
       });
     }
     if constexpr (Rank == 0) {
-      use(call());
+      use(as_terms(call()));
     } else if constexpr (Kind == Takes::nothing) {
       use_flux<Which, !GivesFlux, GivesFlux>(call, at, reads, use);
     } else if constexpr (Rank == 2 && Kind == Takes::trial) {
       const Witness witness{&reads, Read::trial_value, Read::trial_gradient};
       use([&](const Terms<U>& direction) {
-        return flux_at<GivesFlux, false>(call, at, reads,
-                                         place<Role::trial>(direction, sides.trial, witness));
+        return flux_at<GivesFlux, false>(
+            call, at, reads, place<Role::trial>(direction, at.pass.trial.side, witness));
       });
     } else {
       const Terms<U> known[] = {at.template field<U>(0),
