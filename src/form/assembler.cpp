@@ -9,6 +9,11 @@ namespace tenon {
 namespace detail {
 namespace {
 
+bool has_interior(const Integrals& all) {
+  return std::any_of(all.begin(), all.end(),
+                     [](const auto& own) { return own.measure.is_interior; });
+}
+
 void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupling,
                 const KernelView<double>& values, Update update) {
   const DefaultExec& exec = state.pipeline.exec();
@@ -38,17 +43,14 @@ void zero_block(const AssemblerState& state, const MatrixRows& matrix) {
       });
 }
 
-void add_vector(AssemblerState& state, const Integral& integral, const Vector& vector,
-                Update update) {
+void add_vector(AssemblerState& state, const Integral& integral, const Vector& out, Update update) {
   const Domain& domain = state.pipeline.domain(integral.measure);
-  const VectorScatter& scatter = state.scatter(integral.measure);
+  const auto& [restriction, vectors] = state.scatter(integral.measure);
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
-    const KernelView all = scatter.element_vectors[k];
-    state.pipeline.elements(integral, domain.pieces[k], 0,
-                            all.reshape(all.extent(0), all.extent(1), 1));
+    const auto own = KernelView(vectors[k]).reshape(vectors[k].extent(0), vectors[k].extent(1), 1);
+    state.pipeline.elements(integral, domain.pieces[k], 0, own);
   }
-  assemble_vector(state.pipeline.exec(), scatter.restriction, scatter.element_vectors, vector,
-                  update);
+  assemble_vector(state.pipeline.exec(), restriction, vectors, out, update);
 }
 
 }  // namespace
@@ -98,9 +100,8 @@ Vector Assembler::make_vector() const {
 }
 
 void Assembler::check_space(const char* what, const Space& on) const {
-  if (!detail::is_same_space(trial_space(), on)) {
+  if (!detail::is_same_space(trial_space(), on))
     detail::fail("Assembler: ", what, " is not on the assembler's space");
-  }
 }
 
 void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) {
@@ -108,12 +109,9 @@ void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) 
   const Coupling coupling = data_->graphs->coupling_of(matrix);
   const auto values = detail::checked_values(
       exec(), "Assembler", detail::data_of(data_->graphs->plan(coupling)), matrix);
-  for (const auto& integral : all) {
-    data_->pipeline.check(integral);
-    if (!integral.measure.is_interior || coupling == Coupling::facets) continue;
+  if (detail::has_interior(all) && coupling != Coupling::facets)
     detail::fail(
         "Assembler: an interior integral needs a matrix from make_matrix(Coupling::facets)");
-  }
   detail::require_whole_sum(exec(), matrix, update);
   const bool overwrites = update == Update::overwrite;
   data_->pipeline.assume_reads(all, overwrites);
@@ -131,15 +129,11 @@ void Assembler::sum(const MatrixFree& matrix, const detail::Integrals& all, Upda
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
   check_space("the matrix-free operator", matrix.space());
   make_matrix_free();  // It throws for spaces that have none.
-  for (const auto& integral : all) {
-    data_->pipeline.check(integral);
-    if (integral.measure.is_interior)
-      detail::fail(
-          "Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
-  }
+  if (detail::has_interior(all))
+    detail::fail("Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
   detail::fence(exec(), "tenon::MatrixFree::release");
-  if (update == Update::overwrite) matrix.data_->terms.clear();
-  for (const auto& integral : all) matrix.data_->terms.emplace_back(data_->pipeline, integral);
+  if (update == Update::overwrite) matrix.data_->clear();
+  for (const auto& integral : all) matrix.data_->emplace_back(data_->pipeline, integral);
 }
 
 void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update update) {
@@ -147,7 +141,6 @@ void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update u
   detail::checked_vector<double, DefaultExec>("Assembler", detail::data_of(space().restriction()),
                                               vector);
   for (const auto& integral : all) {
-    data_->pipeline.check(integral);
     for (const auto& input : integral.inputs) {
       if (!input.field || input.field->values.data() != vector.data()) continue;
       detail::fail("Assembler: the vector '", vector.label(), "' is both the output and an input");

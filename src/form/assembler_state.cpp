@@ -20,28 +20,15 @@ Batches plan_workspace(const DefaultExec& exec, const PlanData<DefaultMemory>& p
 }
 
 /// A plan that has only its graph.
-AssemblyPlan<std::int64_t> graph_of(const PlanData<DefaultMemory>& plan) {
-  PlanData<DefaultMemory> bare{plan.machine,
-                               {},
-                               {},
-                               plan.num_columns,
-                               plan.format,
-                               plan.row_map,
-                               plan.row_map_owner,
-                               plan.nonzeros,
-                               plan.own_entries,
-                               plan.entries_address};
-  bare.rows.dofs = plan.rows.dofs;
-  return AssemblyPlan<std::int64_t>(bare);
+AssemblyPlan<std::int64_t> graph_of(PlanData<DefaultMemory> plan) {
+  plan.rows.dofs = std::exchange(plan.rows, {}).dofs;
+  plan.columns = {};
+  plan.slot_words = {};
+  plan.classes = {};
+  return AssemblyPlan<std::int64_t>(plan);
 }
 
 }  // namespace
-
-Graphs::Graphs(const DefaultExec& instance, std::vector<Space> trial_spaces,
-               std::vector<Space> test_spaces)
-    : exec(instance), trials(std::move(trial_spaces)), tests(std::move(test_spaces)) {
-  require_one_mesh(trials[0], tests[0]);
-}
 
 const AssemblyPlan<std::int64_t>& Graphs::plan(Coupling coupling) {
   if (!plans_.contains(coupling)) {
@@ -57,18 +44,10 @@ const AssemblyPlan<std::int64_t>& Graphs::plan(Coupling coupling) {
 }
 
 Coupling Graphs::coupling_of(const Matrix& matrix) const {
-  const auto wide = plans_.find(Coupling::facets);
-  return wide != plans_.end() && data_of(wide->second).row_map.data() == matrix.graph.row_map.data()
-             ? Coupling::facets
-             : Coupling::cells;
+  if (!plans_.contains(Coupling::facets)) return Coupling::cells;
+  const void* const wide = data_of(plans_.at(Coupling::facets)).row_map.data();
+  return wide == matrix.graph.row_map.data() ? Coupling::facets : Coupling::cells;
 }
-
-AssemblerState::AssemblerState(std::shared_ptr<Graphs> shared, int test_field, int trial_field,
-                               std::optional<int> degree)
-    : graphs(std::move(shared)),
-      row(test_field),
-      column(trial_field),
-      pipeline(graphs->exec, graphs->trials[column], graphs->tests[row], degree) {}
 
 const VectorScatter& AssemblerState::scatter(const Measure& measure) {
   const Domain& domain = pipeline.domain(measure);

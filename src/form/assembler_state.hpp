@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tenon/form/assembler.hpp>
-#include <tenon/form/detail/pipeline.hpp>
 #include <tenon/sparse/batched_fill.hpp>
 
 #include "field_set.hpp"
@@ -14,8 +13,10 @@ using Batches = BatchesData<double, DefaultMemory>;
 /// The graphs of the matrices between some fields. The assemblers of their blocks share them.
 class Graphs {
  public:
-  Graphs(const DefaultExec& instance, std::vector<Space> trial_spaces,
-         std::vector<Space> test_spaces);
+  Graphs(const DefaultExec& instance, FieldSet trial_spaces, FieldSet test_spaces)
+      : exec(instance), trials(std::move(trial_spaces)), tests(std::move(test_spaces)) {
+    require_one_mesh(trials[0], tests[0]);
+  }
 
   const DefaultExec exec;
   const FieldSet trials;
@@ -33,8 +34,11 @@ class Graphs {
 
 struct AssemblerState {
   /// For the block in one row and one column of the graphs' fields.
-  AssemblerState(std::shared_ptr<Graphs> shared, int test_field, int trial_field,
-                 std::optional<int> degree);
+  AssemblerState(std::shared_ptr<Graphs> shared, int test, int trial, std::optional<int> degree)
+      : graphs(std::move(shared)),
+        row(test),
+        column(trial),
+        pipeline(graphs->exec, graphs->trials[column], graphs->tests[row], degree) {}
 
   std::shared_ptr<Graphs> graphs;
   int row;

@@ -51,8 +51,7 @@ Matrix BlockAssembler::make_matrix(Coupling coupling) const {
 
 Vector BlockAssembler::make_vector() const {
   const detail::Graphs& graphs = *blocks_[0].data_->graphs;
-  Vector vector = detail::zeros<double*>(graphs.exec, "tenon::vector",
-                                         graphs.tests.offset(graphs.tests.size()));
+  Vector vector = detail::zeros<double*>(graphs.exec, "tenon::vector", graphs.tests.num_dofs());
   detail::fence(graphs.exec, "tenon::BlockAssembler::make_vector");
   return vector;
 }
@@ -66,13 +65,13 @@ Assembler& BlockAssembler::block(int row, int column) {
 Vector BlockAssembler::part(const Vector& vector, int field) const {
   const detail::FieldSet& fields = blocks_[0].data_->graphs->tests;
   check_field(field);
-  detail::check_vectors("BlockAssembler::part", fields.offset(fields.size()), {vector});
+  detail::check_vectors("BlockAssembler::part", fields.num_dofs(), {vector});
   return Kokkos::subview(vector, std::pair(fields.offset(field), fields.offset(field + 1)));
 }
 
 Constraints BlockAssembler::join(const std::vector<std::pair<int, Constraints>>& by_field) const {
   const detail::Graphs& graphs = *blocks_[0].data_->graphs;
-  Constraints whole(graphs.exec, graphs.tests.offset(graphs.tests.size()));
+  Constraints whole(graphs.exec, graphs.tests.num_dofs());
   for (const auto& [field, constraints] : by_field) {
     check_field(field);
     if (constraints.num_dofs() != graphs.tests[field].num_dofs()) {

@@ -1,5 +1,4 @@
 #include <map>
-#include <span>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
@@ -7,32 +6,6 @@
 
 namespace tenon::detail {
 namespace {
-
-/// By cell of one block, in the space's order: the number of the first group that holds it, or
-/// `none`.
-Array<int*> first_among(const Space& space, std::size_t block, std::span<const Group> groups,
-                        int none) {
-  const DefaultExec exec;
-  const KernelView order = data_of(space).cell_order[block];
-  const auto painted = allocate<int*>(exec, "tenon::form::groups", order.size());
-  auto ordered = allocate<int*>(exec, "tenon::form::groups", order.size());
-  const KernelView from = painted;
-  const KernelView to = ordered;
-  Kokkos::deep_copy(exec, painted, none);
-  for (Index k = std::ssize(groups) - 1; k >= 0; --k) {
-    if (block >= groups[k].cells.size()) continue;
-    const KernelView members = groups[k].cells[block];
-    const int number = groups[k].number;
-    launch_for(
-        "tenon::form::paint_cells", range(exec, members.size()),
-        KOKKOS_LAMBDA(Index i) { from(members(i)) = number; });
-  }
-  launch_for(
-      "tenon::form::reorder_cells", range(exec, to.size()),
-      KOKKOS_LAMBDA(Index i) { to(i) = from(order(i)); });
-  fence(exec, "tenon::form::reorder_cells");
-  return ordered;
-}
 
 /// Where a group's facet lies.
 struct Side {
@@ -117,13 +90,14 @@ std::vector<Piece> facets_of(const Space& space, const Group& group) {
   }
   for (std::size_t k = 0; k < pieces.size(); ++k) {
     std::sort(found[k].begin(), found[k].end());
-    const auto list = [&](int std::pair<int, int>::*part) {
-      std::vector<int> all;
-      for (const auto& item : found[k]) all.push_back(item.*part);
-      return to_device<int*>(exec, "tenon::form::facets", all, all.size());
-    };
-    pieces[k] = {pieces[k].block, std::ssize(found[k]), list(&std::pair<int, int>::first),
-                 list(&std::pair<int, int>::second), pieces[k].facet};
+    std::vector<int> lists[2];
+    for (const auto& [cell, variant] : found[k]) {
+      lists[0].push_back(cell);
+      lists[1].push_back(variant);
+    }
+    pieces[k].size = std::ssize(found[k]);
+    pieces[k].cells = to_device<int*>(exec, "tenon::form::cells", lists[0], pieces[k].size);
+    pieces[k].variants = to_device<int*>(exec, "tenon::form::facets", lists[1], pieces[k].size);
   }
   return pieces;
 }
@@ -137,6 +111,29 @@ Domain all_cells(const Space& space) {
   return domain;
 }
 
+Array<int*> first_group(const Space& space, int block, std::span<const Group> groups, int none) {
+  const DefaultExec exec;
+  const KernelView order = data_of(space).cell_order[block];
+  const auto painted = allocate<int*>(exec, "tenon::form::groups", order.size());
+  auto ordered = allocate<int*>(exec, "tenon::form::groups", order.size());
+  const KernelView from = painted;
+  const KernelView to = ordered;
+  Kokkos::deep_copy(exec, painted, none);
+  for (Index k = std::ssize(groups) - 1; k >= 0; --k) {
+    if (block >= std::ssize(groups[k].cells)) continue;
+    const KernelView members = groups[k].cells[block];
+    const int number = groups[k].number;
+    launch_for(
+        "tenon::form::paint_cells", range(exec, members.size()),
+        KOKKOS_LAMBDA(Index i) { from(members(i)) = number; });
+  }
+  launch_for(
+      "tenon::form::reorder_cells", range(exec, to.size()),
+      KOKKOS_LAMBDA(Index i) { to(i) = from(order(i)); });
+  fence(exec, "tenon::form::reorder_cells");
+  return ordered;
+}
+
 Domain domain_of(const Space& space, const Group& group) {
   const int dim = space.mesh().dim();
   if (group.dim == dim - 1) return {facets_of(space, group), true, group.number};
@@ -147,17 +144,13 @@ Domain domain_of(const Space& space, const Group& group) {
   Domain domain{{}, false, group.number};
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
     const int none = ~group.number;
-    const auto array = first_among(space, b, {&group, 1}, none);
+    const auto array = first_group(space, b, {&group, 1}, none);
     const KernelView numbers = array;
     const auto cells = list_where(
         DefaultExec(), numbers.size(), KOKKOS_LAMBDA(Index i) { return numbers(i) != none; });
     domain.pieces.push_back({b, std::ssize(cells), cells});
   }
   return domain;
-}
-
-Array<int*> first_groups(const Space& space, int block) {
-  return first_among(space, block, space.mesh().groups(), 0);
 }
 
 }  // namespace tenon::detail

@@ -11,11 +11,10 @@ struct TablePart {
   DofLayout local;
   DofLayout global;
 
-  /// A field on its own goes `by_nodes`. It keeps its components apart, which makes its plan
-  /// smaller.
+  /// A field on its own goes `by_nodes`, with its components apart, which makes its plan smaller.
   TablePart(const Space& space, const Piece& piece, int first, bool by_nodes)
       : nodes(data_of(space).numbering.nodes[piece.block]),
-        items(piece, 0),
+        items(piece.items()),
         offset(first),
         local{static_cast<int>(nodes.extent(1)),
               by_nodes ? Components{} : space.element().components},
@@ -43,8 +42,6 @@ Array<int**> table_of(const std::vector<TablePart>& parts, Index items) {
 }
 
 }  // namespace
-
-bool is_same_space(const Space& a, const Space& b) { return name_of(a) == name_of(b); }
 
 void require_one_mesh(const Space& a, const Space& b) {
   if (name_of(a.mesh()) != name_of(b.mesh()))
@@ -85,7 +82,7 @@ ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains, i
 
 VectorScatter::VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain,
                              int side)
-    : restriction(FieldSet({space}).restriction({domain}, 0, side)) {
+    : restriction(FieldSet(std::vector{space}).restriction({domain}, 0, side)) {
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
     element_vectors.push_back(allocate<double**>(exec, "tenon::form::element_vectors",
                                                  domain.pieces[k].size,

@@ -5,16 +5,16 @@
 
 namespace tenon::detail {
 
-/// The spaces of a matrix's rows, or of its columns. Each one's dofs follow those of the one
-/// before.
+/// The spaces of a matrix's rows, or of its columns. Their dofs are numbered one after another.
 class FieldSet {
  public:
   /// Throws unless they are on one mesh, and their dofs can be counted.
-  explicit FieldSet(std::vector<Space> spaces);
+  FieldSet(std::vector<Space> spaces);
 
   int size() const { return static_cast<int>(spaces_.size()); }
   const Space& operator[](int field) const { return spaces_[field]; }
-  /// A field's first dof. After the last field, the number of dofs.
+  int num_dofs() const { return offsets_.back(); }
+  /// A field's first dof.
   int offset(int field) const { return offsets_[field]; }
 
   /// To the dofs of each item of the domains: field by field, and the inside before the outside. Or
@@ -37,7 +37,7 @@ struct VectorScatter {
 };
 
 /// Whether two spaces number the same functions alike.
-bool is_same_space(const Space& a, const Space& b);
+inline bool is_same_space(const Space& a, const Space& b) { return name_of(a) == name_of(b); }
 
 /// Throws unless they have the same cells and seams.
 void require_one_mesh(const Space& a, const Space& b);

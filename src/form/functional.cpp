@@ -28,7 +28,7 @@ double weighted_sum(Pipeline& pipeline, const Piece& piece, const Samples& sampl
   const KernelView<const int> owners = part != nullptr ? part->device_owners : Indices();
   const int rank = part != nullptr ? part->ranks.rank : 0;
   const Piece& beyond = piece.side(piece.outside ? 1 : 0);
-  const Items items[] = {samples.items, {beyond, samples.first}};
+  const Items items[] = {samples.items, beyond.items(samples.items.first)};
   const CellLabels labels[] = {pipeline.labels({}, piece), pipeline.labels({}, beyond)};
   const auto array = allocate<double*>(pipeline.exec(), "tenon::form::item_sums", samples.count());
   const KernelView sums = array;
@@ -47,7 +47,6 @@ double weighted_sum(Pipeline& pipeline, const Piece& piece, const Samples& sampl
 
 double sum_functionals(Pipeline& pipeline, const Integrals& all) {
   const ProfilingRegion region("tenon::Assembler::integrate");
-  for (const Integral& integral : all) pipeline.check(integral);
   double total = 0;
   for (const Integral& integral : all) {
     pipeline.at_points(integral, 2, [&](const Piece& piece, const Samples& samples) {

@@ -46,7 +46,7 @@ Piece pair_with(const Space& space, const Piece& kind, bool is_all,
       fail(space.mesh().source(), before,
            entry_on_host(exec, space.cells()[kind.block].numbers, *cell), after);
   };
-  const Items listed(kind, 0);
+  const Items listed = kind.items();
   const Index each = neighbours.extent(1);
   const auto place = KOKKOS_LAMBDA(Index i) {
     return is_all ? i : listed.cell(i) * each + listed.variant(i);
@@ -108,29 +108,29 @@ Domain interior_facets(const Space& space, const Domain* among) {
 }  // namespace detail
 
 FaceRestriction face_restriction(const Space& space) {
+  using namespace detail;
   const DefaultExec exec;
-  const detail::Domain domain = detail::interior_facets(space);
-  FaceRestriction faces{detail::FieldSet({space}).restriction({domain}), {}, {}};
-  for (const detail::Piece& piece : domain.pieces) {
+  const Domain domain = interior_facets(space);
+  FaceRestriction faces{FieldSet(std::vector{space}).restriction({domain}), {}, {}};
+  for (const Piece& piece : domain.pieces) {
     const CellBlock& block = space.cells()[piece.block];
-    const int first = detail::run_of(block.type, *piece.facet).first;
-    const auto marks = detail::zeros<std::uint8_t**>(exec, "tenon::faces::chosen", block.size(),
-                                                     detail::facets(block.type).size());
+    const int first = run_of(block.type, *piece.facet).first;
+    const auto marks = zeros<std::uint8_t**>(exec, "tenon::faces::chosen", block.size(),
+                                             facets(block.type).size());
     const KernelView chosen = marks;
-    const KernelView cells = faces.cells.emplace_back(
-        detail::allocate<int**>(exec, "tenon::faces::cells", piece.size, 2));
+    const KernelView cells =
+        faces.cells.emplace_back(allocate<int**>(exec, "tenon::faces::cells", piece.size, 2));
     for (const int side : {0, 1}) {
-      const detail::Items items(piece.side(side), 0);
-      const KernelView order = detail::data_of(space).cell_order[piece.side(side).block];
-      const int before =
-          detail::data_of(space.restriction()).blocks[piece.side(side).block].first_element;
-      detail::launch_for(
-          "tenon::form::number_sides", detail::range(exec, piece.size), KOKKOS_LAMBDA(Index i) {
+      const Items items = piece.side(side).items();
+      const KernelView order = data_of(space).cell_order[piece.side(side).block];
+      const int before = data_of(space.restriction()).blocks[piece.side(side).block].first_element;
+      launch_for(
+          "tenon::form::number_sides", range(exec, piece.size), KOKKOS_LAMBDA(Index i) {
             cells(i, side) = before + order(items.cell(i));
             if (side == 0) chosen(items.cell(i), first + items.variant(i)) = 1;
           });
     }
-    faces.facets.push_back(detail::list_facets(block, chosen).at(first == 0 ? 0 : 1));
+    faces.facets.push_back(list_facets(block, chosen).at(first == 0 ? 0 : 1));
   }
   return faces;
 }

@@ -19,10 +19,9 @@ KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, c
   const Element& test = pipeline.space().element();
   const Element& trial = is_matrix ? pipeline.trial_space().element() : test;
   const Needs needs(integral.inputs);
-  if (piece.facet || !test.is_nodal() || !trial.is_nodal() || needs.has_piola_field ||
-      needs.calls_host) {
+  const bool has_piola = !test.is_nodal() || !trial.is_nodal() || needs.has_piola_field;
+  if (piece.facet || has_piola || needs.calls_host)
     return choice(Driver::teams, Contraction::tables);
-  }
 
   const CellBlock& block = pipeline.space().cells()[piece.block];
   const bool on_gpu = pipeline.machine.lane_loops;
@@ -36,10 +35,9 @@ KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, c
   // Of the closed forms, teams have only a hexahedron's matrix. That is for the rule of 8 points.
   if (order == 1 && block.type == CellType::tetrahedron && closed != Driver::teams)
     return choice(closed, Contraction::linear);
-  if (order == 1 && block.type == CellType::hexahedron &&
-      (is_matrix ? axis_points == 2 : closed != Driver::teams)) {
+  const bool has_closed = is_matrix ? axis_points == 2 : closed != Driver::teams;
+  if (order == 1 && block.type == CellType::hexahedron && has_closed)
     return choice(closed, Contraction::trilinear);
-  }
   if (!is_matrix) return choice(shared, Contraction::tables);
   if (is_affine(block) && (integral.reads & Read::place) == 0)
     return choice(shared, Contraction::reference);

@@ -2,8 +2,6 @@
 #include <tenon/form/detail/make_integrals.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 
-#include "drivers.hpp"
-
 namespace tenon::detail {
 namespace {
 
@@ -21,11 +19,8 @@ struct LaunchSide {
         block(pipeline.space().cells()[piece.block]) {}
 
   Basis basis_of(const Space& space) const {
-    Basis basis{rule.basis(space, piece.block),
-                {},
-                space.element().family,
-                side,
-                data_of(space.restriction()).local_dofs(piece.block)};
+    const DofLayout dofs = data_of(space.restriction()).local_dofs(piece.block);
+    Basis basis{rule.basis(space, piece.block), {}, space.element().family, side, dofs};
     if (!basis.is_nodal()) basis.columns = data_of(space).vector_blocks[piece.block].columns;
     return basis;
   }
@@ -85,7 +80,7 @@ Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& erro
                    pass.nudged_rows == 0 && !is_bent;
   for (int side = 0; side < (pass.has_outside ? 2 : 1); ++side) {
     const LaunchSide own = on(side);
-    pass.sides[side] = {Items(own.piece, first), placed(own.source_of(space.mesh().coordinates())),
+    pass.sides[side] = {own.piece.items(first), placed(own.source_of(space.mesh().coordinates())),
                         is_bent && !is_affine(own.block) ? own.rule.bending() : BasisTable(),
                         num_vertices(own.block.type)};
   }
@@ -98,16 +93,11 @@ Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& erro
   return pass;
 }
 
-/// All that a Point holds, as the entries of a value.
-struct PointAsEntries {
-  KOKKOS_FUNCTION Mat3 operator()(const Point& p) const {
-    return {{p.x(), p.normal(), {{p.cell_size(), 1.0 * p.group(), 1.0 * p.cell()}}}};
-  }
-};
-
 /// The function's values, by (item, point).
 Array<double*> call_host(Pipeline& pipeline, const Launch& launch, const Input& input) {
-  Integral places = integral_of_values<true>(PointAsEntries());
+  Integral places = integral_of_values<true>(KOKKOS_LAMBDA(const Point& p) {
+    return Mat3{{p.x(), p.normal(), {{p.cell_size(), 1.0 * p.group(), 1.0 * p.cell()}}}};
+  });
   places.measure = launch.integral.measure;
   const auto array = allocate<double***>(pipeline.exec(), "tenon::form::host_points",
                                          launch.out.extent(0), launch.rule.size(), sample_size);

@@ -28,20 +28,23 @@ const char* describe_pairs(Job job, const std::array<bool, 4>& fits) {
 
 }  // namespace
 
-TermKind kind_of(const Pipeline& pipeline, Job job, const std::array<bool, 4>& fits,
-                 Measure measure, double factor, std::span<const Input> inputs) {
+TermKind kind_of(Pipeline& pipeline, Job job, const std::array<bool, 4>& fits, Measure measure,
+                 double factor, const std::vector<Input>& inputs) {
   if (!std::isfinite(factor)) fail("Assembler: a form's factor is ", factor, "; it must be finite");
   measure.degree = pipeline.degree(measure.degree, inputs);
   const Space& test = pipeline.space();
   const Space& trial = pipeline.trial_space();
   const bool are_alike = trial.element().value_size() == test.element().value_size();
   for (const int pair : {0, 3, 2, 1}) {
-    const bool suits_test = has_values_of(pair / 2 == 1, test);
+    const bool is_trial_vector = (pair & 1) != 0;
+    const bool is_test_vector = (pair & 2) != 0;
+    bool suits = job == Job::functional || has_values_of(is_test_vector, test);
+    if (job == Job::matrix) suits &= has_values_of(is_trial_vector, trial);
     // A solution has been checked as a Field, which also settles a test function like it.
-    const bool suits = job >= Job::residual ? suits_test || (pair % 3 == 0 && are_alike)
-                       : job == Job::matrix ? suits_test && has_values_of(pair % 2 == 1, trial)
-                                            : suits_test || job == Job::functional;
-    if (fits[pair] && suits) return {pair, measure};
+    if (job >= Job::residual) suits |= is_trial_vector == is_test_vector && are_alike;
+    if (!fits[pair] || !suits) continue;
+    pipeline.check({.measure = measure, .inputs = inputs});
+    return {pair, measure};
   }
   fail("Assembler: the integrand takes ", describe_pairs(job, fits), ", but the ",
        are_alike ? "" : "trial space has " + describe_values(trial) + " and the test ",

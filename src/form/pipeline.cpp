@@ -37,7 +37,7 @@ Pipeline::Pipeline(const DefaultExec& exec, const Space& trial, const Space& tes
       degree_(degree),
       errors_(exec) {
   for (const Piece& piece : domain().pieces) {
-    groups_.push_back(first_groups(test, piece.block));
+    groups_.push_back(first_group(test, piece.block, test.mesh().groups(), 0));
     rule({}, piece);
   }
 }
@@ -85,9 +85,8 @@ void Pipeline::check(const Integral& integral, bool at_quadrature) {
            at_quadrature ? "on facets" : "at probes; take its cell_means");
     }
     for (const CellBlock& block : test_.cells()) {
-      if (make_quadrature(block.type, data->degree).points ==
-          make_quadrature(block.type, degree).points)
-        continue;
+      const auto points = [&](int own) { return make_quadrature(block.type, own).points; };
+      if (points(data->degree) == points(degree)) continue;
       fail(subject, "was made for ", describe_rule(block.type, data->degree), ", but the form has ",
            describe_rule(block.type, degree));
     }
@@ -98,10 +97,9 @@ CellLabels Pipeline::labels(const Measure& measure, const Piece& piece) {
   const std::optional<int> group = domain(measure).group;
   CellLabels result{{}, data_of(test_).cell_order[piece.block], group.value_or(0)};
   if (!group) result.groups = groups_[piece.block];
-  for (int b = 0; b < piece.block; ++b) {
-    result.first_cell += test_.cells()[b].size();
+  result.first_cell = data_of(test_.restriction()).blocks[piece.block].first_element;
+  for (int b = 0; b < piece.block; ++b)
     result.first_datum += Index{test_.cells()[b].size()} * rule(measure, {b}).size();
-  }
   return result;
 }
 
@@ -114,13 +112,10 @@ void Pipeline::elements(const Integral& integral, const Piece& piece, Index firs
 void Pipeline::assume_reads(Integrals& all, bool may_repeat) {
   const auto words = at_least(exec_, surprises_, "tenon::form::surprises", std::ssize(all));
   Kokkos::deep_copy(exec_, surprises_, 0);
+  const bool has_piola = !test_.element().is_nodal() || !trial_.element().is_nodal();
   for (Index k = 0; k < std::ssize(all); ++k) {
-    // A Piola map mixes values and slopes, and a function of the host may be slow or count its
-    // calls.
-    if (all[k].measure.is_interior || Needs(all[k].inputs).calls_host ||
-        !test_.element().is_nodal() || !trial_.element().is_nodal()) {
-      continue;
-    }
+    // A Piola map mixes values and slopes. A function of the host may be slow, or count its calls.
+    if (all[k].measure.is_interior || has_piola || Needs(all[k].inputs).calls_host) continue;
     all[k].surprises = words.part(k, 1);
     for (const Piece& piece : domain(all[k].measure).pieces) {
       const KernelView<double, 3> none("tenon::form::none", nullptr, min(piece.size, Index{1}), 0,
@@ -154,7 +149,7 @@ void Pipeline::at_points(const Integral& integral, const Piece& piece, const Rul
     const Index count = min(most, piece.size - first);
     const auto out = memory.part(0, count * each).reshape(count, rule.size(), entries);
     run({integral, piece, rule, {}, first, out});
-    use(piece, {Items(piece, first), first, out});
+    use(piece, {piece.items(first), out});
   }
 }
 

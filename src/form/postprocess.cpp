@@ -13,8 +13,9 @@ KOKKOS_INLINE_FUNCTION double share_of(double weight) { return weight == 0 ? 0x1
 /// in one more column.
 void add_at_nodes(const DefaultExec& exec, const Samples& samples, const RestrictionView& map,
                   const BlockShape& block, const KernelView<double, 2>& sums) {
-  const int begin = block.position(static_cast<int>(samples.first), 0);
-  const int end = block.position(static_cast<int>(samples.first + samples.count()), 0);
+  const auto first = static_cast<int>(samples.items.first);
+  const int begin = block.position(first, 0);
+  const int end = block.position(first + static_cast<int>(samples.count()), 0);
   launch_for(
       "tenon::form::add_at_nodes", range(exec, end - begin), KOKKOS_LAMBDA(Index i) {
         const int node = map.nodes(begin + i);
@@ -22,44 +23,13 @@ void add_at_nodes(const DefaultExec& exec, const Samples& samples, const Restric
         int k = first_at_least(map.positions, run.begin, run.end, begin);
         if (map.positions(k) != begin + i) return;
         for (; k < run.end && map.positions(k) < end; ++k) {
-          const Index item = block.element(map.positions(k)) - samples.first;
+          const Index item = block.element(map.positions(k)) - first;
           const int q = block.local_node(map.positions(k));
           for (int e = 0; e <= samples.width(); ++e)
-            sums(node, e) += share_of(samples.weight(item, q)) *
-                             (e < samples.width() ? samples.values(item, q, e) : 1);
+            sums(node, e) += share_of(samples.weight(item, q)) * samples(item, q, e);
         }
       });
 }
-
-void divide(const DefaultExec& exec, const KernelView<const double, 2>& sums,
-            const KernelView<double, 2>& means) {
-  launch_for(
-      "tenon::form::divide", range(exec, means.extent(0)), KOKKOS_LAMBDA(Index row) {
-        for (int k = 0; k < means.extent(1); ++k)
-          means(row, k) = sums(row, k) / sums(row, means.extent(1));
-      });
-}
-
-void average_cells(const DefaultExec& exec, const Samples& samples, const CellLabels& labels,
-                   const KernelView<double, 2>& by_cell) {
-  launch_for(
-      "tenon::form::cell_means", range(exec, samples.count()), KOKKOS_LAMBDA(Index item) {
-        const int cell = labels.index_of(samples.items.cell(item));
-        for (int k = 0; k < samples.width(); ++k)
-          by_cell(cell, k) = samples.integral(item, k) / samples.integral(item, samples.width());
-      });
-}
-
-/// Gives a cell's row of `means`, wherever in it the point is.
-struct CellMean {
-  KernelView<const double, 2> means;
-
-  KOKKOS_FUNCTION Mat3 operator()(const Point& p) const {
-    Mat3 entries;
-    for (int k = 0; k < means.extent(1); ++k) entries[k / 3][k % 3] = means(p.cell(), k);
-    return entries;
-  }
-};
 
 /// The integral's values, summed over the cells of all ranks that hold `x`, and then their count.
 std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
@@ -97,36 +67,52 @@ void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<doubl
   integral.measure.degree = pipeline.degree(Needs(integral.inputs).data_degree, integral.inputs);
   pipeline.check(integral);
   const auto average = [&](const Piece& piece, const Samples& samples) {
-    average_cells(pipeline.exec(), samples, pipeline.labels(integral.measure, piece), by_cell);
+    const CellLabels labels = pipeline.labels(integral.measure, piece);
+    launch_for(
+        "tenon::form::cell_means", range(pipeline.exec(), samples.count()),
+        KOKKOS_LAMBDA(Index item) {
+          const double measure = samples.integral(item, samples.width());
+          for (int k = 0; k < samples.width(); ++k)
+            by_cell(labels.index_of(samples.items.cell(item)), k) =
+                samples.integral(item, k) / measure;
+        });
   };
   pipeline.at_points(integral, by_cell.extent(1) + 1, average);
 }
 
 void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node) {
   const ProfilingRegion region("tenon::recover");
-  Array<double**> means;
+  const DefaultExec& exec = pipeline.exec();
+  const Space& space = pipeline.space();
+  const Index width = by_node.extent(1);
+  Array<double**> by_cell;
   if (Needs(integral.inputs).data_degree) {
-    means = allocate<double**>(pipeline.exec(), "tenon::form::cell_means",
-                               pipeline.space().mesh().num_cells(), by_node.extent(1));
+    by_cell = allocate<double**>(exec, "tenon::form::cell_means", space.mesh().num_cells(), width);
+    const KernelView means = by_cell;
     mean_in_cells(pipeline, integral, means);
-    integral = integral_of_values(CellMean{means});
+    integral = integral_of_values(KOKKOS_LAMBDA(const Point& p) {
+      Mat3 entries;
+      for (int k = 0; k < width; ++k) entries[k / 3][k % 3] = means(p.cell(), k);
+      return entries;
+    });
   }
   pipeline.check(integral, false);
-  const Space& space = pipeline.space();
   const auto& map = data_of(space.restriction());
-  const Index entries = by_node.extent(1) + 1;
-  const auto sums =
-      zeros<double**>(pipeline.exec(), "tenon::form::sums", by_node.extent(0), entries);
+  const auto array = zeros<double**>(exec, "tenon::form::sums", by_node.extent(0), width + 1);
+  const KernelView sums = array;
   const auto add = [&](const Piece& piece, const Samples& samples) {
-    add_at_nodes(pipeline.exec(), samples, RestrictionView(map), map.blocks[piece.block], sums);
+    add_at_nodes(exec, samples, RestrictionView(map), map.blocks[piece.block], sums);
   };
   for (const Piece& piece : pipeline.domain().pieces) {
     const CellBlock& block = space.cells()[piece.block];
     const Rule rule(block, data_of(space).numbering.layout.positions(block.type));
-    pipeline.at_points(integral, piece, rule, entries, add);
-    fence(pipeline.exec(), "tenon::form::release_rule");
+    pipeline.at_points(integral, piece, rule, width + 1, add);
+    fence(exec, "tenon::form::release_rule");
   }
-  divide(pipeline.exec(), sums, by_node);
+  launch_for(
+      "tenon::form::divide", range(exec, by_node.extent(0)), KOKKOS_LAMBDA(Index node) {
+        for (int k = 0; k < width; ++k) by_node(node, k) = sums(node, k) / sums(node, width);
+      });
   pipeline.finish();
 }
 

@@ -31,14 +31,15 @@ enum class Coupling { cells, facets };
 /// arguments throw an Error before the output changes. A cell that is tangled, or whose integrand
 /// is not finite, throws too, and leaves the output to be assembled again.
 class Assembler {
+  using Job = detail::Job;
+
  public:
   /// The rule is exact to `quadrature_degree`, from 0 to 30. Without one, a term takes the rule of
   /// its point data, or else twice the highest order among the space, its inputs and the geometry.
   Assembler(const DefaultExec& exec, const Space& space,
             std::optional<int> quadrature_degree = std::nullopt);
 
-  /// For matrices with a column for each dof of `trial`, and a row for each of `test`. Both are on
-  /// one mesh.
+  /// For two spaces on one mesh: a column for each dof of `trial`, and a row for each of `test`.
   Assembler(const DefaultExec& exec, const Space& trial, const Space& test,
             std::optional<int> quadrature_degree = std::nullopt);
 
@@ -58,41 +59,36 @@ class Assembler {
   /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, integrals<detail::Job::matrix>(form), update);
+    sum(matrix, integrals<Job::matrix>(form), update);
   }
   template <class AnyForm>
   void assemble(const MatrixFree& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, integrals<detail::Job::matrix>(form), update);
+    sum(matrix, integrals<Job::matrix>(form), update);
   }
 
   /// A linear form: `(Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Vector& vector, const AnyForm& form, Update update = Update::overwrite) {
-    sum(vector, integrals<detail::Job::vector>(form), update);
+    sum(vector, integrals<Job::vector>(form), update);
   }
 
   /// A functional: `(Point p, inputs...)`.
   template <class AnyForm>
   double integrate(const AnyForm& form) {
-    return detail::sum_functionals(detail::pipeline_of(*this),
-                                   integrals<detail::Job::functional>(form));
+    return detail::sum_functionals(detail::pipeline_of(*this), integrals<Job::functional>(form));
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
   /// bilinear and linear terms.
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
-    check_space("the unknown field", u.space());
-    sum(residual, integrals<detail::Job::residual, V>(form, &detail::data_of(u)),
-        Update::overwrite);
+    sum(residual, integrals<Job::residual, V>(form, &detail::data_of(u)), Update::overwrite);
   }
 
   /// Its derivative by `u`, by automatic differentiation, into a Matrix or a MatrixFree.
   template <class AnyMatrix, class AnyForm, class V>
   void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
-    check_space("the unknown field", u.space());
-    sum(jacobian, integrals<detail::Job::jacobian, V>(form, &detail::data_of(u)),
-        Update::overwrite);
+    sum(jacobian, integrals<Job::jacobian, V>(form, &detail::data_of(u)), Update::overwrite);
   }
 
  private:
@@ -100,11 +96,11 @@ class Assembler {
   friend class BlockAssembler;
   explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : data_(std::move(state)) {}
 
-  /// `U` is the type of the `solution`, if there is one.
-  template <detail::Job J, class U = Scalar, class AnyForm>
-  detail::Integrals integrals(const AnyForm& form, const detail::AnyField* solution = nullptr) {
-    return detail::make_integrals<J, U>(detail::pipeline_of(*this), detail::as_form(form),
-                                        solution);
+  /// `U` is the type of the solution `u`, if there is one.
+  template <Job J, class U = Scalar, class AnyForm>
+  detail::Integrals integrals(const AnyForm& form, const detail::AnyField* u = nullptr) {
+    if (u != nullptr) check_space("the unknown field", u->space);
+    return detail::make_integrals<J, U>(detail::pipeline_of(*this), detail::as_form(form), u);
   }
 
   void check_space(const char* what, const Space& on) const;

@@ -4,11 +4,9 @@
 
 namespace tenon {
 
-/// The facets between two cells, for your own facet kernels. Each has a block for each kind of
-/// pair.
+/// The facets between two cells, for your own kernels. Each part has a block for each kind of pair.
 struct FaceRestriction {
-  /// An element is a facet. Its nodes are those of the inside cell, and then those of the outside
-  /// one.
+  /// An element is a facet. It has the inside cell's nodes, and then the outside cell's.
   ElementRestriction<> restriction;
   /// (facet, side): the two cells, as Point::cell() counts them.
   std::vector<Kokkos::View<int**, Kokkos::LayoutRight, DefaultMemory>> cells;

@@ -19,17 +19,6 @@ struct Term {
   double factor = 1;
 };
 
-template <bool IsInterior, class Integrand, class... Inputs>
-auto make_term(const Integrand& integrand, const Inputs&... inputs) {
-  static_assert((... && requires { typename ReaderOf<Inputs>; }),
-                "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
-                "capture anything else.");
-  require_copyable_to_device<Integrand>();
-  std::vector<Input> all;
-  const List<ReaderOf<Inputs, IsInterior>...> readers{add_input<IsInterior>(all, inputs)...};
-  return Term<IsInterior, Integrand, ReaderOf<Inputs, IsInterior>...>{integrand, readers, all};
-}
-
 }  // namespace detail
 
 /// A sum of integrals. `integral` makes one; add, subtract and scale them.
@@ -77,28 +66,24 @@ struct Form {
   }
 };
 
-/// The integral over all cells. After its Point, the integrand gets the value of each input: a
-/// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for OnHost.
-template <class Integrand, class... Inputs>
-auto integral(const Integrand& integrand, const Inputs&... inputs) {
-  const auto term = detail::make_term<false>(integrand, inputs...);
-  return Form<std::remove_const_t<decltype(term)>>{{term}};
-}
-
-/// The integral over all facets between two cells or, with `over`, those of a group. The integrand
-/// gets a Sides of each Trial, Test, Unknown and Known.
-template <class Integrand, class... Inputs>
-auto interior_integral(const Integrand& integrand, const Inputs&... inputs) {
-  const auto term = detail::make_term<true>(integrand, inputs...);
-  return Form<std::remove_const_t<decltype(term)>>{{term}};
-}
-
 namespace detail {
+
+template <bool IsInterior, class Integrand, class... Inputs>
+auto make_form(const Integrand& integrand, const Inputs&... inputs) {
+  static_assert((... && requires { typename ReaderOf<Inputs>; }),
+                "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
+                "capture anything else.");
+  require_copyable_to_device<Integrand>();
+  using Own = Term<IsInterior, Integrand, ReaderOf<Inputs, IsInterior>...>;
+  std::vector<Input> all;
+  return Form<Own>{
+      Own{integrand, decltype(Own::readers){add_input<IsInterior>(all, inputs)...}, all}};
+}
 
 /// A bare integrand stands for its integral.
 template <class Integrand>
 auto as_form(const Integrand& integrand) {
-  return integral(integrand);
+  return make_form<false>(integrand);
 }
 template <class... Terms>
 const Form<Terms...>& as_form(const Form<Terms...>& form) {
@@ -111,4 +96,19 @@ template <class... Terms>
 inline constexpr bool has_interior_term<Form<Terms...>> = (... || Terms::is_interior);
 
 }  // namespace detail
+
+/// The integral over all cells. After its Point, the integrand gets the value of each input: a
+/// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for OnHost.
+template <class Integrand, class... Inputs>
+auto integral(const Integrand& integrand, const Inputs&... inputs) {
+  return detail::make_form<false>(integrand, inputs...);
+}
+
+/// The integral over all facets between two cells or, with `over`, those of a group. The integrand
+/// gets a Sides of each Trial, Test, Unknown and Known.
+template <class Integrand, class... Inputs>
+auto interior_integral(const Integrand& integrand, const Inputs&... inputs) {
+  return detail::make_form<true>(integrand, inputs...);
+}
+
 }  // namespace tenon

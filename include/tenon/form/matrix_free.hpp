@@ -7,17 +7,16 @@
 
 namespace tenon {
 namespace detail {
-struct MatrixFreeState;
+struct StoredTerm;
 }
 
 /// A bilinear form that multiplies vectors without a matrix. It keeps a small tensor for each
 /// quadrature point. An Assembler makes it and assembles into it, as it does a Matrix.
 ///
-/// Copies share their data and their workspace, so one call must end before another instance starts
-/// the next.
+/// Copies share their data and their workspace, so a call must end before any starts the next.
 class MatrixFree {
  public:
-  const Space& space() const;
+  const Space& space() const { return space_; }
 
   /// y = A x, with the same bits on every run. It allocates nothing, and returns without waiting.
   void apply(const DefaultExec& exec, const Vector& x, const Vector& y) const;
@@ -29,7 +28,8 @@ class MatrixFree {
   friend class Assembler;
   explicit MatrixFree(const Space& space);
 
-  std::shared_ptr<detail::MatrixFreeState> data_;
+  Space space_;
+  std::shared_ptr<std::vector<detail::StoredTerm>> data_;
 };
 
 namespace detail {

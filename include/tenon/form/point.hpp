@@ -20,27 +20,20 @@ class Point {
         cell_(cell_index),
         witness_{reads} {}
 
-  TENON_INLINE const Vec3& x() const { return of_place(x_); }
+  TENON_INLINE const Vec3& x() const { return witness_.saw(Read::place, x_); }
   /// Of length 1: outward on the boundary, and the file's on a facet inside the body. Within a cell
   /// it is that of a surface, or 0.
-  TENON_INLINE const Vec3& normal() const { return of_place(normal_); }
-  /// The longest distance between two of the cell's vertices. An interior facet has the less of
-  /// two.
-  TENON_INLINE double cell_size() const { return of_cell(cell_size_); }
+  TENON_INLINE const Vec3& normal() const { return witness_.saw(Read::place, normal_); }
+  /// The longest distance between two of the cell's vertices; on an interior facet, the lesser.
+  TENON_INLINE double cell_size() const { return witness_.saw(Read::cell, cell_size_); }
   /// The number of the group that the integral is over. Over all cells, it is that of the mesh's
   /// first group that holds the cell, or 0.
-  TENON_INLINE int group() const { return of_cell(group_); }
+  TENON_INLINE int group() const { return witness_.saw(Read::cell, group_); }
   /// The cell's place in the mesh, counted through `Mesh::cells()`. It indexes your own data.
-  TENON_INLINE int cell() const { return of_cell(cell_); }
+  TENON_INLINE int cell() const { return witness_.saw(Read::cell, cell_); }
 
  private:
-  TENON_INLINE const Vec3& of_place(const Vec3& value) const {
-    return witness_.saw(detail::Read::place, value);
-  }
-  template <class T>
-  TENON_INLINE T of_cell(T value) const {
-    return witness_.saw(detail::Read::cell, value);
-  }
+  using Read = detail::Read;
 
   Vec3 x_;
   Vec3 normal_;

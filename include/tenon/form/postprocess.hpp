@@ -63,14 +63,9 @@ struct SquaredError {
   }
 };
 
-template <class V>
-struct OwnValue {
-  KOKKOS_FUNCTION V operator()(const Point& /*p*/, const Known<V>& u) const { return u.value(); }
-};
-
 /// The default rule can miss an error altogether, since it samples where the error is smallest.
 template <class V, class Square>
-double root_of_integral(Assembler& assembler, const Field<V>& u, const Square& square) {
+double norm_of(Assembler& assembler, const Field<V>& u, const Square& square) {
   const int degree = std::max(2 * u.space().element().order + 3, assembler.quadrature_degree());
   return std::sqrt(assembler.integrate(integral(square, u).with_degree(degree)));
 }
@@ -128,20 +123,20 @@ auto probe(Assembler& assembler, const Vec3& x, const Function& function, const 
 /// A field's value at `x`.
 template <class V>
 V probe(Assembler& assembler, const Vec3& x, const Field<V>& u) {
-  return probe(assembler, x, detail::OwnValue<V>(), u);
+  const auto value = KOKKOS_LAMBDA(const Point& /*p*/, const Known<V>& own) { return own.value(); };
+  return probe(assembler, x, value, u);
 }
 
 /// ‖u − exact‖ in L², for a device function `exact(x)`.
 template <class V, class Exact>
 double l2_error(Assembler& assembler, const Field<V>& u, const Exact& exact) {
-  return detail::root_of_integral(assembler, u, detail::SquaredError<V, false, Exact>{exact});
+  return detail::norm_of(assembler, u, detail::SquaredError<V, false, Exact>{exact});
 }
 
 /// ‖∇u − exact_gradient‖ in L²: the H¹ seminorm of the error.
 template <class V, class Exact>
 double h1_error(Assembler& assembler, const Field<V>& u, const Exact& exact_gradient) {
-  return detail::root_of_integral(assembler, u,
-                                  detail::SquaredError<V, true, Exact>{exact_gradient});
+  return detail::norm_of(assembler, u, detail::SquaredError<V, true, Exact>{exact_gradient});
 }
 
 }  // namespace tenon

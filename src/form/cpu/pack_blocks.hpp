@@ -21,9 +21,7 @@ struct PackBlock {
   StridedView<Wide, 2> out;
 
   /// The first points set an entry, and later ones add to it.
-  TENON_INLINE void add(int i, int j, const Wide& value) const {
-    out(i, j) = first_point == 0 ? value : out(i, j) + value;
-  }
+  void add(int i, int j, const Wide& x) const { accumulate(out(i, j), x, first_point == 0); }
   /// A function from an entry's number to that of the tensor at a point.
   TENON_INLINE auto at(int q) const {
     return [this, q](int entry) -> const Wide& { return tensors(q, entry); };

@@ -1,7 +1,7 @@
 // Stages 1 to 4 on a CPU: one pack of cells, point by point.
 #pragma once
 
-#include <tenon/form/detail/integral.hpp>
+#include <tenon/form/detail/pipeline.hpp>
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/geometry.hpp>
 #include <tenon/form/detail/stages/interpolate.hpp>
@@ -9,11 +9,6 @@
 #include "wide.hpp"
 
 namespace tenon::detail {
-
-template <class Value>
-TENON_INLINE Wide in_each(const PackCells& cells, const Value& value) {
-  return Wide::of([&](int lane) { return value(cells.cell[lane]); });
-}
 
 /// `T` is a number or a vector, in one cell or in all.
 template <class T>

@@ -1,6 +1,5 @@
 // The CPU's driver. A thread takes eight cells through all stages, with one in each SIMD lane, so
 // the data at their points stay in its cache.
-#include "../drivers.hpp"
 #include "pack_blocks.hpp"
 #include "pack_points.hpp"
 
@@ -15,7 +14,7 @@ bool is_uniform(const Pass& pass) {
 }
 
 /// One thread's arrays.
-struct PackWorkspace {
+struct PackArrays {
   KernelView<Wide> gathered;
   KernelView<TermsPack> fields;
   /// (block, point, entry). Each point's entries overlap those of the next that `joins` lacks.
@@ -28,7 +27,7 @@ struct PackWorkspace {
   Index size = 0;
 
   /// With no `memory`, it only finds its size.
-  PackWorkspace(const Pass& pass, int rank, Index sources, const KernelView<Pack>& memory) {
+  PackArrays(const Pass& pass, int rank, Index sources, const KernelView<Pack>& memory) {
     constexpr int most_points = 32;
     points = is_uniform(pass)                               ? 1
              : pass.kernel.contraction == Contraction::axes ? pass.points
@@ -57,8 +56,7 @@ struct PackWorkspace {
 
 /// Sets the pack's element vectors: by their `N` modes or, if that is 0, by a table.
 template <int N>
-TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& own,
-                                        PackPoints& at) {
+TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own, PackPoints& at) {
   const DofLayout dofs = pass.test.dofs;
   const BasisTable table = pass.test.table;
   const KernelView<Wide> element = own.element.reshape(dofs.size());
@@ -77,8 +75,7 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& o
       if constexpr (N > 0) {
         integrate_modes(modes[c], fluxes[c], point, joins);
       } else {
-        const auto flux =
-            terms_of<Wide>([&](int a, int /*c*/) { return point.weight * fluxes[c][a]; });
+        const Terms<Wide> flux{point.weight * fluxes[c].slope, point.weight * fluxes[c].value};
         for (int n = 0; n < dofs.nodes; ++n) {
           Wide sum = element(dofs.dof(n, c));
           integrate_flux(sum, table(q, n), flux, joins);
@@ -96,7 +93,7 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackWorkspace& o
 }
 
 /// Stage 5 for the last call's tensor, into one `point` of the workspace.
-TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackWorkspace& own,
+TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackArrays& own,
                                          const PackPoints& at, int point, double rule_weight) {
   const Joins joins = pass.kernel.joins;
   const Mat3Of<Wide>& gradient = at.geometry.gradient;
@@ -109,7 +106,7 @@ TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackWorkspace& 
           own.block(joins, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
       const auto given = [&](int a, int b) { return Wide(at.out[3 * b + trial][3 * a + test]); };
       const auto column = [&](int b) {
-        return terms_of<Wide>([&](int a, int /*c*/) { return given(a, b); });
+        return Terms<Wide>{{{given(0, b), given(1, b), given(2, b)}}};
       };
       const auto store_row = [&](int a, const WideVec& row) {
         const WideVec slopes = pull_back(weighted, Terms<Wide>{row}).slope;
@@ -141,7 +138,7 @@ StridedView<Wide, 2> block_of(const Pass& pass, const KernelView<Wide, 2>& eleme
           {{rows.node_stride() * element.stride(0), columns.node_stride()}}};
 }
 
-void compute_matrices(const Pass& pass, const PackWorkspace& own, PackPoints& at) {
+void compute_matrices(const Pass& pass, const PackArrays& own, PackPoints& at) {
   const bool uniform = is_uniform(pass);
   const bool has_weights = !uniform && pass.kernel.contraction != Contraction::linear;
   const int points = uniform ? 1 : pass.points;
@@ -160,7 +157,7 @@ void compute_matrices(const Pass& pass, const PackWorkspace& own, PackPoints& at
 }
 
 /// A block's first entry takes in all of its fluxes or tensors.
-void require_finite(const Pass& pass, const PackWorkspace& own, const PackPoints& at) {
+void require_finite(const Pass& pass, const PackArrays& own, const PackPoints& at) {
   Wide spoilt = 0;
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < pass.trial.components(); ++trial)
@@ -197,7 +194,7 @@ void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source
                                                                : compute_vectors<0>;
   const Index packs = divide_up(pass.items, pack_width);
   const Index threads = min(packs, Index{exec.concurrency()});
-  const Index each = PackWorkspace(pass, integral.rank, std::ssize(sources), {}).size;
+  const Index each = PackArrays(pass, integral.rank, std::ssize(sources), {}).size;
   const auto memory = reinterpret<Pack>(
       at_least(exec, workspace, "tenon::form::packs", threads * each * pack_width));
   const auto out = pass.out.reshape(pass.items, pass.out.extent(1) * pass.out.extent(2));
@@ -205,8 +202,8 @@ void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source
       label(pass.kernel), Kokkos::TeamPolicy<DefaultExec>(exec, threads, 1),
       [&](const Team<DefaultExec>& team) {
         const Index thread = team.league_rank();
-        const PackWorkspace own(pass, integral.rank, std::ssize(sources),
-                                memory.part(thread * each, each));
+        const PackArrays own(pass, integral.rank, std::ssize(sources),
+                             memory.part(thread * each, each));
         PackPoints at{{pass, sources, own.fields}, integral, own.gathered};
         for (Index pack = thread * packs / threads; pack < (thread + 1) * packs / threads; ++pack) {
           const std::pair items(pack * pack_width, min((pack + 1) * pack_width, Index{pass.items}));

@@ -2,11 +2,20 @@
 // Piola maps, functions of the host, and values at points. It is compiled once, for any integrand.
 #include <tenon/form/detail/gpu/driver.hpp>
 
-#include "../drivers.hpp"
 #include "pack_points.hpp"
 
 namespace tenon::detail {
 namespace {
+
+void place_in_first_lane(const PassPoint& at, const Point& p, PointPack& pack) {
+  pack.lanes = 1;
+  pack.item = at.item;
+  pack.q = at.q;
+  pack.cells.cell[0] = at.cell;
+  for (int k = 0; k < 3; ++k) pack.x[k].lane[0] = p.x()[k];
+  for (int k = 0; k < 3; ++k) pack.normal[k].lane[0] = p.normal()[k];
+  pack.size.lane[0] = p.cell_size();
+}
 
 /// Stands for a Pointwise between functions whose values fit in a `T`. It sends each point through
 /// the first lane of a pack.
@@ -26,7 +35,13 @@ struct AnyIntegrand {
     thread_local std::vector<TermsPack> fields;
     fields.resize(max(fields.size(), at.sources.size()));
     PointPack pack(at.pass, at.sources, {"tenon::form::fields", fields.data(), at.sources.size()});
-    describe(at, pack);
+    for (int k = 0; k < std::ssize(at.sources); ++k) {
+      if (at.sources[k].size() == 0) continue;
+      at.sources[k].width == 1 && at.sources[k].basis.is_nodal()
+          ? store_terms(at.template field<double>(k), pack.fields(k))
+          : store_terms(at.template field<Vec3>(k), pack.fields(k));
+    }
+    place_in_first_lane(at, at.point(nullptr), pack);
     integral->evaluate(pack);
     reads |= pack.reads[0];
     const int components = Rank == 0 ? 3 : at.pass.test.components();
@@ -48,24 +63,6 @@ struct AnyIntegrand {
     if constexpr (Rank == 0) use(row(0), 1, true);
     if constexpr (Rank == 1) use(pull_back(at.test_axes(), row(0)), 1, true);
     if constexpr (Rank == 2) use(flux_of, 1, true);
-  }
-
-  template <class At>
-  static void describe(const At& at, PointPack& pack) {
-    for (int k = 0; k < std::ssize(at.sources); ++k) {
-      if (at.sources[k].size() == 0) continue;
-      at.sources[k].width == 1 && at.sources[k].basis.is_nodal()
-          ? store_terms(at.template field<double>(k), pack.fields(k))
-          : store_terms(at.template field<Vec3>(k), pack.fields(k));
-    }
-    const Point p = at.point(nullptr);
-    pack.lanes = 1;
-    pack.item = at.item;
-    pack.q = at.q;
-    pack.cells.cell[0] = at.cell;
-    for (int k = 0; k < 3; ++k) pack.x[k].lane[0] = p.x()[k];
-    for (int k = 0; k < 3; ++k) pack.normal[k].lane[0] = p.normal()[k];
-    pack.size.lane[0] = p.cell_size();
   }
 };
 

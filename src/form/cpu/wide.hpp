@@ -1,6 +1,7 @@
 // Arithmetic on packs, in the widest vectors that the library is built for.
 #pragma once
 
+#include <functional>
 #include <tenon/form/detail/cpu/point_pack.hpp>
 
 namespace tenon::detail {
@@ -64,22 +65,13 @@ class alignas(Pack) Wide {
     return parts_[lane / register_doubles][lane % register_doubles];
   }
 
-  friend TENON_INLINE Wide operator+(const Wide& a, const Wide& b) {
-    return each(a, b, [](Register x, Register y) { return x + y; });
-  }
-  friend TENON_INLINE Wide operator-(const Wide& a, const Wide& b) {
-    return each(a, b, [](Register x, Register y) { return x - y; });
-  }
-  friend TENON_INLINE Wide operator*(const Wide& a, const Wide& b) {
-    return each(a, b, [](Register x, Register y) { return x * y; });
-  }
-  friend TENON_INLINE Wide operator/(const Wide& a, const Wide& b) {
-    return each(a, b, [](Register x, Register y) { return x / y; });
-  }
+  friend Wide operator+(const Wide& a, const Wide& b) { return each(a, b, std::plus()); }
+  friend Wide operator-(const Wide& a, const Wide& b) { return each(a, b, std::minus()); }
+  friend Wide operator*(const Wide& a, const Wide& b) { return each(a, b, std::multiplies()); }
+  friend Wide operator/(const Wide& a, const Wide& b) { return each(a, b, std::divides()); }
   TENON_INLINE Wide& operator+=(const Wide& b) { return *this = *this + b; }
 
-  /// It gives `b` where either is NaN.
-  friend TENON_INLINE Wide larger(const Wide& a, const Wide& b) {
+  friend TENON_INLINE Wide max(const Wide& a, const Wide& b) {
     return each(a, b, [](Register x, Register y) { return x > y ? x : y; });
   }
 
@@ -111,17 +103,15 @@ class alignas(Pack) Wide {
   template <class Row>
   TENON_INLINE static void transpose(const KernelView<const Wide>& wides, const Row& row) {
     constexpr int n = register_doubles;
-    TENON_UNROLL_ALWAYS
-    for (int tile = 0; tile < parts * parts; ++tile) {
+    repeat<parts * parts>([&](int tile) {
+      const int first = tile % parts * n;
       Register all[n];
-      TENON_UNROLL_ALWAYS
-      for (int k = 0; k < n; ++k) all[k] = wides(tile % parts * n + k).parts_[tile / parts];
+      repeat<n>([&](int k) { all[k] = wides(first + k).parts_[tile / parts]; });
       swap_corners<n / 2>(all, std::make_integer_sequence<int, n>());
-      TENON_UNROLL_ALWAYS
-      for (int k = 0; k < n; ++k)
-        *reinterpret_cast<InMemory*>(row(tile / parts * n + k).part(tile % parts * n, n).data()) =
-            all[k];
-    }
+      repeat<n>([&](int k) {
+        *reinterpret_cast<InMemory*>(row(tile / parts * n + k).part(first, n).data()) = all[k];
+      });
+    });
   }
 
  private:
@@ -150,5 +140,11 @@ class alignas(Pack) Wide {
 };
 
 using WideVec = Vec3Of<Wide>;
+
+/// The gather's, for a pack.
+template <class Value>
+TENON_INLINE Wide in_each(const PackCells& cells, const Value& value) {
+  return Wide::of([&](int lane) { return value(cells.cell[lane]); });
+}
 
 }  // namespace tenon::detail

@@ -1,7 +1,6 @@
 // How many threads and items a team of the GPU's driver gets, and where things lie in its scratch.
 #include <tenon/form/detail/gpu/driver.hpp>
-
-#include "../drivers.hpp"
+#include <tenon/form/detail/pipeline.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -34,68 +33,48 @@ void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
   if (n > 0) plan.pitch += ((odd(plan.trials * n) - plan.pitch) % banks + banks) % banks;
 }
 
-/// One item's tasks in a phase, and the arithmetic of each.
-struct Phase {
-  int tasks;
-  double cost;
-};
-
-std::array<Phase, 2> phases_of(const Pass& pass, int rank, const TeamPlan& plan) {
-  if (pass.kernel.driver == Driver::threads) return {{{1, 1}, {0, 0}}};
-  const int blocks = plan.tests * plan.trials;
-  const int nodes = pass.test.dofs.nodes;
-  const Phase points{plan.points, 150.0 + 150 * blocks};
-  if (rank < 2) return {points, {divide_up(nodes, 2), 20.0 * plan.points * blocks}};
-  switch (pass.kernel.contraction) {
-    case Contraction::tables:
-      return {points, {plan.by_task.size(), 150.0 * plan.points}};
-    case Contraction::trilinear:
-      return {points, {blocks, 900}};
-    case Contraction::axes:
-      return {points, {plan.trials * nodes, 35.0 * plan.tests * nodes}};
-    default:
-      return {points, {plan.by_task.size(), 70}};
-  }
+void split_tasks(const Pass& pass, TeamPlan& plan) {
+  const Contraction how = pass.kernel.contraction;
+  // A task has a tile, or two rows, and stands for the nodes that come first in it.
+  const int side = how == Contraction::tables ? tile_side : 1;
+  DofLayout tests = pass.test.dofs;
+  DofLayout trials = pass.trial.dofs;
+  tests.nodes = max(divide_up(tests.nodes, how == Contraction::reference ? 2 : side), 1);
+  trials.nodes = max(divide_up(trials.nodes, side), 1);
+  plan.by_trial = {plan.trials};
+  plan.by_column = {trials.size()};
+  plan.by_task = {how == Contraction::axes ? plan.trials * trials.nodes
+                                           : tests.size() * trials.size()};
+  plan.test_dofs = {tests.interleaved() ? tests.components.count : tests.nodes};
+  plan.trial_dofs = {trials.interleaved() ? trials.components.count : trials.nodes};
 }
 
-/// The threads that are at work on one core of a GPU, on average over the phases.
-double busy_threads(const std::array<Phase, 2>& phases, const Machine& machine, int pitch,
-                    int resident, int threads, int items) {
-  // An H100's core holds this many teams of the largest scratch.
-  constexpr double largest_teams = 5.5;
-  double work = 0;
-  double time = 0;
-  for (const auto& [tasks, cost] : phases) {
-    work += cost * tasks * items;
-    time += cost * divide_up(tasks * items, threads);
-  }
-  const double teams =
-      largest_teams * static_cast<double>(machine.scratch_bytes) / (8.0 * items * pitch);
-  return work / time * min(static_cast<int>(teams), resident / threads);
-}
-
-/// It takes the team that keeps the most threads at work. A larger one has less to set up, so on an
-/// H100 it is the faster even if it keeps a few less.
-void size_team(const Pass& pass, int rank, const Machine& machine, int most_items, TeamPlan& plan) {
-  constexpr double for_more_items = 0.98;
+/// In a sweep over the benchmark's jobs, these threads and items were 3% behind the best, on
+/// average. The plan comes with the most items that fit.
+void size_team(const Pass& pass, int rank, const Machine& machine, TeamPlan& plan) {
+  const Contraction how = pass.kernel.contraction;
+  const bool is_closed = how == Contraction::linear || how == Contraction::trilinear;
   // Sum factorisation has many barriers, which cost a wide team more.
-  const double for_more_threads = pass.kernel.contraction == Contraction::axes ? 1 : 0.9;
-  const auto phases = phases_of(pass, rank, plan);
-  const auto resident = static_cast<int>(
-      resident_threads(thread_vertices(pass.kernel), rank, plan.tests > 1 || plan.trials > 1));
-  double best = 0;
-  for (int threads = machine.wave_width; threads <= max_team_lanes; threads += machine.wave_width) {
-    double most = 0;
-    int chosen = 1;
-    for (int items = 1; items <= most_items; ++items) {
-      const double busy = busy_threads(phases, machine, plan.pitch, resident, threads, items);
-      if (busy >= for_more_items * most) chosen = items;
-      most = max(most, busy);
-    }
-    if (most < for_more_threads * best) continue;
-    best = max(best, most);
-    plan.threads = threads;
-    plan.items = chosen;
+  const int threads = how == Contraction::axes ? std::clamp(plan.by_task.size, 64, max_team_lanes)
+                      : is_closed              ? 64
+                                               : 96;
+  plan.threads = divide_up(threads, machine.wave_width) * machine.wave_width;
+  // An item's tasks in stages 2 to 5, and in stage 6.
+  const int points = pass.kernel.driver == Driver::threads ? 1 : plan.points;
+  int tasks = rank == 1 ? divide_up(pass.test.dofs.nodes, 2) : plan.by_task.size;
+  if (is_closed) tasks = rank == 1 ? 1 : plan.tests * plan.trials;
+  const unsigned resident =
+      resident_threads(thread_vertices(pass.kernel), rank, plan.tests * plan.trials > 1);
+  // An H100's core holds 5.5 teams of the largest scratch. A larger team has less to set up.
+  const auto rate = [&](int items) {
+    const auto time = [&](int each) { return 1.0 * divide_up(each * items, plan.threads) / each; };
+    const Index teams =
+        min(11 * machine.scratch_bytes / (2 * scratch_bytes<double>(items, plan.pitch)),
+            Index{resident} / plan.threads);
+    return std::pow(items, 1.02) * static_cast<double>(teams) / (time(points) + 2 * time(tasks));
+  };
+  for (int items = plan.items - 1; items > 0; --items) {
+    if (rate(items) > rate(plan.items)) plan.items = items;
   }
 }
 
@@ -111,24 +90,6 @@ int sharers_of(int entries, const TeamPlan& plan) {
     if (time(sharers) < time(best)) best = sharers;
   }
   return best;
-}
-
-void split_tasks(const Pass& pass, TeamPlan& plan) {
-  const Contraction contraction = pass.kernel.contraction;
-  // A task has a tile, or two rows, and stands for the nodes that come first in it.
-  const bool by_tiles = contraction == Contraction::tables;
-  DofLayout tests = pass.test.dofs;
-  DofLayout trials = pass.trial.dofs;
-  tests.nodes = divide_up(tests.nodes, by_tiles                                ? tile_side
-                                       : contraction == Contraction::reference ? 2
-                                                                               : 1);
-  trials.nodes = max(divide_up(trials.nodes, by_tiles ? tile_side : 1), 1);
-  plan.by_trial = Split(plan.trials);
-  plan.by_column = Split(trials.size());
-  plan.by_task = Split(contraction == Contraction::axes ? plan.trials * trials.nodes
-                                                        : max(tests.size(), 1) * trials.size());
-  plan.test_dofs = Split(tests.interleaved() ? tests.components.count : tests.nodes);
-  plan.trial_dofs = Split(trials.interleaved() ? trials.components.count : trials.nodes);
 }
 
 }  // namespace
@@ -156,13 +117,12 @@ TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine) {
   const auto entries = static_cast<int>(pass.out.extent(1) * pass.out.extent(2));
   // More entries in a team would leave a batch too few teams to fill a GPU.
   const int most_entries = contraction == Contraction::reference ? 1 << 14 : 1 << 15;
-  const int most_items = std::clamp(min(room / plan.pitch, most_entries / max(entries, 1)), 1,
-                                    min(pass.items, max_team_lanes));
+  plan.items = std::clamp(min(room / plan.pitch, most_entries / max(entries, 1)), 1,
+                          min(pass.items, max_team_lanes));
   plan.threads = machine.wave_width;
-  plan.items = most_items;
-  if (!runs_on_host<DefaultExec>) size_team(pass, rank, machine, most_items, plan);
-  plan.sharers = sharers_of(plan.by_task.size(), plan);
-  plan.by_item = Split(plan.items);
+  if (!runs_on_host<DefaultExec>) size_team(pass, rank, machine, plan);
+  plan.sharers = sharers_of(plan.by_task.size, plan);
+  plan.by_item = {plan.items};
   return plan;
 }
 

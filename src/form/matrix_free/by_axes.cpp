@@ -60,13 +60,14 @@ struct AxesProduct {
         lanes.share(lines, [&](int line) { step(cube, line); });
       }
     };
+    const auto items = items_of(product, unit);
     const auto place_of = [&](int node) {
       const unsigned place = product.axes.place_of(node);
       return place + place / N * (Cube<N>::pitch - N);
     };
     for (int c = 0; c < kept.components; ++c) {
       lanes.share(
-          lines * N, [&](int n) { return load(product, unit, n, c); },
+          lines * N, [&](int n) { return gather(product.x, items, n, c); },
           [&](int n, const UnitReal& value) { all(c, v, place_of(n)) = value; });
     }
     // From values at the nodes to all terms at the points.
@@ -109,11 +110,9 @@ struct AxesProduct {
     each_line([&](Own cube, int line) { cube.transform(values_back, 0, line, v, v); });
     lanes.sync();
     const int end = min(int{unit_items}, product.size() - unit * unit_items);
-    for (int c = 0; c < kept.components; ++c) {
-      lanes.share(lines * N, [&](int n) {
-        store(product, unit, product.local.dof(n, c), all(c, v, place_of(n)), 0, end);
-      });
-    }
+    for (int c = 0; c < kept.components; ++c)
+      lanes.share(lines * N,
+                  [&](int n) { store(product, unit, n, c, all(c, v, place_of(n)), 0, end); });
   }
 };
 

@@ -1,6 +1,5 @@
 // The operator and its diagonal for any element and rule, from a table of the whole basis.
 #include <tenon/form/detail/stages/integrate.hpp>
-#include <tenon/form/detail/stages/interpolate.hpp>
 
 #include "product.hpp"
 
@@ -20,15 +19,36 @@ struct TableProduct {
                                const KernelView<UnitReal>& scratch) const {
     if (!is_active) return;
     const TensorShape kept = TensorShape::usual_or<Usual>(product.shape);
-    const int nodes = product.local.nodes;
-    const auto given =
-        scratch.part(0, Index{kept.components} * nodes).reshape(kept.components, nodes);
-    const auto sums = scratch.part(given.size(), given.size()).reshape(kept.components, nodes);
+    const auto items = items_of(product, unit);
+    const int nodes = product.x.size();
+    const Index size = Index{kept.components} * nodes;
+    const auto given = scratch.part(0, size).reshape(kept.components, nodes);
+    const auto sums = scratch.part(size, size).reshape(kept.components, nodes);
     for (int c = 0; c < kept.components; ++c) {
       lanes.share(
-          nodes, [&](int n) { return load(product, unit, n, c); },
+          nodes, [&](int n) { return gather(product.x, items, n, c); },
           [&](int n, const UnitReal& value) { given(c, n) = n > 0 ? value - given(c, 0) : value; });
     }
+    const BasisTable& basis = product.x.basis.table;
+    const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
+    const auto add_point = [&](int q, int row) {
+      Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
+      TENON_UNROLL
+      for (int c = 0; c < kept.components; ++c)
+        terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, basis, row);
+      multiply<UnitReal, Usual>(product, product.tensors_of(unit * unit_items), q,
+                                [&](int c, int a) -> UnitReal& { return terms[c][a]; });
+      TENON_UNROLL
+      for (int c = 0; c < kept.components; ++c) {
+        const Terms<UnitReal> flux = terms[c];
+        for (int n = 0; n < nodes; ++n) {
+          UnitReal sum = q == 0 ? UnitReal(0) : sums(c, n);
+          integrate_flux(sum, Terms(basis(row, n)), flux, joins);
+          sums(c, n) = sum;
+        }
+      }
+    };
+    const auto points = static_cast<int>(product.points.size());
     // The lanes of a pack may lie on different facets of their cells.
     const int first = unit * unit_items;
     const int count = min(int{unit_items}, product.size() - first);
@@ -36,32 +56,9 @@ struct TableProduct {
       const int begin = end++;
       const int variant = product.items.variant(first + begin);
       while (end < count && product.items.variant(first + end) == variant) ++end;
-      const auto points = static_cast<int>(product.points.size());
-      for (int q = 0; q < points; ++q) add_point(kept, unit, q, variant * points + q, given, sums);
+      for (int q = 0; q < points; ++q) add_point(q, variant * points + q);
       for (int c = 0; c < kept.components; ++c) {
-        for (int n = 0; n < nodes; ++n)
-          store(product, unit, product.local.dof(n, c), sums(c, n), begin, end);
-      }
-    }
-  }
-
-  TENON_INLINE void add_point(const TensorShape& kept, int unit, int q, int row,
-                              const KernelView<UnitReal, 2>& given,
-                              const KernelView<UnitReal, 2>& sums) const {
-    Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
-    TENON_UNROLL
-    for (int c = 0; c < kept.components; ++c)
-      terms[c] = interpolate<UnitReal>([&](int n) { return given(c, n); }, product.basis, row);
-    multiply<UnitReal, Usual>(product, product.tensors_of(unit * unit_items), q,
-                              [&](int c, int a) -> UnitReal& { return terms[c][a]; });
-    const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
-    TENON_UNROLL
-    for (int c = 0; c < kept.components; ++c) {
-      const Terms<UnitReal> flux = terms[c];
-      for (int n = 0; n < product.local.nodes; ++n) {
-        UnitReal sum = q == 0 ? UnitReal(0) : sums(c, n);
-        integrate_flux(sum, Terms(product.basis(row, n)), flux, joins);
-        sums(c, n) = sum;
+        for (int n = 0; n < nodes; ++n) store(product, unit, n, c, sums(c, n), begin, end);
       }
     }
   }
@@ -72,13 +69,13 @@ struct TableProduct {
 void apply_by_tables(const DefaultExec& exec, const StoredProduct& product) {
   product.shape.with_usual([&](auto usual) {
     // An odd size keeps a GPU's lanes in different banks of scratch.
-    for_each_unit("tenon::matrix_free::apply_by_tables", exec, 1, 2 * product.local.size() + 1,
+    for_each_unit("tenon::matrix_free::apply_by_tables", exec, 1, 2 * product.out.extent(1) + 1,
                   TableProduct<usual()>{product});
   });
 }
 
 void diagonal_by_tables(const DefaultExec& exec, const StoredProduct& product, int trial) {
-  const DofLayout local = product.local;
+  const DofLayout local = product.x.basis.dofs;
   const auto points = static_cast<int>(product.points.size());
   launch_for(
       "tenon::matrix_free::diagonal", range(exec, product.out.size()), KOKKOS_LAMBDA(Index k) {
@@ -89,13 +86,13 @@ void diagonal_by_tables(const DefaultExec& exec, const StoredProduct& product, i
         double sum = 0;
         // A collapsed cell holds a node more than once.
         for (int j = 0; j < local.nodes; ++j) {
-          if (product.nodes(item, j) != product.nodes(item, i)) continue;
+          if (product.x.nodes(item, j) != product.x.nodes(item, i)) continue;
           for (int q = 0; q < points; ++q) {
             Terms<double> terms[most_components];
-            terms[trial] = product.basis(row + q, j);
+            terms[trial] = product.x.basis.table(row + q, j);
             multiply<double, 0>(product, product.tensors_of(item), q,
                                 [&](int c, int a) -> double& { return terms[c][a]; });
-            integrate_flux(sum, product.basis(row + q, i), terms[local.component(dof)]);
+            integrate_flux(sum, product.x.basis.table(row + q, i), terms[local.component(dof)]);
           }
         }
         product.out(item, dof) = sum;

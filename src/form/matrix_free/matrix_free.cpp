@@ -4,29 +4,25 @@
 #include "product.hpp"
 
 namespace tenon {
-namespace detail {
 namespace {
 
 /// Sets `sum` from the element vectors that `compute(product)` gives for each term.
 template <class Sum, class Compute>
-void sum_terms(const DefaultExec& exec, const MatrixFreeState& state, const Sum& sum,
-               const Compute& compute) {
-  if (state.terms.empty()) Kokkos::deep_copy(exec, sum, 0);
+void sum_terms(const DefaultExec& exec, const std::vector<detail::StoredTerm>& terms,
+               const Sum& sum, const Compute& compute) {
+  if (terms.empty()) Kokkos::deep_copy(exec, sum, 0);
   Update update = Update::overwrite;
-  for (const StoredTerm& term : state.terms) {
-    for (const StoredProduct& product : term.pieces) compute(product);
+  for (const auto& term : terms) {
+    for (const auto& product : term.pieces) compute(product);
     assemble_vector(exec, term.scatter.restriction, term.scatter.element_vectors, sum,
                     std::exchange(update, Update::add));
   }
 }
 
 }  // namespace
-}  // namespace detail
 
 MatrixFree::MatrixFree(const Space& space)
-    : data_(std::make_shared<detail::MatrixFreeState>(detail::MatrixFreeState{space})) {}
-
-const Space& MatrixFree::space() const { return data_->space; }
+    : space_(space), data_(std::make_shared<std::vector<detail::StoredTerm>>()) {}
 
 void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y) const {
   const detail::ProfilingRegion region("tenon::MatrixFree::apply");
@@ -36,8 +32,8 @@ void MatrixFree::apply(const DefaultExec& exec, const Vector& x, const Vector& y
   if (x.data() == y.data())
     detail::fail("MatrixFree::apply: the vector '", x.label(),
                  "' is both the output and the input");
-  detail::sum_terms(exec, *data_, y, [&](detail::StoredProduct product) {
-    product.x = x;
+  sum_terms(exec, *data_, y, [&](detail::StoredProduct product) {
+    product.x.values = x;
     (product.axes.basis.empty() ? detail::apply_by_tables : detail::apply_by_axes)(exec, product);
   });
 }

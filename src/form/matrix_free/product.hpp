@@ -4,6 +4,8 @@
 // A *unit* of work is an item on a GPU, and a pack of them on a CPU.
 #pragma once
 
+#include <tenon/form/detail/stages/interpolate.hpp>
+
 #include "stored_term.hpp"
 
 #ifndef TENON_HAS_GPU
@@ -39,8 +41,8 @@ TENON_INLINE void multiply(const StoredProduct& product, const Tensors& own, int
     const int row = kept.row(k / basis_terms, k % basis_terms);
     Real sum = 0;
     const auto add = [&](int d, int b) {
-      sum +=
-          reinterpret_cast<const Real&>(own(kept.entry(row, kept.row(d, b)), point)) * given[d][b];
+      const double& entry = own(kept.entry(row, kept.row(d, b)), point);
+      sum += reinterpret_cast<const Real&>(entry) * given[d][b];
     };
     if (kept.has(k % basis_terms)) each_term(add);
     at(k / basis_terms, k % basis_terms) = sum;
@@ -53,16 +55,8 @@ TENON_INLINE void multiply(const StoredProduct& product, const Tensors& own, int
 using UnitReal = double;
 inline constexpr int unit_items = 1;
 
-/// One dof of the input, in a unit's items.
-TENON_INLINE double load(const StoredProduct& product, int unit, int node, int c) {
-  return product.x(product.global.dof(product.nodes(unit, node), c));
-}
-
-/// One dof of the element vectors, for the unit's items from `begin` up to `end`.
-TENON_INLINE void store(const StoredProduct& product, int unit, int dof, double value,
-                        int /*begin*/, int /*end*/) {
-  product.out(unit, dof) = value;
-}
+TENON_INLINE int items_of(const StoredProduct& /*product*/, int unit) { return unit; }
+TENON_INLINE double lane_of(double value, int /*lane*/) { return value; }
 
 /// Calls `body(lanes, unit, is_active, scratch)` for each unit, with `count` lanes and `size` of
 /// scratch.
@@ -87,18 +81,13 @@ using UnitReal = Wide;
 inline constexpr int unit_items = pack_width;
 
 /// Past the last item, a pack repeats that one.
-TENON_INLINE Wide load(const StoredProduct& product, int unit, int node, int c) {
-  return Wide::of([&](int lane) {
-    const int item = min(unit * unit_items + lane, product.size() - 1);
-    return product.x(product.global.dof(product.nodes(item, node), c));
-  });
+inline PackCells items_of(const StoredProduct& product, int unit) {
+  PackCells items;
+  for (int k = 0; k < pack_width; ++k)
+    items.cell[k] = min(unit * pack_width + k, product.size() - 1);
+  return items;
 }
-
-TENON_INLINE void store(const StoredProduct& product, int unit, int dof, const Wide& value,
-                        int begin, int end) {
-  for (int lane = begin; lane < end; ++lane)
-    product.out(unit * unit_items + lane, dof) = value[lane];
-}
+inline double lane_of(const Wide& value, int lane) { return value[lane]; }
 
 /// A CPU's thread does the work of all lanes.
 struct OneLane {
@@ -131,5 +120,12 @@ void for_each_unit(const char* label, const DefaultExec& exec, int /*count*/, In
 }
 
 #endif
+
+/// Sets one dof of the element vectors, for the unit's items from `begin` up to `end`.
+TENON_INLINE void store(const StoredProduct& product, int unit, int node, int c,
+                        const UnitReal& value, int begin, int end) {
+  for (int lane = begin; lane < (unit_items > 1 ? end : begin + 1); ++lane)
+    product.out(unit * unit_items + lane, product.x.basis.dofs.dof(node, c)) = lane_of(value, lane);
+}
 
 }  // namespace tenon::detail

@@ -64,7 +64,7 @@ void copy_tensors(const DefaultExec& exec, const Samples& samples, const TensorS
   const Index points = out.extent(2);
   launch_for(
       "tenon::matrix_free::store", range(exec, samples.count() * points), KOKKOS_LAMBDA(Index k) {
-        const Index item = samples.first + k / points;
+        const Index item = samples.items.first + k / points;
         const Index q = k % points;
         const double weight = rule.empty() ? 1 : rule(0).weight;
         const auto row = [&](int i) { return shape.row(i / basis_terms, i % basis_terms); };
@@ -131,14 +131,18 @@ void store_piece(Pipeline& pipeline, const Integral& integral, int index, Stored
     copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), tensors);
   });
   const auto& map = data_of(term.scatter.restriction);
-  const DofLayout local = map.local_dofs(index);
+  const Basis basis{.table = applied.basis(pipeline.space(), piece.block),
+                    .dofs = map.local_dofs(index)};
   const auto nodes =
-      KernelView(map.nodes).part(map.blocks[index].first_position, piece.size * local.nodes);
+      KernelView(map.nodes).part(map.blocks[index].first_position, piece.size * basis.dofs.nodes);
+  const Source x{basis,
+                 nodes.reshape(piece.size, basis.dofs.nodes),
+                 {},
+                 map.dofs.node_stride(),
+                 map.dofs.component_stride()};
   term.pieces.push_back({shape, is_uniform, tensors, Divisor(group), applied.points,
-                         applied.basis(pipeline.space(), piece.block),
                          by_axes ? collocated(applied.axes(element.order), degree) : Axes(),
-                         Items(piece, 0), nodes.reshape(piece.size, local.nodes), map.dofs, local,
-                         term.scatter.element_vectors[index]});
+                         piece.items(), x, term.scatter.element_vectors[index]});
   term.owners.emplace_back(piece, applied, tensors);  // The rule has made its tables by now.
 }
 

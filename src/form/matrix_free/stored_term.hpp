@@ -54,16 +54,12 @@ struct StoredProduct {
   KernelView<const double, 4> tensors;
   Divisor by_group;
   KernelView<const RulePoint> points;
-  BasisTable basis;
   /// Only for sum factorisation. Its fixed slopes are between the points, not from the nodes.
   Axes axes;
   Items items;
-  /// (item, node)
-  KernelView<const int, 2> nodes;
-  DofLayout global;
-  DofLayout local;
+  /// Its nodes are by item.
+  Source x;
   KernelView<double, 2> out;
-  KernelView<const double> x = {};
 
   TENON_INLINE int size() const { return static_cast<int>(out.extent(0)); }
   /// One item's tensors: (entry, point).
@@ -82,11 +78,6 @@ struct StoredTerm {
   std::vector<StoredProduct> pieces;
   /// They keep the memory of those.
   std::vector<std::tuple<Piece, Rule, Array<double****>>> owners;
-};
-
-struct MatrixFreeState {
-  Space space;
-  std::vector<StoredTerm> terms = {};
 };
 
 }  // namespace tenon::detail

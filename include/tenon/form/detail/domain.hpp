@@ -1,9 +1,22 @@
 // What an integral runs over. An *item* is a cell or one of its facets.
 #pragma once
 
+#include <span>
 #include <tenon/space/space.hpp>
 
 namespace tenon::detail {
+
+/// A kernel's view of a Piece's items from `first` on.
+struct Items {
+  KernelView<const int> cells = {};
+  KernelView<const int> variants = {};
+  Index first = 0;
+
+  TENON_INLINE int cell(Index k) const {
+    return cells.empty() ? static_cast<int>(first + k) : cells(first + k);
+  }
+  TENON_INLINE int variant(Index k) const { return variants.empty() ? 0 : variants(first + k); }
+};
 
 /// The items in one block of a space's cells.
 struct Piece {
@@ -20,27 +33,8 @@ struct Piece {
   /// For interior facets: the same ones, as the cells beyond them see them.
   std::shared_ptr<const Piece> outside = {};
 
+  Items items(Index first = 0) const { return {cells, variants, first}; }
   const Piece& side(int which) const { return which == 0 ? *this : *outside; }
-};
-
-/// A kernel's view of a Piece's items from `first` on.
-class Items {
- public:
-  Items() = default;
-  Items(const Piece& piece, Index first)
-      : cells_(piece.cells), variants_(piece.variants), first_(first) {}
-
-  TENON_INLINE int cell(Index item) const {
-    return cells_.empty() ? static_cast<int>(first_ + item) : cells_(first_ + item);
-  }
-  TENON_INLINE int variant(Index item) const {
-    return variants_.empty() ? 0 : variants_(first_ + item);
-  }
-
- private:
-  KernelView<const int> cells_;
-  KernelView<const int> variants_;
-  Index first_ = 0;
 };
 
 struct Domain {
@@ -62,7 +56,7 @@ Domain domain_of(const Space& space, const Group& group);
 /// Throws if one of those is on the boundary.
 Domain interior_facets(const Space& space, const Domain* among = nullptr);
 
-/// By cell of one block, in the space's order: the number of its first group, or 0.
-Array<int*> first_groups(const Space& space, int block);
+/// By cell of a block, in the space's order: the number of the first group that has it, or `none`.
+Array<int*> first_group(const Space& space, int block, std::span<const Group> groups, int none);
 
 }  // namespace tenon::detail

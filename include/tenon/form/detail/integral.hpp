@@ -66,8 +66,8 @@ struct Integral {
   int rank = 0;
   /// The components of the types of its functions, which are 1 or 3: the greater of the two.
   int width = 1;
-  Measure measure;
-  std::vector<Input> inputs;
+  Measure measure = {};
+  std::vector<Input> inputs = {};
   /// What a matrix's integrand is taken to read, and where its kernels report anything more.
   Reads reads = Read::everything;
   KernelView<Reads> surprises = {};

@@ -13,14 +13,14 @@
 namespace tenon::detail {
 
 /// The Integral that runs `form`.
-template <class AnyPointwise>
-Integral integral_of(const AnyPointwise& form, const std::vector<Input>& inputs,
+template <class Sum>
+Integral integral_of(const Sum& form, const std::vector<Input>& inputs,
                      const Measure& measure = {}) {
-  Integral integral{AnyPointwise::rank, has_vectors<AnyPointwise> ? 3 : 1, measure, inputs};
+  Integral integral{Sum::rank, has_vectors<Sum> ? 3 : 1, measure, inputs};
 #ifdef TENON_HAS_GPU
   integral.launch = [form](const DefaultExec& exec, const Pass& pass, std::span<const Source> all) {
-    Kokkos::Array<Source, AnyPointwise::sources> sources;
-    std::copy_n(all.begin(), AnyPointwise::sources, sources.data());
+    Kokkos::Array<Source, Sum::sources> sources;
+    std::copy_n(all.begin(), Sum::sources, sources.data());
     launch_pass(exec, pass, sources, form);
   };
 #else
@@ -62,13 +62,14 @@ struct TermKind {
   bool operator==(const TermKind&) const = default;
 };
 
-/// Takes the first pair that `fits` the integrand and the pipeline's spaces, or throws.
-TermKind kind_of(const Pipeline& pipeline, Job job, const std::array<bool, 4>& fits,
-                 Measure measure, double factor, std::span<const Input> inputs);
+/// Takes the first pair that `fits` the integrand and the pipeline's spaces. Throws if there is
+/// none, or if the term's group or inputs do not suit the mesh.
+TermKind kind_of(Pipeline& pipeline, Job job, const std::array<bool, 4>& fits, Measure measure,
+                 double factor, const std::vector<Input>& inputs);
 
 /// An integrand's `check(space)`, if it has one, may throw.
 template <Job J, class U, class AnyTerm>
-TermKind kind_of(const Pipeline& pipeline, const AnyTerm& term) {
+TermKind kind_of(Pipeline& pipeline, const AnyTerm& term) {
   constexpr Usage all[] = {usage_of<J, U, 0, AnyTerm>(), usage_of<J, U, 1, AnyTerm>(),
                            usage_of<J, U, 2, AnyTerm>(), usage_of<J, U, 3, AnyTerm>()};
   constexpr bool fits = all[0] || all[1] || all[2] || all[3];
@@ -122,10 +123,8 @@ void add_sums(Integrals& all, const Form<AllTerms...>& form, const std::vector<T
                                                                     inputs))...>;
   if constexpr (Sum::present > 0) {
     for (auto kind = kinds.begin(); kind != kinds.end(); ++kind) {
-      if (kind->pair != Pair || kind->measure.is_interior != IsInterior ||
-          std::find(kinds.begin(), kind, *kind) != kind) {
-        continue;
-      }
+      const bool is_first = std::find(kinds.begin(), kind, *kind) == kind;
+      if (!is_first || kind->pair != Pair || kind->measure.is_interior != IsInterior) continue;
       inputs.clear();
       for (int side = 0; side < Sum::solutions; ++side) inputs.push_back({*solution, side});
       auto own = kinds.begin();
@@ -145,7 +144,7 @@ void add_sums(Integrals& all, const Form<AllTerms...>& form, const std::vector<T
 
 /// A form's integrals for one job, on the spaces of a pipeline.
 template <Job J, class U, class... AllTerms>
-Integrals make_integrals(const Pipeline& pipeline, const Form<AllTerms...>& form,
+Integrals make_integrals(Pipeline& pipeline, const Form<AllTerms...>& form,
                          const AnyField* solution) {
   Integrals all;
   constexpr bool has_auto =
@@ -155,11 +154,10 @@ Integrals make_integrals(const Pipeline& pipeline, const Form<AllTerms...>& form
       "Tenon: an integrand's Trial, Test and Unknown may not be auto, since their "
       "types say what kind of form it is; write Trial<Scalar>, or Trial<V> in a template.");
   if constexpr (!has_auto) {
-    const auto kinds = std::apply(
-        [&](const auto&... terms) {
-          return std::vector<TermKind>{kind_of<J, U>(pipeline, terms)...};
-        },
-        form.terms);
+    const auto kinds_of = [&](auto&... terms) {
+      return std::vector<TermKind>{kind_of<J, U>(pipeline, terms)...};
+    };
+    const auto kinds = std::apply(kinds_of, form.terms);
     [&]<int... K>(std::integer_sequence<int, K...>) {
       (add_sums<J, U, K / 2, K % 2 == 1>(all, form, kinds, solution), ...);
     }

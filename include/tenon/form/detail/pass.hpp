@@ -46,6 +46,12 @@ struct Source {
   Reads gradient_varies = 0;
 
   TENON_INLINE int size() const { return basis.dofs.nodes; }
+  TENON_INLINE bool has(int c) const { return c == 0 || c < basis.dofs.components.count; }
+  /// At a node of the whole mesh. A CPU is quicker with wide offsets, and a GPU with narrow ones.
+  TENON_INLINE double value(int node, int c) const {
+    using Offset = std::conditional_t<runs_on_host<DefaultExec>, Index, int>;
+    return values(Offset{node} * node_stride + Offset{c} * component_stride);
+  }
   /// The mask tells a compiler that the other bits are constants.
   TENON_INLINE Witness witness(Reads* reads, Reads of_value = 0, Reads of_gradient = 0) const {
     return {reads, of_value | (value_varies & Read::varying),
@@ -76,29 +82,21 @@ struct CellLabels {
 };
 
 /// Splits a task's number in two, with no division on the device.
-class Split {
- public:
+struct Split {
   struct Parts {
     int slow;
     int fast;
   };
 
-  /// The part that varies fastest is below `size`.
-  explicit Split(int size = 1) : by_(size), size_(size) {}
+  /// The part that varies fastest is below this.
+  int size = 1;
+  Divisor by = Divisor(size);
 
-  TENON_INLINE int size() const { return size_; }
-  TENON_INLINE Parts operator()(int number) const {
-    return {number / by_, number - number / by_ * size_};
-  }
-
- private:
-  Divisor by_;
-  int size_;
+  TENON_INLINE Parts operator()(int task) const { return {task / by, task - task / by * size}; }
 };
 
 /// How the GPU's driver fills a team. Each item has `pitch` doubles of scratch: its gathered
-/// values, the fluxes or tensors at its points, and the planes of a
-/// sum factorisation.
+/// values, the fluxes or tensors at its points, and the planes of a sum factorisation.
 struct TeamPlan {
   int threads = 1;
   int items = 1;
@@ -114,14 +112,14 @@ struct TeamPlan {
   /// The threads that share one entry of all the team's elements.
   int sharers = 1;
   /// From a task to (rest, item), and from a block to its two components.
-  Split by_item = Split();
-  Split by_trial = Split();
+  Split by_item = {};
+  Split by_trial = {};
   /// From a task of the contraction to (item or sharer, rest), and from the rest to (row, column).
-  Split by_task = Split();
-  Split by_column = Split();
+  Split by_task = {};
+  Split by_column = {};
   /// From a row or a column to its node and its component, in one order or the other.
-  Split test_dofs = Split();
-  Split trial_dofs = Split();
+  Split test_dofs = {};
+  Split trial_dofs = {};
 };
 
 struct Pass {

@@ -11,19 +11,19 @@ namespace tenon::detail {
 /// What an integral has given at the points of some consecutive items.
 struct Samples {
   Items items;
-  /// The first item, counted from the start of the piece.
-  Index first;
   /// (item, point, entry): a value's entries and then the point's weight, or a tensor's blocks.
   KernelView<const double, 3> values;
 
   TENON_INLINE Index count() const { return values.extent(0); }
   TENON_INLINE Index width() const { return values.extent(2) - 1; }
   TENON_INLINE double weight(Index item, Index q) const { return values(item, q, width()); }
-  /// The integral of an entry over an item. The last entry gives the item's measure.
+  /// The entry after a value's own is 1, so it gives a count or a measure.
+  TENON_INLINE double operator()(Index item, Index q, Index entry) const {
+    return entry < width() ? values(item, q, entry) : 1;
+  }
   TENON_INLINE double integral(Index item, Index entry) const {
     double sum = 0;
-    for (int q = 0; q < values.extent(1); ++q)
-      sum += weight(item, q) * (entry < width() ? values(item, q, entry) : 1);
+    for (int q = 0; q < values.extent(1); ++q) sum += weight(item, q) * (*this)(item, q, entry);
     return sum;
   }
 };
@@ -63,8 +63,7 @@ class Pipeline {
   const Domain& domain(const Measure& measure = {});
   const Rule& rule(const Measure& measure, const Piece& piece);
 
-  /// Throws unless the inputs suit the mesh and the points. Without `at_quadrature` those are nodes
-  /// or probes.
+  /// Throws unless the inputs suit the mesh, and the points: those of a rule, or nodes or probes.
   void check(const Integral& integral, bool at_quadrature = true);
 
   /// Takes each integrand to read what it does in its first cells. Unless the assembly
@@ -113,6 +112,17 @@ class Pipeline {
 
 /// The kernel that gives a piece's element vectors or matrices. It has no side effects.
 KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, const Piece& piece);
+
+/// For a pass that has all else. Throws if an item's gathered values do not fit in scratch.
+TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine);
+
+/// Driver::teams or Driver::threads, on a host. Only a build for CPUs has this and the next.
+void run_teams_on_host(const DefaultExec& exec, const Pass& pass, std::span<const Source> sources,
+                       const Integral& integral);
+
+/// Driver::packs. It waits.
+void run_packs(const DefaultExec& exec, const Pass& pass, std::span<const Source> sources,
+               const Integral& integral, Array<double*>& workspace);
 
 /// At least `size` entries of `array`, which grows if it must, and then loses its values.
 template <class T>

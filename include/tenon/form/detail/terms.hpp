@@ -21,6 +21,12 @@ TENON_INLINE void repeat(const Body& body, int count = 0) {
   for (int k = 0; N == 0 && k < count; ++k) body(k);
 }
 
+/// Sets an entry for the first term of a sum, and adds to it for the others.
+template <class T>
+TENON_INLINE void accumulate(T& entry, const T& value, bool is_first) {
+  entry = is_first ? value : entry + value;
+}
+
 /// The terms before it are the derivatives.
 inline constexpr int value_term = 3;
 
@@ -99,20 +105,20 @@ struct Joins {
     return term == value_term ? trial_end == basis_terms : has_slopes();
   }
 
+  /// Calls `use(term)` for the test's terms, as constants.
+  template <class Use>
+  TENON_INLINE void each_test(const Use& use) const {
+    if (has_slopes()) repeat<3>(use);
+    if (has_test(value_term)) use(value_term);
+  }
+
   /// Calls `use(test term, trial term)` for those entries. Once inlined, the terms are constants.
   template <class Use>
   TENON_INLINE void each(const Use& use) const {
     if (has_slopes()) {
-      TENON_UNROLL_ALWAYS
-      for (int k = 0; k < 9; ++k) use(k % 3, k / 3);
-      if (has_trial(value_term)) {
-        TENON_UNROLL_ALWAYS
-        for (int a = 0; a < 3; ++a) use(a, value_term);
-      }
-      if (has_test(value_term)) {
-        TENON_UNROLL_ALWAYS
-        for (int b = 0; b < 3; ++b) use(value_term, b);
-      }
+      repeat<9>([&](int k) { use(k % 3, k / 3); });
+      if (has_trial(value_term)) repeat<3>([&](int a) { use(a, value_term); });
+      if (has_test(value_term)) repeat<3>([&](int b) { use(value_term, b); });
     }
     if (has_test(value_term)) use(value_term, value_term);
   }

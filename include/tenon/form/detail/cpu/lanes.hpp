@@ -33,8 +33,7 @@ void write_lane(const Terms<V>& terms, double factor, bool is_first, TermsPack& 
   for (int k = 0; k < basis_terms * component_count<V>; ++k) {
     const int a = k / component_count<V>;
     const int c = k % component_count<V>;
-    double& entry = row[3 * a + c].lane[lane];
-    entry = is_first ? factor * component(terms[a], c) : entry + factor * component(terms[a], c);
+    accumulate(row[3 * a + c].lane[lane], factor * component(terms[a], c), is_first);
   }
 }
 
@@ -60,9 +59,8 @@ void write_tensor(const FluxOf& flux_of, double factor, bool is_first, PointPack
   }
 }
 
-template <class AnyPointwise>
-TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const AnyPointwise& form,
-                                                                PointPack& pack) {
+template <class Sum>
+TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const Sum& form, PointPack& pack) {
   for (int lane = 0; lane < pack.lanes; ++lane) {
     if ((pack.reads[lane] & Read::maybe_not_linear) == 0) continue;
     form.template each_term<Check::careful>(LanePoint(pack, lane), pack.reads[lane],
@@ -70,18 +68,17 @@ TENON_INLINE_CALLS __attribute__((noinline)) void settle_doubts(const AnyPointwi
   }
 }
 
-/// It takes a copy of the form, which no store can change, so what is the same in all lanes is
-/// computed once.
-template <class AnyPointwise>
-TENON_INLINE_CALLS void evaluate_lanes(const AnyPointwise form, PointPack& pack) {
+/// No store can change its copy of the form, so what is the same in all lanes is computed once.
+template <class Sum>
+TENON_INLINE_CALLS void evaluate_lanes(const Sum form, PointPack& pack) {
   const int lanes = pack.lanes;
   Reads all = 0;
   TENON_INDEPENDENT_LANES
   for (int lane = 0; lane < lanes; ++lane) {
     Reads reads = 0;
     const auto write = [&](const auto& result, double factor, bool is_first) {
-      if constexpr (AnyPointwise::rank == 2) {
-        write_tensor<typename AnyPointwise::TrialValue>(result, factor, is_first, pack, lane);
+      if constexpr (Sum::rank == 2) {
+        write_tensor<typename Sum::TrialValue>(result, factor, is_first, pack, lane);
       } else {
         write_lane(result, factor, is_first, pack.out[0], lane);
       }
@@ -90,7 +87,7 @@ TENON_INLINE_CALLS void evaluate_lanes(const AnyPointwise form, PointPack& pack)
     pack.reads[lane] = reads;
     all |= reads;
   }
-  if constexpr (AnyPointwise::rank > 0) {
+  if constexpr (Sum::rank > 0) {
     if ((all & Read::maybe_not_linear) != 0) settle_doubts(form, pack);
   }
 }

@@ -22,10 +22,9 @@ constexpr unsigned resident_threads(int vertices, int rank, bool has_vectors) {
 }
 
 /// Driver::teams. Where an item's tensors do not fit in scratch, they go a Portion at a time.
-template <class AnyPointwise, class Sources>
-TENON_INLINE void run_phases(const FormTeam& team, const Sources& sources,
-                             const AnyPointwise& form) {
-  constexpr bool has_sides = AnyPointwise::has_sides;
+template <class Sum, class Sources>
+TENON_INLINE void run_phases(const FormTeam& team, const Sources& sources, const Sum& form) {
+  constexpr bool has_sides = Sum::has_sides;
   const Pass& pass = team.pass;
   const int points = pass.kernel.contraction == Contraction::reference ? 1 : pass.points;
   const auto wraps = [](int& first, int step, int end) {
@@ -39,38 +38,36 @@ TENON_INLINE void run_phases(const FormTeam& team, const Sources& sources,
     team.sync();
     portion.points = min(team.plan.points, points - portion.first_point);
     evaluate_points(team, sources, form, portion);
-    if (AnyPointwise::rank == 0 || pass.out.empty()) continue;
-    if constexpr (has_vectors<AnyPointwise>)
-      pull_piola<has_sides, AnyPointwise::rank>(team, portion);
+    if (Sum::rank == 0 || pass.out.empty()) continue;
+    if constexpr (has_vectors<Sum>) pull_piola<has_sides, Sum::rank>(team, portion);
     team.sync();
-    if constexpr (AnyPointwise::rank == 1)
-      contract_fluxes<typename AnyPointwise::TestValue, has_sides>(team, portion);
-    if constexpr (AnyPointwise::rank == 2) contract_tensors<AnyPointwise>(team, portion);
+    if constexpr (Sum::rank == 1)
+      contract_fluxes<typename Sum::TestValue, has_sides>(team, portion);
+    if constexpr (Sum::rank == 2) contract_tensors<Sum>(team, portion);
   } while (!wraps(portion.first_point, team.plan.points, points) ||
            !wraps(portion.first_trial, team.plan.trials, pass.trial.components()) ||
            !wraps(portion.first_test, team.plan.tests, pass.test.components()));
 }
 
 /// `N` is as `thread_vertices` gives it.
-template <int N, class AnyPointwise, class Sources>
-TENON_INLINE void run_team(const FormTeam& team, const Sources& sources, const AnyPointwise& form) {
+template <int N, class Sum, class Sources>
+TENON_INLINE void run_team(const FormTeam& team, const Sources& sources, const Sum& form) {
   if constexpr (N == 0) {
     run_phases(team, sources, form);
   } else {
     team.share(team.items, [&](int k) {
-      ThreadCell<N, AnyPointwise::sources, Sources> at(team.pass, sources, team.first + k);
-      if constexpr (AnyPointwise::rank == 1) cell_vector<N>(team, k, at, form);
-      if constexpr (AnyPointwise::rank == 2) cell_matrix<N>(team, k, at, form);
+      ThreadCell<N, Sum::sources, Sources> at(team.pass, sources, team.first + k);
+      if constexpr (Sum::rank == 1) cell_vector<N>(team, k, at, form);
+      if constexpr (Sum::rank == 2) cell_matrix<N>(team, k, at, form);
     });
     write_blocks(team);
   }
 }
 
-template <int N, class AnyPointwise, class Sources>
+template <int N, class Sum, class Sources>
 void launch_kernel(const DefaultExec& exec, const Pass& pass, const Sources& sources,
-                   const AnyPointwise& form) {
-  using Bounds =
-      Kokkos::LaunchBounds<resident_threads(N, AnyPointwise::rank, has_vectors<AnyPointwise>), 1>;
+                   const Sum& form) {
+  using Bounds = Kokkos::LaunchBounds<resident_threads(N, Sum::rank, has_vectors<Sum>), 1>;
   Kokkos::TeamPolicy<DefaultExec, Bounds> policy(exec, divide_up(pass.items, pass.team.items),
                                                  pass.team.threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(FormTeam::bytes(pass.team)));
@@ -81,12 +78,12 @@ void launch_kernel(const DefaultExec& exec, const Pass& pass, const Sources& sou
 }
 
 /// Only the kernels that `choose_kernel` may give this form are compiled.
-template <class AnyPointwise, class Sources>
+template <class Sum, class Sources>
 void launch_pass(const DefaultExec& exec, const Pass& pass, const Sources& sources,
-                 const AnyPointwise& form) {
-  constexpr bool is_scalar_matrix = AnyPointwise::rank == 2 && !has_vectors<AnyPointwise>;
-  if constexpr (AnyPointwise::may_be_plain && AnyPointwise::sources <= most_thread_inputs &&
-                (AnyPointwise::rank == 1 || is_scalar_matrix)) {
+                 const Sum& form) {
+  constexpr bool is_scalar_matrix = Sum::rank == 2 && !has_vectors<Sum>;
+  if constexpr (Sum::may_be_plain && Sum::sources <= most_thread_inputs &&
+                (Sum::rank == 1 || is_scalar_matrix)) {
     if (thread_vertices(pass.kernel) == 4) return launch_kernel<4>(exec, pass, sources, form);
     if (thread_vertices(pass.kernel) == 8) return launch_kernel<8>(exec, pass, sources, form);
   }

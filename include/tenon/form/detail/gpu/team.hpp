@@ -88,7 +88,7 @@ class FormTeam {
       return dofs.interleaved() ? LocalDof{parts.slow, parts.fast}
                                 : LocalDof{parts.fast, parts.slow};
     };
-    share(plan.by_task.size() * count, [&](int task) {
+    share(plan.by_task.size * count, [&](int task) {
       const Split::Parts own = plan.by_task(task);
       const Split::Parts entry = plan.by_column(own.fast);
       body(own.slow, dof(pass.test.dofs, plan.test_dofs(entry.slow)),

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <tenon/form/detail/gpu/team.hpp>
-#include <tenon/form/detail/gpu/weigh.hpp>
 #include <tenon/form/detail/stages/axes.hpp>
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/integrate.hpp>
@@ -117,30 +116,28 @@ TENON_INLINE void contract_uniform(const FormTeam& team) {
   const Pass& pass = team.pass;
   const Joins& joins = pass.kernel.joins;
   const KernelView<double> out = team.elements();
-  team.share_entries(
-      team.plan.sharers, [&](int first_k, const LocalDof& test, const LocalDof& trial) {
-        const int second = test.node + divide_up(pass.test.dofs.nodes, 2);
-        const LocalDof tests[] = {
-            test, {second < pass.test.dofs.nodes ? second : test.node, test.component}};
-        const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
-        const int block = team.block(0, test.component, trial.component);
-        double integrals[2][Joins::most_entries] = {};
-        joins.each([&](int a, int b) {
-          for (int i = 0; i < 2; ++i)
-            integrals[i][Joins::entry(a, b)] =
-                pass.integrals(Joins::entry(a, b), tests[i].node, trial.node);
-        });
-        TENON_NO_UNROLL
-        for (int k = first_k; k < team.items; k += team.plan.sharers) {
-          double sums[2];
-          integrate_uniform(
-              joins, [&](int entry) { return team.scratch(k)(block + entry); },
-              [&](int i, int entry) { return integrals[i][entry]; }, sums);
-          out(k * team.element_size() + places[0]) = sums[0];
-          out(k * team.element_size() + places[1]) = sums[1];
-          team.require_finite(k, sums[0]);
-        }
-      });
+  const int step = team.plan.sharers;
+  const int nodes = pass.test.dofs.nodes;
+  team.share_entries(step, [&](int k, const LocalDof& test, const LocalDof& trial) {
+    const int next = test.node + divide_up(nodes, 2);
+    const LocalDof tests[] = {test, {next < nodes ? next : test.node, test.component}};
+    const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
+    const int block = team.block(0, test.component, trial.component);
+    double integrals[2][Joins::most_entries] = {};
+    joins.each([&](int a, int b) {
+      const int e = Joins::entry(a, b);
+      for (int i = 0; i < 2; ++i) integrals[i][e] = pass.integrals(e, tests[i].node, trial.node);
+    });
+    const auto tensor = [&](int entry) { return team.scratch(k)(block + entry); };
+    const auto integral = [&](int i, int entry) { return integrals[i][entry]; };
+    TENON_NO_UNROLL
+    for (; k < team.items; k += step) {
+      double sums[2];
+      integrate_uniform(joins, tensor, integral, sums);
+      for (int i = 0; i < 2; ++i) out(k * team.element_size() + places[i]) = sums[i];
+      team.require_finite(k, sums[0]);
+    }
+  });
 }
 
 /// Where a block of a trilinear hexahedron waits to be written: in the place of its own tensors.
@@ -207,7 +204,7 @@ TENON_INLINE void contract_layer(const FormTeam& team, const Portion& portion, i
         });
   });
   team.sync();
-  team.share(team.items * plan.by_task.size(), [&](int task) {
+  team.share(team.items * plan.by_task.size, [&](int task) {
     const int k = plan.by_task(task).slow;
     const auto [node, trial] = plan.by_trial(plan.by_task(task).fast);
     const unsigned place = pass.axes.place_of(node);
@@ -257,12 +254,12 @@ TENON_INLINE void write_tensors(const FormTeam& team, const Portion& portion) {
   });
 }
 
-template <class AnyPointwise>
+template <class Sum>
 TENON_INLINE void contract_tensors(const FormTeam& team, const Portion& portion) {
   const Contraction contraction = team.pass.kernel.contraction;
   if (contraction == Contraction::tables)
-    return contract_tiles<has_vectors<AnyPointwise>, AnyPointwise::has_sides>(team, portion);
-  if constexpr (AnyPointwise::may_be_plain) {
+    return contract_tiles<has_vectors<Sum>, Sum::has_sides>(team, portion);
+  if constexpr (Sum::may_be_plain) {
     if (contraction == Contraction::none) return write_tensors(team, portion);
     if (contraction == Contraction::reference) return contract_uniform(team);
     if (contraction == Contraction::axes) return contract_axes(team, portion);

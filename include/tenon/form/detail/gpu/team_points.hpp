@@ -44,21 +44,16 @@ TENON_INLINE void gather_modes(const FormTeam& team, const Cells& cells) {
 template <bool HasSides, class Sources>
 TENON_INLINE void gather_items(const FormTeam& team, const Sources& sources) {
   const Pass& pass = team.pass;
-  if (pass.has_modes) {
-    gather_modes(team, pass.sides[0]);
-  } else {
-    gather_source<Vec3>(team, pass.sides[0].coordinates, pass.sides[0].items, false);
-  }
-  if (HasSides && pass.has_outside)
-    gather_source<Vec3>(team, pass.sides[1].coordinates, pass.sides[1].items, false);
+  const auto gather_cells = [&](const Cells& own) {
+    gather_source<Vec3>(team, own.coordinates, own.items, false);
+  };
+  pass.has_modes ? gather_modes(team, pass.sides[0]) : gather_cells(pass.sides[0]);
+  if (HasSides && pass.has_outside) gather_cells(pass.sides[1]);
   TENON_UNROLL
   for (int k = 0; k < static_cast<int>(sources.size()); ++k) {
     const Items& items = pass.sides[HasSides ? sources[k].basis.side : 0].items;
-    if (sources[k].width == 1) {
-      gather_source<double>(team, sources[k], items, true);
-    } else {
-      gather_source<Vec3>(team, sources[k], items, true);
-    }
+    sources[k].width == 1 ? gather_source<double>(team, sources[k], items, true)
+                          : gather_source<Vec3>(team, sources[k], items, true);
   }
 }
 
@@ -75,50 +70,34 @@ TENON_INLINE void write_value(const PassPoint& at, const Mat3& value, double wei
   if (weight != 0 && !isfinite(spoilt)) at.pass.faults.report(at.cell, CellFault::not_finite);
 }
 
-/// Stores the entries of one trial term `b` of the blocks, or those of a flux.
-template <bool IsFlux, class V>
-TENON_INLINE void store_column(const FormTeam& team, const Portion& portion, int k, int point,
-                               int trial, int b, const Terms<V>& column, bool is_first) {
-  const Joins& joins = team.pass.kernel.joins;
-  const KernelView<double> own = team.scratch(k);
-  const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
-  const auto store = [&](int a) {
-    for (int c = 0; c < component_count<V>; ++c) {
-      const int place =
-          first + c * team.plan.trials * team.plan.block_pitch + (IsFlux ? a : Joins::entry(a, b));
-      if (Number<V> ||
-          static_cast<unsigned>(c - portion.first_test) < static_cast<unsigned>(team.plan.tests))
-        accumulate(own(place), component(column[a], c), is_first);
-    }
-  };
-  if (IsFlux || joins.has_slopes()) {
-    for (int a = 0; a < value_term; ++a) store(a);
-  }
-  if (IsFlux || joins.has_test(value_term)) store(value_term);
-}
-
-template <class AnyPointwise, class Sources>
-TENON_INLINE void evaluate_points(const FormTeam& team, const Sources& sources,
-                                  const AnyPointwise& form, const Portion& portion) {
-  constexpr int rank = AnyPointwise::rank;
-  const Pass& pass = team.pass;
+template <class Sum, class Sources>
+TENON_INLINE void evaluate_points(const FormTeam& team, const Sources& sources, const Sum& form,
+                                  const Portion& portion) {
+  using V = typename Sum::TestValue;
+  constexpr int rank = Sum::rank;
   team.share_across_items(portion.points, [&](int k, int point) {
-    const TeamPoint<AnyPointwise::has_sides, rank == 0, Sources> at(team, sources, k,
-                                                                    portion.first_point + point);
-    const Joins& joins = pass.kernel.joins;
-    const auto store = [&](int trial, int b, const auto& column, bool is_first) {
-      if (rank == 1 || !Number<typename AnyPointwise::TrialValue> || joins.has_trial(b))
-        store_column<rank == 1>(team, portion, k, point, trial, b, column, is_first);
+    const int q = portion.first_point + point;
+    const TeamPoint<Sum::has_sides, rank == 0, Sources> at(team, sources, k, q);
+    const Joins joins = rank == 2 ? team.pass.kernel.joins : Joins();
+    // It stores the entries of one trial term `b` of the blocks, or those of a flux.
+    const auto store = [&](int trial, int b, const Terms<V>& column, bool is_first) {
+      if (Number<typename Sum::TrialValue> && !joins.has_trial(b)) return;
+      const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
+      joins.each_test([&](int a) {
+        const int entry = first + (rank == 1 ? a : Joins::entry(a, b));
+        for (int c = 0; c < component_count<V>; ++c) {
+          const int place = entry + c * team.plan.trials * team.plan.block_pitch;
+          if (Number<V> || (c >= portion.first_test && c < portion.first_test + team.plan.tests))
+            accumulate(team.scratch(k)(place), component(column[a], c), is_first);
+        }
+      });
     };
     Reads reads = 0;
-    if constexpr (rank == 0) {
-      write_value(at, weighted_flux(form, at, 1, reads).slope, at.weight);
-    } else if constexpr (rank == 1) {
-      store(0, 0, weighted_flux(form, at, at.weight, reads), true);
-    } else {
+    if constexpr (rank == 0) write_value(at, weighted_flux(form, at, 1, reads).slope, at.weight);
+    if constexpr (rank == 1) store(0, 0, weighted_flux(form, at, at.weight, reads), true);
+    if constexpr (rank == 2)
       weighted_tensor(form, at, at.weight, portion.first_trial, team.plan.trials, reads, store);
-    }
-    pass.note(at.cell, reads);
+    team.pass.note(at.cell, reads);
   });
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tenon/form/detail/gpu/team_contractions.hpp>
+#include <tenon/form/detail/gpu/weigh.hpp>
 #include <tenon/form/detail/stages/geometry.hpp>
 #include <tenon/form/detail/stages/interpolate.hpp>
 
@@ -33,7 +34,8 @@ class ThreadCell : public PassPoint {
     TENON_UNROLL
     for (int k = 0; k < count; ++k) {
       for (int v = 0; v < N && source(k).size() > 0; ++v)
-        modes_[k][v] = gather_at<Vec3>(source(k), cell, [&](int /*cell*/) { return nodes[k][v]; });
+        modes_[k][v] =
+            vec_of([&](int c) { return source(k).has(c) ? source(k).value(nodes[k][v], c) : 0; });
     }
     TENON_UNROLL
     for (int k = 0; k < count; ++k) {
@@ -100,9 +102,9 @@ TENON_INLINE void each_point(Cell& at, const Evaluate& evaluate, const Add& add)
   at.pass.note(at.cell, all);
 }
 
-template <int N, class Cell, class AnyPointwise>
-TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& at, const AnyPointwise& form) {
-  using V = typename AnyPointwise::TestValue;
+template <int N, class Cell, class Sum>
+TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& at, const Sum& form) {
+  using V = typename Sum::TestValue;
   Terms<V> flux;
   V sums[N] = {};
   each_point<N>(
@@ -118,8 +120,8 @@ TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& at, const AnyPo
   }
 }
 
-template <int N, class Cell, class AnyPointwise>
-TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& at, const AnyPointwise& form) {
+template <int N, class Cell, class Sum>
+TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& at, const Sum& form) {
   double tensor[Joins::most_entries] = {};
   const auto store = [&](int /*trial*/, int b, const Terms<double>& column, bool is_first) {
     for (int a = 0; a < basis_terms; ++a)

@@ -6,21 +6,14 @@
 
 namespace tenon::detail {
 
-/// Sets an entry for the first term of a form, and adds to it for the others.
-template <class T>
-TENON_INLINE void accumulate(T& entry, const T& value, bool is_first) {
-  entry = is_first ? value : entry + value;
-}
-
 /// It also gives a value.
-template <class AnyPointwise, class At>
-TENON_INLINE auto weighted_flux(const AnyPointwise& form, const At& at, double weight,
-                                Reads& reads) {
-  using V = std::conditional_t<AnyPointwise::rank == 0, Vec3, typename AnyPointwise::TestValue>;
+template <class Sum, class At>
+TENON_INLINE auto weighted_flux(const Sum& form, const At& at, double weight, Reads& reads) {
+  using V = std::conditional_t<Sum::rank == 0, Vec3, typename Sum::TestValue>;
   Terms<V> sum;
   const auto add = [&](const Terms<V>& flux, double factor, bool is_first) {
-    for (int a = 0; a < basis_terms; ++a)
-      accumulate<V>(sum[a], factor * weight * flux[a], is_first);
+    accumulate(sum.slope, factor * weight * flux.slope, is_first);
+    accumulate(sum.value, factor * weight * flux.value, is_first);
   };
   form.template each_term<Check::both>(at, reads, add);
   return sum;
@@ -29,10 +22,10 @@ TENON_INLINE auto weighted_flux(const AnyPointwise& form, const At& at, double w
 /// Calls `store(trial component, trial term, column, is_first)` for the tensor's columns, once for
 /// each term of the form. There are `trials` components, from `first_trial` on. A scalar gets all
 /// its terms, and a vector those that the kernel joins.
-template <class AnyPointwise, class At, class Store>
-TENON_INLINE void weighted_tensor(const AnyPointwise& form, const At& at, double weight,
-                                  int first_trial, int trials, Reads& reads, const Store& store) {
-  using U = typename AnyPointwise::TrialValue;
+template <class Sum, class At, class Store>
+TENON_INLINE void weighted_tensor(const Sum& form, const At& at, double weight, int first_trial,
+                                  int trials, Reads& reads, const Store& store) {
+  using U = typename Sum::TrialValue;
   const auto add = [&](const auto& flux_of, double factor, bool is_first) {
     // The flux is linear in the direction, so that can carry the weight.
     const auto seed_of = [&](int b) {
@@ -55,9 +48,8 @@ TENON_INLINE void weighted_tensor(const AnyPointwise& form, const At& at, double
         int trial = first_trial;
         TENON_NO_UNROLL
         do {
-          const auto direction =
-              terms_of<U>([&](int a, int c) { return c == trial ? seed[a] : 0; });
-          store(trial, b, flux_of(direction), is_first);
+          const auto du = terms_of<U>([&](int a, int c) { return c == trial ? seed[a] : 0; });
+          store(trial, b, flux_of(du), is_first);
         } while (++trial < first_trial + trials);
       } while (++b < at.pass.kernel.joins.trial_end);
     }

@@ -38,9 +38,7 @@ TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_lay
         sums[p][3 * min(b, 2) + min(a, 2)] += factors[p][a == 2 ? 1 : 0][b == 2 ? 1 : 0] * entry;
     });
   }
-  TENON_UNROLL_ALWAYS
-  for (int k = 0; k < Planes * plane_entries; ++k)
-    store(k / plane_entries, k % plane_entries, sums[k / plane_entries][k % plane_entries]);
+  repeat<Planes>([&](int p) { repeat<plane_entries>([&](int e) { store(p, e, sums[p][e]); }); });
 }
 
 /// Sets `sums`, which is (y, x) in the test layer, to the column of the trial function at (`x`,
@@ -51,8 +49,7 @@ TENON_INLINE void sum_in_plane(const Axes& axes, int x, int y, const Plane& plan
   constexpr bool unrolls_y = IsSquare && N == 3 && !runs_on_host<DefaultExec>;
   const int points = IsSquare ? N : static_cast<int>(axes.basis.extent(1));
   const auto basis = axes.basis.reshape(2, points, N);
-  TENON_UNROLL_ALWAYS
-  for (int k = 0; k < N * N; ++k) sums[k / N][k % N] = 0;
+  repeat<N * N>([&](int k) { sums[k / N][k % N] = 0; });
   const auto add_line = [&](int qy) {
     // What multiplies the test functions' values along y, and their slopes.
     Real lines[2][N] = {};

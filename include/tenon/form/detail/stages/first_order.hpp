@@ -68,19 +68,16 @@ TENON_INLINE Terms<T> interpolate_modes(const Mode& mode, const Vec3& place) {
 template <class T, int N>
 TENON_INLINE void integrate_modes(T (&sums)[N], const Terms<T>& flux, const RulePoint& point,
                                   const Joins& joins) {
-  const double x = point.place[0];
-  const double y = point.place[1];
-  const double z = point.place[2];
+  const double weight = point.weight;
+  const auto [x, y, z] = point.place.entries;
   if constexpr (N == 4) {
-    if (joins.has_test(value_term)) sums[0] += point.weight * flux.value;
-    TENON_UNROLL_ALWAYS
-    for (int a = 0; a < 3; ++a) {
-      if (joins.has_test(a)) sums[1 + a] += point.weight * flux[a];
-      if (joins.has_test(value_term)) sums[1 + a] += point.weight * point.place[a] * flux.value;
-    }
+    if (joins.has_test(value_term)) sums[0] += weight * flux.value;
+    repeat<3>([&](int a) {
+      if (joins.has_test(a)) sums[1 + a] += weight * flux[a];
+      if (joins.has_test(value_term)) sums[1 + a] += weight * point.place[a] * flux.value;
+    });
   } else {
-    const double across[] = {point.weight, point.weight * y, point.weight * z,
-                             point.weight * y * z};
+    const double across[] = {weight, weight * y, weight * z, weight * y * z};
     TENON_UNROLL_ALWAYS
     for (int k = 0; k < 4; ++k) {
       T line = {};
@@ -124,8 +121,7 @@ struct ModeMatrix {
   TENON_INLINE void add_gauss_points(const Joins& joins, const Tensor& tensor) {
     joins.each([&](int a, int b) {
       Real moments[8];
-      TENON_UNROLL_ALWAYS
-      for (int q = 0; q < 8; ++q) moments[q] = tensor(q, Joins::entry(a, b));
+      repeat<8>([&](int q) { moments[q] = tensor(q, Joins::entry(a, b)); });
       along_edges(moments, [](Real& low, Real& high) {
         const Real sum = low + high;
         high = high - low;
@@ -147,25 +143,20 @@ struct ModeMatrix {
   /// Calls `store(test vertex, trial vertex, value)`.
   template <class Store>
   TENON_INLINE void finish(const Store& store) {
-    TENON_UNROLL_ALWAYS
-    for (int i = 0; i < N; ++i) to_vertices(sums[i]);
-    TENON_UNROLL_ALWAYS
-    for (int j = 0; j < N; ++j) {
+    repeat<N>([&](int i) { to_vertices(sums[i]); });
+    repeat<N>([&](int j) {
       Real column[N];
-      TENON_UNROLL_ALWAYS
-      for (int i = 0; i < N; ++i) column[i] = sums[i][j];
+      repeat<N>([&](int i) { column[i] = sums[i][j]; });
       to_vertices(column);
-      TENON_UNROLL_ALWAYS
-      for (int i = 0; i < N; ++i) store(i, j, column[i]);
-    }
+      repeat<N>([&](int i) { store(i, j, column[i]); });
+    });
   }
 
  private:
   /// The magnitude of a mode at the Gauss points, which lie 1/√12 from the centre along each axis.
   TENON_INLINE static constexpr double size_of(int mode) {
     constexpr double step = 0.28867513459481288225;
-    return ((mode & 1) != 0 ? step : 1) * ((mode & 2) != 0 ? step : 1) *
-           ((mode & 4) != 0 ? step : 1);
+    return (mode % 2 > 0 ? step : 1) * (mode / 2 % 2 > 0 ? step : 1) * (mode / 4 > 0 ? step : 1);
   }
 };
 

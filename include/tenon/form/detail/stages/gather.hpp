@@ -14,25 +14,16 @@ TENON_INLINE double in_each(int cell, const Value& value) {
   return value(cell);
 }
 
-/// The components at the node `node_of(cell)` of the whole mesh. Those that the source lacks are 0.
-template <class T, class Cell, class NodeOf>
-TENON_INLINE T gather_at(const Source& source, const Cell& cells, const NodeOf& node_of) {
-  // A CPU is quicker with wide offsets, and a GPU with narrow ones.
-  using Offset = std::conditional_t<runs_on_host<DefaultExec>, Index, int>;
-  return from_components<T>([&](int c) {
-    const auto value = [&](int cell) {
-      return source.values(Offset{node_of(cell)} * source.node_stride +
-                           Offset{c} * source.component_stride);
-    };
-    using Real = decltype(in_each(cells, value));
-    return c == 0 || c < source.basis.dofs.components.count ? in_each(cells, value) : Real(0);
-  });
+/// One component at one of the cell's nodes, or 0 if the source lacks it.
+template <class Cell>
+TENON_INLINE auto gather(const Source& source, const Cell& cells, int node, int c) {
+  const auto value = [&](int cell) { return source.value(source.nodes(cell, node), c); };
+  return source.has(c) ? in_each(cells, value) : 0;
 }
 
-/// The same at one of the cell's own nodes.
 template <class T, class Cell>
 TENON_INLINE T gather(const Source& source, const Cell& cells, int node) {
-  return gather_at<T>(source, cells, [&](int cell) { return source.nodes(cell, node); });
+  return from_components<T>([&](int c) { return gather(source, cells, node, c); });
 }
 
 /// A source's part of an item's gathered values. Each nodal value after the first is kept as its
@@ -51,8 +42,7 @@ class Gathered {
   }
 
   TENON_INLINE void set(int node, const T& value) const {
-    TENON_UNROLL_ALWAYS
-    for (int c = 0; c < component_count<T>; ++c) (*this)(node, c) = component(value, c);
+    repeat<component_count<T>>([&](int c) { (*this)(node, c) = component(value, c); });
   }
 
  private:

@@ -31,18 +31,16 @@ struct Geometry {
   }
 };
 
-TENON_INLINE double larger(double a, double b) { return a > b ? a : b; }
-
 /// The longest distance between two vertices. `offset(v)` leads from the first to another.
 template <class Real, class Offset>
 TENON_INLINE Real diameter(int vertices, const Offset& offset) {
   Real longest = 0;
   for (int a = 1; a < vertices; ++a) {
     const Vec3Of<Real> own = offset(a);
-    longest = larger(longest, dot(own, own));
+    longest = max(longest, dot(own, own));
     for (int b = 1; b < a; ++b) {
       const Vec3Of<Real> edge = own - offset(b);
-      longest = larger(longest, dot(edge, edge));
+      longest = max(longest, dot(edge, edge));
     }
   }
   return sqrt(longest);

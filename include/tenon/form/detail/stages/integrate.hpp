@@ -10,10 +10,7 @@ namespace tenon::detail {
 template <class T>
 TENON_INLINE void integrate_flux(T& sum, const Terms<double>& test, const Terms<T>& flux,
                                  const Joins& joins = {}) {
-  TENON_UNROLL_ALWAYS
-  for (int a = 0; a < basis_terms; ++a) {
-    if (joins.has_test(a)) sum += test[a] * flux[a];
-  }
+  joins.each_test([&](int a) { sum += test[a] * flux[a]; });
 }
 
 /// Some entries of one block of an element matrix: as many as stay in registers.
@@ -24,9 +21,7 @@ struct Tile {
   /// Calls `use(row, column, sum)` for each entry.
   template <class Use>
   TENON_INLINE void each(const Use& use) {
-    TENON_UNROLL_ALWAYS
-    for (int k = 0; k < Rows * Columns; ++k)
-      use(k / Columns, k % Columns, sums[k / Columns][k % Columns]);
+    repeat<Rows>([&](int i) { repeat<Columns>([&](int j) { use(i, j, sums[i][j]); }); });
   }
 
   /// Adds one point. `test(row)` and `trial(column)` give the Terms of the tile's functions.
@@ -34,30 +29,21 @@ struct Tile {
   TENON_INLINE void add_point(const Joins& joins, const Tensor& tensor, const TestTerms& test,
                               const TrialTerms& trial) {
     Terms<double> trials[Columns];
-    TENON_UNROLL_ALWAYS
-    for (int j = 0; j < Columns; ++j) trials[j] = trial(j);
-    const auto add_term = [&](int a) {
+    repeat<Columns>([&](int j) { trials[j] = trial(j); });
+    joins.each_test([&](int a) {
       Real flux[Columns];
-      const auto add_entry = [&](int b, bool is_first) {
+      const auto add = [&](int b, bool is_first) {
         const Real& entry = tensor(Joins::entry(a, b));
-        TENON_UNROLL_ALWAYS
-        for (int j = 0; j < Columns; ++j)
-          flux[j] = is_first ? trials[j][b] * entry : flux[j] + trials[j][b] * entry;
+        repeat<Columns>([&](int j) { accumulate(flux[j], trials[j][b] * entry, is_first); });
       };
       if (a != value_term || joins.has_slopes()) {
-        TENON_UNROLL_ALWAYS
-        for (int b = 0; b < 3; ++b) add_entry(b, b == 0);
-        if (joins.has_trial(value_term)) add_entry(value_term, false);
+        repeat<3>([&](int b) { add(b, b == 0); });
+        if (joins.has_trial(value_term)) add(value_term, false);
       } else {
-        add_entry(value_term, true);
+        add(value_term, true);
       }
       each([&](int i, int j, Real& sum) { sum += test(i)[a] * flux[j]; });
-    };
-    if (joins.has_slopes()) {
-      TENON_UNROLL_ALWAYS
-      for (int a = 0; a < 3; ++a) add_term(a);
-    }
-    if (joins.has_test(value_term)) add_term(value_term);
+    });
   }
 };
 
@@ -66,12 +52,10 @@ struct Tile {
 template <class Real, int N, class Tensor, class Integral>
 TENON_INLINE void integrate_uniform(const Joins& joins, const Tensor& tensor,
                                     const Integral& integral, Real (&sums)[N]) {
-  TENON_UNROLL_ALWAYS
-  for (int i = 0; i < N; ++i) sums[i] = 0;
+  repeat<N>([&](int i) { sums[i] = 0; });
   joins.each([&](int a, int b) {
     const Real& entry = tensor(Joins::entry(a, b));
-    TENON_UNROLL_ALWAYS
-    for (int i = 0; i < N; ++i) sums[i] += integral(i, Joins::entry(a, b)) * entry;
+    repeat<N>([&](int i) { sums[i] += integral(i, Joins::entry(a, b)) * entry; });
   });
 }
 

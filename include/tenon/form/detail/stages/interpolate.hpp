@@ -12,8 +12,7 @@ TENON_INLINE Terms<T> interpolate(const Values& values, const BasisTable& table,
   for (int n = 1; n < table.functions; ++n) {
     const Terms<double> basis = table(row, n);
     const T value = values(n);
-    TENON_UNROLL_ALWAYS
-    for (int a = 0; a < basis_terms; ++a) sum[a] += basis[a] * value;
+    repeat<basis_terms>([&](int a) { sum[a] += basis[a] * value; });
   }
   return sum;
 }

@@ -2,7 +2,6 @@
 // would give a wrong matrix.
 #pragma once
 
-#include <tenon/form/detail/reads.hpp>
 #include <tenon/form/detail/terms.hpp>
 
 namespace tenon::detail {
@@ -16,8 +15,7 @@ TENON_INLINE double trial_scale(int which) {
   return which == 0 ? 0x1p44 : which == 1 ? -0x1p44 : 0x1p-44;
 }
 
-/// Beside a trial function it goes the other way, so that their product stays within a float's
-/// range.
+/// Beside a trial function it goes the other way, so that their product fits in a float.
 TENON_INLINE double test_scale(int which, bool has_trial) {
   const double scale = which == 0 ? -0x1p28 : which == 1 ? 0x1p28 : 0x1p-28;
   return has_trial ? 1 / scale : scale;

@@ -39,6 +39,151 @@ TENON_INLINE Terms<Vec3> as_terms(const Mat3& value) { return {value}; }
 TENON_INLINE Terms<Vec3> as_terms(const Vec3& value) { return as_terms(Mat3{{value, {}, {}}}); }
 TENON_INLINE Terms<Vec3> as_terms(double value) { return as_terms(Vec3{{value, 0, 0}}); }
 
+/// One term of a `Sum` at one point. `call(functions...)` adds its Point and its inputs.
+template <class Sum, class AnyTerm, class Call, class At>
+struct TermAtPoint {
+  using U = typename Sum::TrialValue;
+  using V = typename Sum::TestValue;
+
+  const Call& call;
+  const At& at;
+  Reads& reads;
+
+  template <Check Which, class Use>
+  TENON_INLINE void evaluate(const Use& use) const {
+    if constexpr (AnyTerm::takes == Takes::trial) {
+      reads |= check_linearity<Which, true>([&](double trial, double test) {
+        return number_at(test, place<Role::trial>(mixed_terms<U>(true, trial), {}));
+      });
+    }
+    if constexpr (Sum::rank == 0) {
+      use(as_terms(call()));
+    } else if constexpr (AnyTerm::takes == Takes::nothing) {
+      use_flux<Which>(use);
+    } else if constexpr (Sum::rank == 2 && AnyTerm::takes == Takes::trial) {
+      const Witness witness{&reads, Read::trial_value, Read::trial_gradient};
+      use([&](const Terms<U>& u) { return flux_at(place<Role::trial>(u, witness)); });
+    } else {
+      const Terms<U> known[] = {
+          at.template field<U>(0),
+          Sum::has_sides ? at.template field<U>(Sum::solutions - 1) : Terms<U>{}};
+      if constexpr (Sum::rank == 1) use_flux<Which>(use, solution(known, {}));
+      if constexpr (Sum::rank == 2)
+        use([&](const Terms<U>& du) { return flux_at(solution(known, du)); });
+    }
+  }
+
+  /// On an interior facet, `own` is on one side and 0 on the other.
+  template <Role R, class T>
+  TENON_INLINE auto place(const Terms<T>& own, const Witness& witness) const {
+    const int side = R == Role::test ? at.pass.test.side : at.pass.trial.side;
+    return on_sides<Sum::has_sides>([&](int which) {
+      return argument<R>(!Sum::has_sides || which == side ? own : Terms<T>{}, witness);
+    });
+  }
+
+  /// The solution as an integrand takes it. An Unknown's derivative is along `direction`.
+  TENON_INLINE auto solution(const Terms<U> (&known)[2], const Terms<U>& direction) const {
+    return on_sides<Sum::has_sides>([&](int side) {
+      const auto witness =
+          at.sources[side].witness(&reads, Read::trial_value, Read::trial_gradient);
+      if constexpr (AnyTerm::takes == Takes::trial) {
+        return argument<Role::trial>(known[side], witness);
+      } else {
+        using Seeded = std::conditional_t<Number<U>, Dual, Vec3Of<Dual>>;
+        const bool is_seeded = !Sum::has_sides || side == at.pass.trial.side;
+        const auto entry = [&](int a, int c) {
+          return Dual(component(known[side][a], c), is_seeded ? component(direction[a], c) : 0);
+        };
+        return argument<Role::trial>(terms_of<Seeded>(entry), witness);
+      }
+    });
+  }
+
+  /// A Jacobian wants the derivative of what the integrand returns.
+  TENON_INLINE static double wanted(const Dual& number) {
+    return Sum::rank == 2 && AnyTerm::takes == Takes::unknown ? number.derivative : number.value;
+  }
+
+  template <class OfValue, class OfGrad>
+  TENON_INLINE static Terms<V> terms_in(const Flux<OfValue, OfGrad>& flux, Reads& own) {
+    const auto part = [](const auto& given) {
+      return from_components<V>([&](int c) { return wanted(component(given, c)); });
+    };
+    Terms<V> terms;
+    if constexpr (!std::is_same_v<OfValue, NoPart>) {
+      own |= Read::test_value;
+      terms.value = part(flux.of_value);
+    }
+    if constexpr (!std::is_same_v<OfGrad, NoPart>) {
+      own |= Read::test_gradient;
+      terms.slope = vec_of([&](int a) { return part(swapped(flux.of_grad)[a]); });
+    }
+    return terms;
+  }
+
+  /// The flux at the trial function `u`, if there is one, along `at.test_axes()`. An integrand that
+  /// returns a number is called with each test term on its own. The calls are unrolled, so that
+  /// they share their work.
+  template <class... Function>
+  TENON_INLINE Terms<V> flux_at(const Function&... u) const {
+    Reads own = 0;
+    Terms<V> terms;
+    if constexpr (AnyTerm::gives_flux) {
+      terms = pull_back(at.test_axes(), terms_in(call(u...), own));
+    } else {
+      const Witness witness{&own, Read::test_value, Read::test_gradient};
+      terms = terms_of<V>([&](int a, int c) {
+        const auto test = terms_of<V>([&](int b, int d) {
+          if (d != c || (a == value_term) != (b == value_term)) return 0.0;
+          return a == value_term ? 1.0 : entry_of(at.test_axes(), a, b);
+        });
+        return wanted(call(u..., place<Role::test>(test, witness)));
+      });
+      // An integrand may return NaN before it reads its Test, and that must reach the element.
+      if (own == 0 && component(terms.value, 0) != 0) own = Read::test_value | Read::test_gradient;
+    }
+    // A compiler may not take x × 0 for 0, but it sees this.
+    if ((own & Read::test_value) == 0) terms.value = {};
+    if ((own & Read::test_gradient) == 0) terms.slope = {};
+    reads |= own;
+    return terms;
+  }
+
+  /// The integrand's number at `u` and a mixed test function.
+  template <class... Function>
+  TENON_INLINE double number_at(double scale, const Function&... u) const {
+    const Terms<V> v = mixed_terms<V>(false, scale);
+    if constexpr (AnyTerm::gives_flux) {
+      Reads unused = 0;
+      const Terms<V> flux = terms_in(call(u...), unused);
+      return inner(flux.slope, v.slope) + inner(flux.value, v.value);
+    } else {
+      return wanted(call(u..., place<Role::test>(v, {})));
+    }
+  }
+
+  /// A vector's flux may not load a component that the space lacks, beyond rounding in the others.
+  template <Check Which, class Use, class... Function>
+  TENON_INLINE void use_flux(const Use& use, const Function&... u) const {
+    if constexpr (AnyTerm::takes != Takes::trial && !AnyTerm::gives_flux) {
+      reads |= check_linearity<Which, false>(
+          [&](double /*trial*/, double test) { return number_at(test, u...); });
+    }
+    if constexpr (Which != Check::careful) {
+      constexpr double rounding = 1e-8;
+      const Terms<V> flux = flux_at(u...);
+      const auto load = [&](int c, bool is_kept) {
+        return (c < at.pass.test.components()) == is_kept ? fabs(component(flux.value, c)) : 0;
+      };
+      const bool is_lost =
+          load(1, false) + load(2, false) > rounding * (load(0, true) + load(1, true));
+      reads |= !Number<V> && is_lost ? Read::no_component | Read::cell : 0;
+      use(flux);
+    }
+  }
+};
+
 /// The sum of some terms at one point. It gives a value if `Rank` is 0, a flux if it is 1, and a
 /// tensor if it is 2. `U` and `V` are the types of the trial and test functions' values.
 template <int Rank, class U, class V, bool IsInterior, class... PointTerms>
@@ -82,178 +227,20 @@ struct Pointwise {
           const auto call = [&](const auto&... functions) {
             return list.first.integrand(functions..., p, inputs...);
           };
-          evaluate<Which, First::takes, First::gives_flux>(
-              call, at, reads, [&](const auto& result) { use(result, list.first.factor); });
+          const TermAtPoint<Pointwise, First, decltype(call), At> term{call, at, reads};
+          term.template evaluate<Which>(
+              [&](const auto& result) { use(result, list.first.factor); });
         });
       }
     }
     if constexpr (sizeof...(Rest) > 0)
       visit<Which, Input + First::sources>(list.rest, at, reads, use);
   }
-
-  /// On an interior facet, `own` is on one side and 0 on the other.
-  template <Role R, class T>
-  TENON_INLINE static auto place(const Terms<T>& own, int side, const Witness& witness) {
-    if constexpr (IsInterior) {
-      return Sides<FunctionAtPoint<T, R>>{argument<R>(side == 0 ? own : Terms<T>{}, witness),
-                                          argument<R>(side == 0 ? Terms<T>{} : own, witness)};
-    } else {
-      return argument<R>(own, witness);
-    }
-  }
-
-  /// The solution as an integrand takes it. An Unknown's derivative is along `direction`.
-  template <Takes Kind, class At>
-  TENON_INLINE static auto solution(const At& at, const Terms<U> (&known)[2],
-                                    const Terms<U>& direction, Reads& reads) {
-    return on_sides<IsInterior>([&](int side) {
-      const Witness witness =
-          at.sources[side].witness(&reads, Read::trial_value, Read::trial_gradient);
-      if constexpr (Kind == Takes::trial) {
-        return argument<Role::trial>(known[side], witness);
-      } else {
-        using Seeded = std::conditional_t<Number<U>, Dual, Vec3Of<Dual>>;
-        const bool is_seeded = !IsInterior || side == at.pass.trial.side;
-        const auto entry = [&](int a, int c) {
-          return Dual(component(known[side][a], c), is_seeded ? component(direction[a], c) : 0);
-        };
-        return argument<Role::trial>(terms_of<Seeded>(entry), witness);
-      }
-    });
-  }
-
-  template <bool IsDerivative>
-  TENON_INLINE static double part_of(const Dual& number) {
-    return IsDerivative ? number.derivative : number.value;
-  }
-
-  template <bool IsDerivative, class OfValue, class OfGrad>
-  TENON_INLINE static Terms<V> terms_in(const Flux<OfValue, OfGrad>& flux, Reads& reads) {
-    Terms<V> terms;
-    if constexpr (!std::is_same_v<OfValue, NoPart>) {
-      reads |= Read::test_value;
-      terms.value = from_components<V>(
-          [&](int c) { return part_of<IsDerivative>(component(flux.of_value, c)); });
-    }
-    if constexpr (!std::is_same_v<OfGrad, NoPart>) {
-      reads |= Read::test_gradient;
-      terms.slope = vec_of([&](int a) {
-        return from_components<V>(
-            [&](int c) { return part_of<IsDerivative>(component(swapped(flux.of_grad)[a], c)); });
-      });
-    }
-    return terms;
-  }
-
-  /// The flux at the trial function `u`, if there is one, along `at.test_axes()`. An integrand that
-  /// returns a number is called with each test term on its own. The calls are unrolled, so that
-  /// they share their work.
-  template <bool GivesFlux, bool IsDerivative, class Call, class At, class... Function>
-  TENON_INLINE static Terms<V> flux_at(const Call& call, const At& at, Reads& reads,
-                                       const Function&... u) {
-    Reads own = 0;
-    Terms<V> terms;
-    if constexpr (GivesFlux) {
-      terms = pull_back(at.test_axes(), terms_in<IsDerivative>(call(u...), own));
-    } else {
-      const Witness witness{&own, Read::test_value, Read::test_gradient};
-      terms = terms_of<V>([&](int a, int c) {
-        const auto test = terms_of<V>([&](int b, int d) {
-          if (d != c || (a == value_term) != (b == value_term)) return 0.0;
-          return a == value_term ? 1.0 : entry_of(at.test_axes(), a, b);
-        });
-        return part_of<IsDerivative>(
-            call(u..., place<Role::test>(test, at.pass.test.side, witness)));
-      });
-      // An integrand may return NaN before it reads its Test, and that must reach the element.
-      if (own == 0 && component(terms.value, 0) != 0) own = Read::test_value | Read::test_gradient;
-    }
-    // A compiler may not take x × 0 for 0, but it sees this.
-    if ((own & Read::test_value) == 0) terms.value = {};
-    if ((own & Read::test_gradient) == 0) terms.slope = {};
-    reads |= own;
-    return terms;
-  }
-
-  /// The integrand's number at `u` and a mixed test function.
-  template <bool GivesFlux, class Call, class... Function>
-  TENON_INLINE static double number_at(const Call& call, int side, double scale,
-                                       const Function&... u) {
-    const Terms<V> v = mixed_terms<V>(false, scale);
-    if constexpr (GivesFlux) {
-      Reads unused = 0;
-      const Terms<V> flux = terms_in<false>(call(u...), unused);
-      return inner(flux.slope, v.slope) + inner(flux.value, v.value);
-    } else {
-      return part_of<false>(call(u..., place<Role::test>(v, side, {})));
-    }
-  }
-
-  /// A vector's flux may not load a component that the space lacks, beyond rounding in the others.
-  TENON_INLINE static Reads check_components(const V& load, int count) {
-    constexpr double rounding = 1e-8;
-    const auto size = [&](int c, bool is_kept) {
-      return (c < count) == is_kept ? fabs(component(load, c)) : 0;
-    };
-    const double kept = size(0, true) + size(1, true);
-    return !Number<V> && size(1, false) + size(2, false) > rounding * kept
-               ? Read::no_component | Read::cell
-               : 0;
-  }
-
-  template <Check Which, bool ChecksTest, bool GivesFlux, class Call, class At, class Use,
-            class... Function>
-  TENON_INLINE static void use_flux(const Call& call, const At& at, Reads& reads, const Use& use,
-                                    const Function&... u) {
-    if constexpr (ChecksTest) {
-      reads |= check_linearity<Which, false>([&](double /*trial*/, double test) {
-        return number_at<false>(call, at.pass.test.side, test, u...);
-      });
-    }
-    if constexpr (Which != Check::careful) {
-      const Terms<V> flux = flux_at<GivesFlux, false>(call, at, reads, u...);
-      reads |= check_components(flux.value, at.pass.test.components());
-      use(flux);
-    }
-  }
-
-  template <Check Which, Takes Kind, bool GivesFlux, class Call, class At, class Use>
-  TENON_INLINE static void evaluate(const Call& call, const At& at, Reads& reads, const Use& use) {
-    if constexpr (Kind == Takes::trial) {
-      reads |= check_linearity<Which, true>([&](double trial, double test) {
-        return number_at<GivesFlux>(
-            call, at.pass.test.side, test,
-            place<Role::trial>(mixed_terms<U>(true, trial), at.pass.trial.side, {}));
-      });
-    }
-    if constexpr (Rank == 0) {
-      use(as_terms(call()));
-    } else if constexpr (Kind == Takes::nothing) {
-      use_flux<Which, !GivesFlux, GivesFlux>(call, at, reads, use);
-    } else if constexpr (Rank == 2 && Kind == Takes::trial) {
-      const Witness witness{&reads, Read::trial_value, Read::trial_gradient};
-      use([&](const Terms<U>& direction) {
-        return flux_at<GivesFlux, false>(
-            call, at, reads, place<Role::trial>(direction, at.pass.trial.side, witness));
-      });
-    } else {
-      const Terms<U> known[] = {at.template field<U>(0),
-                                IsInterior ? at.template field<U>(solutions - 1) : Terms<U>{}};
-      if constexpr (Rank == 1) {
-        use_flux<Which, Kind == Takes::unknown && !GivesFlux, GivesFlux>(
-            call, at, reads, use, solution<Kind>(at, known, {}, reads));
-      } else {
-        use([&](const Terms<U>& direction) {
-          return flux_at<GivesFlux, true>(call, at, reads,
-                                          solution<Kind>(at, known, direction, reads));
-        });
-      }
-    }
-  }
 };
 
-template <class AnyPointwise>
+/// Here and in the drivers, a `Sum` is a Pointwise.
+template <class Sum>
 inline constexpr bool has_vectors =
-    !Number<typename AnyPointwise::TestValue> || !Number<typename AnyPointwise::TrialValue>;
+    !Number<typename Sum::TestValue> || !Number<typename Sum::TrialValue>;
 
 }  // namespace tenon::detail
