@@ -9,10 +9,7 @@ namespace tenon {
 namespace detail {
 namespace {
 
-bool has_interior(const Integrals& all) {
-  return std::any_of(all.begin(), all.end(),
-                     [](const auto& own) { return own.measure.is_interior; });
-}
+bool is_interior(const Integral& integral) { return integral.measure.is_interior; }
 
 void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupling,
                 const KernelView<double>& values, Update update) {
@@ -109,7 +106,7 @@ void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) 
   const Coupling coupling = data_->graphs->coupling_of(matrix);
   const auto values = detail::checked_values(
       exec(), "Assembler", detail::data_of(data_->graphs->plan(coupling)), matrix);
-  if (detail::has_interior(all) && coupling != Coupling::facets)
+  if (coupling == Coupling::cells && std::any_of(all.begin(), all.end(), detail::is_interior))
     detail::fail(
         "Assembler: an interior integral needs a matrix from make_matrix(Coupling::facets)");
   detail::require_whole_sum(exec(), matrix, update);
@@ -129,7 +126,7 @@ void Assembler::sum(const MatrixFree& matrix, const detail::Integrals& all, Upda
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
   check_space("the matrix-free operator", matrix.space());
   make_matrix_free();  // It throws for spaces that have none.
-  if (detail::has_interior(all))
+  if (std::any_of(all.begin(), all.end(), detail::is_interior))
     detail::fail("Assembler: a matrix-free operator takes no interior integral; assemble a matrix");
   detail::fence(exec(), "tenon::MatrixFree::release");
   if (update == Update::overwrite) matrix.data_->clear();

@@ -15,13 +15,6 @@ struct Side {
   unsigned vertices = 0;
 };
 
-/// The normal that a facet's vertex order gives: by the right hand for a face, and to the right for
-/// an edge, seen from the side that `up` points to.
-KOKKOS_INLINE_FUNCTION Vec3 file_normal(const Vec3 (&corner)[3], int vertices, const Vec3& up) {
-  if (vertices == 1) return {{1, 0, 0}};
-  return cross(corner[1] - corner[0], vertices > 2 ? corner[2] - corner[0] : up);
-}
-
 /// Without `z_is_up`, a surface's cells say by their vertex order which side is up.
 std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z_is_up) {
   const DefaultExec exec;
@@ -54,7 +47,10 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
           }
           const Vec3 up =
               z_is_up ? Vec3{{0, 0, 1}} : cross(first[1] - first[0], first[2] - first[0]);
-          return dot(file_normal(corner, vertices, up), inward) < 0;
+          // The file's normal is by the right hand for a face, and to the right for an edge.
+          const Vec3 normal =
+              cross(corner[1] - corner[0], vertices > 2 ? corner[2] - corner[0] : up);
+          return (vertices == 1 ? inward[0] : dot(normal, inward)) < 0;
         });
         sides(f) = side;
       });

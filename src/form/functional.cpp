@@ -34,11 +34,9 @@ double weighted_sum(Pipeline& pipeline, const Piece& piece, const Samples& sampl
   const KernelView sums = array;
   launch_for(
       "tenon::form::integrate", range(pipeline.exec(), samples.count()), KOKKOS_LAMBDA(Index item) {
-        const auto owner = [&](int side) {
-          return owners(labels[side].index_of(items[side].cell(item)));
-        };
-        sums(item) =
-            owners.empty() || min(owner(0), owner(1)) == rank ? samples.integral(item, 0) : 0;
+        const auto owner = [&](int k) { return owners(labels[k].index_of(items[k].cell(item))); };
+        const bool is_own = owners.empty() || min(owner(0), owner(1)) == rank;
+        sums(item) = is_own ? samples.integral(item, 0) : 0;
       });
   return ordered_sum(pipeline.exec(), array);
 }

@@ -63,6 +63,11 @@ struct SquaredError {
   }
 };
 
+template <class V>
+struct OwnValue {
+  KOKKOS_FUNCTION V operator()(const Point& /*p*/, const Known<V>& u) const { return u.value(); }
+};
+
 /// The default rule can miss an error altogether, since it samples where the error is smallest.
 template <class V, class Square>
 double norm_of(Assembler& assembler, const Field<V>& u, const Square& square) {
@@ -123,8 +128,7 @@ auto probe(Assembler& assembler, const Vec3& x, const Function& function, const 
 /// A field's value at `x`.
 template <class V>
 V probe(Assembler& assembler, const Vec3& x, const Field<V>& u) {
-  const auto value = KOKKOS_LAMBDA(const Point& /*p*/, const Known<V>& own) { return own.value(); };
-  return probe(assembler, x, value, u);
+  return probe(assembler, x, detail::OwnValue<V>(), u);
 }
 
 /// ‖u − exact‖ in L², for a device function `exact(x)`.

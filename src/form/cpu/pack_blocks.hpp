@@ -87,8 +87,7 @@ TENON_INLINE_CALLS void by_axes(const Axes& axes, const PackBlock block) {
   const auto layers = static_cast<int>(axes.along_z.extent(2));
   constexpr int most_area = most_axis_points * most_axis_points;
   Wide memory[most_area * plane_entries];
-  const KernelView<Wide, 2> plane("tenon::form::plane", memory, min(area, most_area),
-                                  plane_entries);
+  const KernelView<Wide, 2> plane("tenon::form::plane", memory, most_area, plane_entries);
   for (int pair = 0; pair < layers * layers; ++pair) {
     const int test = pair / layers;
     const int trial = pair % layers;

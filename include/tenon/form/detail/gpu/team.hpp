@@ -40,11 +40,10 @@ class FormTeam {
     return scratch_.part(k * plan.pitch, plan.pitch);
   }
 
-  /// Where the block between two components starts at a point, all counted within the Portion. Add
+  /// Where the block between two components starts at point q, all counted within the Portion. Add
   /// an entry's number to it.
-  TENON_INLINE int block(int point, int test, int trial) const {
-    return plan.tensors + point * plan.point_pitch +
-           (test * plan.trials + trial) * plan.block_pitch;
+  TENON_INLINE int block(int q, int test, int trial) const {
+    return plan.tensors + q * plan.point_pitch + (test * plan.trials + trial) * plan.block_pitch;
   }
 
   TENON_INLINE void sync() const { team_.team_barrier(); }

@@ -68,9 +68,8 @@ class ThreadCell : public PassPoint {
  private:
   template <class V>
   TENON_INLINE Terms<V> terms(int k) const {
-    const auto mode = [&](int m) {
-      return from_components<V>([&](int c) { return modes_[k][m][c]; });
-    };
+    const auto& own = modes_[k];
+    const auto mode = [&](int m) { return from_components<V>([&](int c) { return own[m][c]; }); };
     return interpolate_modes<V, N>(mode, place_);
   }
 

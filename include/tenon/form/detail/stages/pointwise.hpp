@@ -85,8 +85,8 @@ struct TermAtPoint {
   /// The solution as an integrand takes it. An Unknown's derivative is along `direction`.
   TENON_INLINE auto solution(const Terms<U> (&known)[2], const Terms<U>& direction) const {
     return on_sides<Sum::has_sides>([&](int side) {
-      const auto witness =
-          at.sources[side].witness(&reads, Read::trial_value, Read::trial_gradient);
+      // If it were const, g++ would keep it in memory, and could not vectorise the lanes.
+      Witness witness = at.sources[side].witness(&reads, Read::trial_value, Read::trial_gradient);
       if constexpr (AnyTerm::takes == Takes::trial) {
         return argument<Role::trial>(known[side], witness);
       } else {
