@@ -10,11 +10,10 @@ Batches plan_workspace(const DefaultExec& exec, const PlanData<DefaultMemory>& p
   if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, 1, most_bytes);
   // On a Zen 4 core, sizes from 256 KiB to 16 MiB differ by less than runs do.
   constexpr Index thread_bytes = Index{2} << 20;
-  Index each = 0;
+  int each = 0;
   for (int b = 0; b < std::ssize(plan.rows.blocks); ++b)
-    each =
-        max(each, Index{plan.rows.local_dofs(b).size()} * (plan.columns.local_dofs(b).size() + 1));
-  const Index least = pack_width * each * Index{sizeof(double)};
+    each = max(each, plan.rows.local_dofs(b).size() * (plan.columns.local_dofs(b).size() + 1));
+  const Index least = each * Index{sizeof(Pack)};
   const Index wanted = exec.concurrency() * max(thread_bytes, least);
   return plan_batches<double>(exec, plan, 1, max(min(wanted, most_bytes), least), pack_width);
 }

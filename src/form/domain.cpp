@@ -21,16 +21,14 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
   const auto array = allocate<Side*>(exec, "tenon::form::sides", facets.size());
   const KernelView sides = array;
   const KernelView nodes = facets.nodes;
-  const KernelView<const double, 2> coordinates = space.mesh().coordinates();
+  const KernelView<const double, 2> x = space.mesh().coordinates();
   const RestrictionView map(data_of(data_of(space).topology.vertices));
   const int vertices = num_vertices(facets.type);
   launch_for(
       "tenon::form::find_sides", range(exec, facets.size()), KOKKOS_LAMBDA(Index f) {
         VertexSet set{vertices};
         for (int v = 0; v < vertices; ++v) set.nodes[v] = nodes(f, v);
-        Vec3 corner[3];
-        for (int v = 0; v < min(vertices, 3); ++v)
-          corner[v] = position_of(coordinates, nodes(f, v));
+        const auto corner = vec_of([&](int v) { return position_of(x, nodes(f, v % vertices)); });
         Side side;
         find_holder(map, set, [&](const Holder& holder) {
           side = {holder.block, holder.element, holder.bits(set)};
@@ -39,7 +37,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
           Vec3 first[3];
           for (int v = 0; v < shape.nodes_per_element; ++v) {
             const Vec3 offset =
-                position_of(coordinates, map.nodes(shape.position(holder.element, v))) - corner[0];
+                position_of(x, map.nodes(shape.position(holder.element, v))) - corner[0];
             if (v < 3) first[v] = offset;
             inward += (side.vertices >> v & 1U) != 0
                           ? -offset / vertices

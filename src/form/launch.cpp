@@ -125,8 +125,7 @@ void Pipeline::run(const Launch& launch) {
   for (Index done = 0; done < count; done += most) {
     Launch part = launch;
     part.first += done;
-    part.out =
-        launch.out.subview(std::pair(done, min(done + most, count)), Kokkos::ALL, Kokkos::ALL);
+    part.out = part.out.subview(std::pair(done, min(done + most, count)), Kokkos::ALL, Kokkos::ALL);
     std::vector<Source> sources;
     const Pass pass = pass_of(*this, part, errors_, sources);
     std::vector<Array<double*>> host_values;
@@ -137,9 +136,8 @@ void Pipeline::run(const Launch& launch) {
 #ifdef TENON_HAS_GPU
     integral.launch(exec_, pass, sources);
 #else
-    if (pass.kernel.driver == Driver::packs)
-      return run_packs(exec_, pass, sources, integral, packs_);
-    run_teams_on_host(exec_, pass, sources, integral);
+    if (pass.kernel.driver == Driver::packs) run_packs(exec_, pass, sources, integral, packs_);
+    if (pass.kernel.driver != Driver::packs) run_teams_on_host(exec_, pass, sources, integral);
 #endif
     if (!host_values.empty()) fence(exec_, "tenon::form::host_values");
   }

@@ -121,6 +121,13 @@ TEST(Misuse, ACommitNeedsANewTrialState) {
   EXPECT_THAT(error_message([&] { history.commit(); }), mentions("evaluate"));
 }
 
+TEST(Misuse, AJacobianChecksTheGroupOfATermThatItDrops) {
+  Plate own;
+  const auto form = integral(Diffusion{}) - integral(Source{1.0}).over("nowhere");
+  EXPECT_THAT(error_message([&] { own.assembler.assemble_jacobian(own.A, form, own.u); }),
+              mentions("nowhere"));
+}
+
 TEST(Misuse, ALoadOrAValueAlongZInAPlane) {
   const Space space(make_box(CellType::triangle, 2), Lagrange{1, {2}});
   Assembler assembler(DefaultExec(), space);

@@ -58,8 +58,7 @@ inline constexpr int unit_items = 1;
 TENON_INLINE int items_of(const StoredProduct& /*product*/, int unit) { return unit; }
 TENON_INLINE double lane_of(double value, int /*lane*/) { return value; }
 
-/// Calls `body(lanes, unit, is_active, scratch)` for each unit, with `count` lanes and `size` of
-/// scratch.
+/// Calls `body(lanes, unit, is_active, scratch)`. A unit has `count` lanes and `size` of scratch.
 template <class Body>
 void for_each_unit(const char* label, const DefaultExec& exec, int count, Index size,
                    const Body& body) {

@@ -158,9 +158,8 @@ struct Pass {
     const Reads surprise = reads & Read::everything & ~kernel.allowed;
     if (surprise != 0 && (surprise & ~surprises(0)) != 0)
       Kokkos::atomic_fetch_or(&surprises(0), surprise);
-    if ((reads & (Read::not_linear | Read::no_component)) != 0)
-      faults.report(
-          cell, (reads & Read::not_linear) != 0 ? CellFault::not_linear : CellFault::no_component);
+    if ((reads & Read::not_linear) != 0) faults.report(cell, CellFault::not_linear);
+    if ((reads & Read::no_component) != 0) faults.report(cell, CellFault::no_component);
   }
 };
 

@@ -6,8 +6,7 @@
 
 namespace tenon::detail {
 
-/// Whether `Result` is a Flux against a test function whose values are `V`, of numbers that convert
-/// to `Real`.
+/// Whether `Result` is a Flux against a Test<V>, of numbers that convert to `Real`.
 template <class Result, class V, class Real>
 inline constexpr bool is_flux_for = false;
 template <class T, class V, class Real>

@@ -110,31 +110,37 @@ TENON_INLINE void contract_tiles(const FormTeam& team, const Portion& portion) {
   });
 }
 
-/// A thread takes two entries of one block, in several items' matrices. So it loads their integrals
-/// once, and each tensor once for both.
-TENON_INLINE void contract_uniform(const FormTeam& team) {
-  const Pass& pass = team.pass;
-  const Joins& joins = pass.kernel.joins;
+/// The rows for a thread of Contraction::reference: as many as its registers have integrals for.
+TENON_INLINE int uniform_rows(const Joins& joins) { return joins.has_trial(value_term) ? 2 : 5; }
+
+/// A thread takes some rows of one column of a block, in several items' matrices. So it loads their
+/// integrals once, and each tensor once for all.
+template <int Rows>
+TENON_INLINE void contract_uniform(const FormTeam& team, const Joins& joins) {
   const KernelView<double> out = team.elements();
   const int step = team.plan.sharers;
-  const int nodes = pass.test.dofs.nodes;
+  const int nodes = team.pass.test.dofs.nodes;
   team.share_entries(step, [&](int k, const LocalDof& test, const LocalDof& trial) {
-    const int next = test.node + divide_up(nodes, 2);
-    const LocalDof tests[] = {test, {next < nodes ? next : test.node, test.component}};
-    const int places[] = {team.place_of(tests[0], trial), team.place_of(tests[1], trial)};
     const int block = team.block(0, test.component, trial.component);
-    double integrals[2][Joins::most_entries] = {};
-    joins.each([&](int a, int b) {
-      const int e = Joins::entry(a, b);
-      for (int i = 0; i < 2; ++i) integrals[i][e] = pass.integrals(e, tests[i].node, trial.node);
+    int places[Rows];
+    double integrals[Rows][Joins::most_entries] = {};
+    repeat<Rows>([&](int i) {
+      const int node = test.node + i * divide_up(nodes, Rows);
+      places[i] = node < nodes ? team.place_of({node, test.component}, trial) : -1;
+      joins.each([&](int a, int b) {
+        const int e = Joins::entry(a, b);
+        integrals[i][e] = team.pass.integrals(e, min(node, nodes - 1), trial.node);
+      });
     });
     const auto tensor = [&](int entry) { return team.scratch(k)(block + entry); };
     const auto integral = [&](int i, int entry) { return integrals[i][entry]; };
     TENON_NO_UNROLL
     for (; k < team.items; k += step) {
-      double sums[2];
+      double sums[Rows];
       integrate_uniform(joins, tensor, integral, sums);
-      for (int i = 0; i < 2; ++i) out(k * team.element_size() + places[i]) = sums[i];
+      for (int i = 0; i < Rows; ++i) {
+        if (places[i] >= 0) out(k * team.element_size() + places[i]) = sums[i];
+      }
       team.require_finite(k, sums[0]);
     }
   });
@@ -256,13 +262,16 @@ TENON_INLINE void write_tensors(const FormTeam& team, const Portion& portion) {
 
 template <class Sum>
 TENON_INLINE void contract_tensors(const FormTeam& team, const Portion& portion) {
-  const Contraction contraction = team.pass.kernel.contraction;
-  if (contraction == Contraction::tables)
+  const Contraction how = team.pass.kernel.contraction;
+  [[maybe_unused]] const Joins& joins = team.pass.kernel.joins;
+  if (how == Contraction::tables)
     return contract_tiles<has_vectors<Sum>, Sum::has_sides>(team, portion);
   if constexpr (Sum::may_be_plain) {
-    if (contraction == Contraction::none) return write_tensors(team, portion);
-    if (contraction == Contraction::reference) return contract_uniform(team);
-    if (contraction == Contraction::axes) return contract_axes(team, portion);
+    if (how == Contraction::none) return write_tensors(team, portion);
+    if (how == Contraction::reference && uniform_rows(joins) == 5)
+      return contract_uniform<5>(team, {0, value_term, value_term});
+    if (how == Contraction::reference) return contract_uniform<2>(team, joins);
+    if (how == Contraction::axes) return contract_axes(team, portion);
     team.share_across_items(team.plan.tests * team.plan.trials, [&](int k, int block) {
       contract_trilinear(team, k, team.plan.by_trial(block).slow, team.plan.by_trial(block).fast);
     });
