@@ -9,7 +9,7 @@ namespace {
 template <int N>
 struct Cube {
   /// From one line along x to the next. With 4, a GPU's lanes would share banks of scratch.
-  static constexpr int pitch = N == 4 ? 5 : N;
+  static constexpr int pitch = N + (N == 4 ? 1 : 0);
   static constexpr int size = N * N * pitch;
 
   /// (term, place)

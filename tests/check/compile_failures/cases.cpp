@@ -35,6 +35,10 @@ struct Integrand {
   KOKKOS_FUNCTION auto operator()(auto u, auto v, auto /*p*/) const {
     return dot(u.grad(), v.grad());
   }
+#elif defined(AUTO_FUNCTIONS)
+  KOKKOS_FUNCTION auto operator()(const auto& u, const auto& v, Point /*p*/) const {
+    return dot(u.grad(), v.grad());
+  }
 #elif !defined(INTEGRAND_SIGNATURE)
   KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point /*p*/) const {
     return u.value() * v.value();

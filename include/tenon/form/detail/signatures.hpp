@@ -19,8 +19,7 @@ inline constexpr bool is_flux_for<Flux<OfValue, OfGrad>, V, Real> =
     is_part_for<OfValue, V, Real>&& is_part_for<OfGrad, Vec3Of<V>, Real>;
 
 /// An argument that only an `auto` parameter takes.
-struct OnlyAutoBase {};
-struct OnlyAuto : OnlyAutoBase {};
+using OnlyAuto = NoPart*;
 /// One that any parameter of a stated type takes, other than a Point unless it `MayBePoint`.
 template <bool MayBePoint = true, class = void>
 struct AnyArgument {
@@ -28,18 +27,19 @@ struct AnyArgument {
   requires(MayBePoint || !std::is_same_v<T, Point>) operator T() const;
 };
 
-/// Its own operator wins over the integrand's on the object, and loses on an OnlyAuto. So a call is
-/// ambiguous if the integrand takes that, which shows without compiling the integrand's body.
-template <class F, class... Arguments>
+/// Its own operator wins over the integrand's on the object, and loses on an OnlyAuto, which it
+/// takes as a `Lesser`. So a call is ambiguous if the integrand takes that, which shows without
+/// compiling the integrand's body.
+template <class F, class Lesser, class... Arguments>
 struct Rival : F {
   using F::operator();
-  void operator()(
-      const std::conditional_t<std::is_same_v<Arguments, OnlyAuto>, OnlyAutoBase, Arguments>&...);
+  void operator()(std::conditional_t<std::is_same_v<Arguments, OnlyAuto>, Lesser, Arguments>...);
 };
 
-template <class F, class... Arguments>
-inline constexpr bool takes_auto =
-    !std::is_invocable_v<Rival<F, Arguments...>&, const Arguments&...>;
+/// nvcc breaks such a tie by the worst conversion of each, so there is a rival for either kind.
+template <class F, class... All>
+concept TakesAuto = !std::is_invocable_v<Rival<F, const NoPart*, All...>&, const All&...> ||
+                    !std::is_invocable_v<Rival<F, std::any, All...>&, const All&...>;
 
 /// Whether a class has a call operator. If so, the name is ambiguous in one that inherits a second.
 struct WithOperator {
@@ -72,9 +72,9 @@ struct Signature<Term<IsInterior, F, Readers...>> {
   static constexpr bool has_auto_function() {
     using Any = AnyArgument<>;
     if constexpr (HasOperator<F>) {
-      return takes_auto<F, OnlyAuto, Any, AnyArgument<true, Readers>...> ||
-             takes_auto<F, OnlyAuto, Any, Any, AnyArgument<true, Readers>...> ||
-             takes_auto<F, AnyArgument<false>, OnlyAuto, Any, AnyArgument<true, Readers>...>;
+      return TakesAuto<F, OnlyAuto, Any, AnyArgument<true, Readers>...> ||
+             TakesAuto<F, OnlyAuto, Any, Any, AnyArgument<true, Readers>...> ||
+             TakesAuto<F, AnyArgument<false>, OnlyAuto, Any, AnyArgument<true, Readers>...>;
     } else {
       return false;
     }
