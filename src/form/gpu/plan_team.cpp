@@ -118,7 +118,7 @@ TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine) {
   const int entries = max(static_cast<int>(pass.out.extent(1) * pass.out.extent(2)), 1);
   // More entries in a team would leave a batch too few teams to fill a GPU.
   const int most_entries = contraction == Contraction::reference ? 1 << 14 : 1 << 15;
-  // A vector's kernel is up to 15% faster if it leaves some of the memory to cache its tables.
+  // Vectors leave some memory to cache their tables. On an H200 Q2 gains 15%, and P2 loses 10%.
   const int fitting = (rank == 1 ? room * 2 / 3 : room) / plan.pitch;
   plan.items = std::clamp(min(fitting, most_entries / entries), 1, min(pass.items, max_team_lanes));
   plan.threads = machine.wave_width;
