@@ -136,8 +136,11 @@ void Pipeline::run(const Launch& launch) {
 #ifdef TENON_HAS_GPU
     integral.launch(exec_, pass, sources);
 #else
-    if (pass.kernel.driver == Driver::packs) run_packs(exec_, pass, sources, integral, packs_);
-    if (pass.kernel.driver != Driver::packs) run_teams_on_host(exec_, pass, sources, integral);
+    if (pass.kernel.driver == Driver::packs) {
+      run_packs(exec_, pass, sources, integral, packs_);
+    } else {
+      run_teams_on_host(exec_, pass, sources, integral);
+    }
 #endif
     if (!host_values.empty()) fence(exec_, "tenon::form::host_values");
   }

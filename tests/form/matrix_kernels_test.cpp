@@ -139,6 +139,7 @@ TEST(MatrixKernels, TheChoiceFollowsTheCellsAndWhatIsRead) {
   EXPECT_EQ(chosen({.on_gpu = false}), "packs::linear");
   EXPECT_EQ(chosen({.on_gpu = false, .cell = hexahedron, .degree = 4}), "packs::axes");
   EXPECT_EQ(chosen({.on_gpu = false, .facet = CellType::triangle}), "teams::tables");
+  EXPECT_EQ(detail::label({}), "tenon::form::teams::points");  // Values take the default choice.
   EXPECT_EQ(chosen({}), "threads::linear");
   EXPECT_EQ(chosen({.input_orders = {2}}), "teams::tables");
   EXPECT_EQ(chosen({.components = 3, .reads = slopes}), "teams::reference");

@@ -61,7 +61,8 @@ struct PackPoints : PointPack {
 
   /// Reports the cells in whose lanes `marks` has a bit.
   void report(const Wide& marks, CellFault fault) const {
-    for (int lane = 0; any(marks) && lane < pack_width; ++lane) {
+    if (!any(marks)) return;
+    for (int lane = 0; lane < pack_width; ++lane) {
       if (marks[lane] != 0) pass.faults.report(cells.cell[lane], fault);
     }
   }
@@ -121,7 +122,8 @@ struct PackPoints : PointPack {
       geometry.gradient = own.gradient;
       geometry.ratio = own.ratio;
       if (!pass.is_affine) report(unless_above(own.alignment(central), 0), CellFault::tangled);
-      repeat<3>([&](int k) { own.normal()[k].store(normal[k]); });
+      const WideVec unit = own.normal();
+      repeat<3>([&](int k) { unit[k].store(normal[k]); });
     };
     // The usual dimension is a constant here, so that the others cost it nothing.
     pass.dim == 3 ? keep({3, position}) : keep({pass.dim, position});
