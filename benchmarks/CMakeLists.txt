@@ -19,6 +19,7 @@ tenon_benchmark(drop_in
   drop_in/worksets.cpp)
 # The files instantiate much the same kernels.
 set_target_properties(drop_in_benchmark PROPERTIES UNITY_BUILD ON)
+tenon_benchmark(solve solve/main.cpp)
 foreach(name reducer view)
   tenon_benchmark(${name} ${name}_benchmark.cpp)
 endforeach()

@@ -55,18 +55,34 @@ add_library(tenon
   form/postprocess.cpp
   form/rule.cpp
   solve/accuracy.cpp
+  solve/free_motions.cpp
   solve/hinges.cpp
   solve/krylov.cpp
   solve/line_search.cpp
+  solve/linear_solver.cpp
+  solve/method_choice.cpp
+  solve/multigrid/aggregation.cpp
+  solve/multigrid/coarsest.cpp
+  solve/multigrid/galerkin.cpp
+  solve/multigrid/graphs.cpp
+  solve/multigrid/multigrid.cpp
+  solve/multigrid/node_matrix.cpp
+  solve/multigrid/order_one.cpp
+  solve/multigrid/order_one_elements.cpp
+  solve/multigrid/products.cpp
+  solve/multigrid/smoothed_prolongator.cpp
+  solve/multigrid/top_eigenvalue.cpp
   solve/newton.cpp
+  solve/ordered_sums.cpp
   solve/pieces.cpp
   solve/preconditioners.cpp
   solve/refinement.cpp
+  solve/rigid_motions.cpp
   solve/rough_residual.cpp
   solve/scaling.cpp
   solve/solve.cpp
-  solve/support.cpp
   solve/system.cpp
+  solve/transpose.cpp
   io/matrix_market.cpp
   io/read_mesh.cpp
   io/time_series.cpp
@@ -81,6 +97,16 @@ endif()
 add_library(Tenon::tenon ALIAS tenon)
 target_link_libraries(tenon PUBLIC tenon_core)
 tenon_warnings(tenon)
+if(TENON_WITH_SUPERLU)
+  target_sources(tenon PRIVATE
+    solve/direct/direct.cpp
+    solve/direct/dissect.cpp
+    solve/direct/superlu.cpp)
+  target_link_libraries(tenon PRIVATE Tenon::superlu Tenon::metis)
+  # Their headers define macros with common names.
+  set_source_files_properties(solve/direct/dissect.cpp solve/direct/superlu.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 if(TENON_READ_VTU)
   tenon_read_vtu(tenon)
 endif()

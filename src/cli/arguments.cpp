@@ -125,17 +125,18 @@ CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::strin
       ->add_option("--tolerance", arguments.tolerance,
                    "On the error of the solution, relative to its size")
       ->capture_default_str();
-  command->add_option("--max-iterations", arguments.max_iterations, "Of conjugate gradients")
+  command->add_option("--max-iterations", arguments.max_iterations, "Of the solver")
       ->transform(whole_number(0))
       ->capture_default_str();
   command->add_option("--preconditioner", arguments.preconditioner, "Of the built-in solver")
-      ->check(CLI::IsMember({"jacobi", "block-jacobi", "gauss-seidel"}))
+      ->check(CLI::IsMember({"automatic", "multigrid", "jacobi", "block-jacobi", "gauss-seidel"}))
       ->capture_default_str();
   command->add_flag("--matrix-free", arguments.matrix_free,
                     "Keep data at quadrature points in place of a matrix");
   command
-      ->add_option("--solver", arguments.solver, "petsc has multigrid, and runs on several ranks")
-      ->check(CLI::IsMember({"builtin", "petsc"}))
+      ->add_option("--solver", arguments.solver,
+                   "builtin picks multigrid or the direct solver; petsc runs on several ranks")
+      ->check(CLI::IsMember({"builtin", "direct", "petsc"}))
       ->capture_default_str();
   return command;
 }
@@ -176,6 +177,15 @@ CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
 }
 
 void check_solver(const Arguments& arguments, bool has_preconditioner) {
+  if (arguments.solver == "direct") {
+    if (!has_direct_solver)
+      throw CLI::ValidationError(
+          "--solver", "this tenon has no direct solver; build it with TENON_WITH_SUPERLU");
+    if (arguments.matrix_free)
+      throw CLI::ValidationError("--matrix-free", "the direct solver needs a matrix");
+    if (has_preconditioner)
+      throw CLI::ValidationError("--preconditioner", "the direct solver takes none");
+  }
   if (arguments.solver != "petsc") {
     if (!arguments.petsc.empty())
       throw CLI::ValidationError(arguments.petsc.front(), "PETSc's options need --solver petsc");

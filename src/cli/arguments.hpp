@@ -48,7 +48,7 @@ struct Arguments {
   bool axisymmetric = false;
   std::vector<GroupValue> thicknesses;
 
-  std::string preconditioner = "block-jacobi";
+  std::string preconditioner = "automatic";
   bool matrix_free = false;
   double tolerance = 1e-10;
   int max_iterations = 100'000;

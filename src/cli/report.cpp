@@ -77,6 +77,7 @@ void print_json(std::ostream& out, const Report& report) {
   if (const auto& solution = report.solution) {
     json["energy"] = solution->energy;
     json["range"] = solution->range;
+    json["solver"] = solution->solver;
     json["iterations"] = solution->iterations;
     json["residual"] = solution->residual;
     json["reactions"] = Json::object();
@@ -113,6 +114,7 @@ void print_table(std::ostream& out, const Report& report) {
     row("max connectivity", matrix->max_connectivity);
   }
   if (const auto& solution = report.solution) {
+    row("solver", solution->solver);
     row("iterations", solution->iterations);
     row("residual", solution->residual);
     row("energy", solution->energy);

@@ -50,6 +50,7 @@ struct ProbeReport {
 struct SolutionReport {
   double energy = 0;
   std::vector<std::pair<double, double>> range;
+  std::string solver;
   int iterations = 0;
   double residual = 0;
   std::vector<std::pair<std::string, std::vector<double>>> reactions;

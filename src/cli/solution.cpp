@@ -1,5 +1,6 @@
 #include "solution.hpp"
 
+#include <map>
 #include <regex>
 
 #include "choose_model.hpp"
@@ -157,13 +158,17 @@ void Solution::report_reactions(const Vector& forces) {
 void Solution::solve(const Operator& A, const Vector& b) {
   const Arguments& arguments = run_.arguments;
   refuse_unread_steps(b);
-  SolveOptions options{arguments.tolerance, arguments.max_iterations, Method::conjugate_gradient};
+  SolveOptions options{arguments.tolerance, arguments.max_iterations,
+                       arguments.solver == "direct" ? Method::direct : Method::automatic};
   // A run with no support at all and no load only tries the mesh.
   options.refuse_undetermined = !arguments.fixes.empty() || !arguments.convections.empty();
-  if (arguments.preconditioner == "block-jacobi")
-    options.preconditioner = Preconditioner::block_jacobi;
-  if (arguments.preconditioner == "gauss-seidel")
-    options.preconditioner = Preconditioner::gauss_seidel;
+  const std::map<std::string, Preconditioner> preconditioners{
+      {"automatic", Preconditioner::automatic},
+      {"multigrid", Preconditioner::multigrid},
+      {"jacobi", Preconditioner::jacobi},
+      {"block-jacobi", Preconditioner::block_jacobi},
+      {"gauss-seidel", Preconditioner::gauss_seidel}};
+  options.preconditioner = preconditioners.at(arguments.preconditioner);
   options.progress = [&](int iteration, double residual) {
     run_.progress.show(
         detail::concatenate("solve: iteration ", iteration, ", residual ", residual));
@@ -177,6 +182,7 @@ void Solution::solve(const Operator& A, const Vector& b) {
   });
 
   SolutionReport& report = run_.report.solution.emplace(summarise(u_, b));
+  report.solver = result.solver;
   report.iterations = result.iterations;
   report.residual = result.residual;
   report_reactions(residual(DefaultExec(), A, u_, b));

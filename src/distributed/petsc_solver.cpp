@@ -19,16 +19,6 @@ bool has_option(const char* name) {
   return is_given == PETSC_TRUE;
 }
 
-/// It changes with any of the matrix's values.
-Index fingerprint(const DefaultExec& exec, const Matrix& A) {
-  const KernelView bits = reinterpret<const std::uint64_t>(KernelView<const double>(A.values));
-  return total(
-      "tenon::petsc::fingerprint", exec, bits.size(), KOKKOS_LAMBDA(Index k) {
-        return static_cast<Index>((bits(k) ^ bits(k) >> 32) * (2 * k + 1) * 0x9E3779B97F4A7C15U >>
-                                  40);
-      });
-}
-
 /// A solver's tolerances, which it gets back when this ends.
 class Limits {
  public:
@@ -91,7 +81,6 @@ struct PetscSolver::State {
   GlobalDofs dofs;
   Matrix A;
   Constraints constraints;
-  std::optional<Dirichlet> on_space;
   PetscSolveOptions options;
   PetscMatrix matrix{dofs, A};
   /// By owned row, as the matrix has them.
@@ -100,7 +89,7 @@ struct PetscSolver::State {
   detail::Handle<Vec> step = map().make_vec();
   detail::Handle<KSP> ksp = {};
   /// Of the values that PETSc has.
-  Index filled_with = detail::fingerprint(constraints.exec(), A);
+  std::uint64_t filled_with = detail::fingerprint(constraints.exec(), A.values);
 
   const detail::DofMap& map() const { return *detail::data_of(dofs); }
 
@@ -120,7 +109,7 @@ struct PetscSolver::State {
 
   /// The ranks' own matrices, as one system.
   detail::System system(const detail::SharedDofs& shared) const {
-    detail::System whole(A, constraints, on_space ? &*on_space : nullptr);
+    detail::System whole(A, constraints);
     Values free = map().to_copies(fixed);
     for (double& entry : free) entry = 1 - entry;
     whole.free = detail::on_device(free);
@@ -156,7 +145,7 @@ struct PetscSolver::State {
 
   void refill() {
     fixed = map().fixed_rows(constraints);
-    filled_with = detail::fingerprint(constraints.exec(), A);
+    filled_with = detail::fingerprint(constraints.exec(), A.values);
     matrix.refill();
     detail::clear_fixed(matrix.mat(), fixed, load.get());
   }
@@ -239,13 +228,11 @@ struct PetscSolver::State {
 
 PetscSolver::PetscSolver(const Matrix& A, const Dirichlet& constraints,
                          const PetscSolveOptions& options)
-    : PetscSolver(GlobalDofs(constraints.space()), A, constraints, options) {
-  state_->on_space = constraints;
-}
+    : PetscSolver(GlobalDofs(constraints.space()), A, constraints, options) {}
 
 PetscSolver::PetscSolver(const GlobalDofs& dofs, const Matrix& A, const Constraints& constraints,
                          const PetscSolveOptions& options)
-    : state_(std::make_shared<State>(State{dofs, A, constraints, std::nullopt, options})) {
+    : state_(std::make_shared<State>(State{dofs, A, constraints, options})) {
   const auto& numbers = dofs.numbers();
   if (detail::data_of(dofs)->ranks.sum(std::count(numbers.begin(), numbers.end(), -1)) > 0)
     detail::fail("PetscSolver: some dofs are left out; give it all, and the constraints");
@@ -267,14 +254,14 @@ SolveResult PetscSolver::solve(const DofValues& b, const DofValues& u) const {
     detail::require_columns("solve", state_->constraints, state_->A, b.values);
   });
   if (map.ranks.sum(map.fixed_rows(state_->constraints) != state_->fixed ? 1 : 0) > 0) refill();
-  if (map.ranks.sum(detail::fingerprint(state_->constraints.exec(), state_->A) !=
+  if (map.ranks.sum(detail::fingerprint(state_->constraints.exec(), state_->A.values) !=
                             state_->filled_with
                         ? 1
                         : 0) > 0)
     detail::fail("solve: the matrix has changed with no refill; call refill() after each assembly");
 
   const detail::SharedDofs shared = detail::shared_dofs(map);
-  const detail::System system = state_->system(shared);
+  detail::System system = state_->system(shared);
   const detail::Scaling scaling(system);
   const Vector load = system.copy("load", b.values);
   system.complete(load);
@@ -286,7 +273,8 @@ SolveResult PetscSolver::solve(const DofValues& b, const DofValues& u) const {
                              .refuse_undetermined = state_->options.refuse_undetermined};
   detail::Refinement refinement(system, scaling,
                                 [&](auto&&... all) { return state_->improve(system, all...); });
-  const SolveResult result = refinement.solve(load, x, options);
+  SolveResult result = refinement.solve(load, x, options);
+  if (result.iterations > 0) result.solver = "petsc";
   detail::copy_entries<DefaultMemory, DefaultMemory>(system.exec, u.values.data(), x.data(),
                                                      x.size());
   return result;

@@ -72,6 +72,8 @@ Vector BlockAssembler::part(const Vector& vector, int field) const {
 Constraints BlockAssembler::join(const std::vector<std::pair<int, Constraints>>& by_field) const {
   const detail::Graphs& graphs = *blocks_[0].data_->graphs;
   Constraints whole(graphs.exec, graphs.tests.num_dofs());
+  for (int field = 0; field < graphs.tests.size(); ++field)
+    detail::Access::data(whole).fields.push_back(std::make_shared<Space>(graphs.tests[field]));
   for (const auto& [field, constraints] : by_field) {
     check_field(field);
     if (constraints.num_dofs() != graphs.tests[field].num_dofs()) {

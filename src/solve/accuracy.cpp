@@ -1,5 +1,4 @@
 #include <tenon/solve/detail/accuracy.hpp>
-#include <tenon/sparse/detail/matrix_rows.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -37,19 +36,12 @@ Vector lesser(const System& system, const KernelView<const double>& x,
 /// Each magnitude, but no more than its row's other terms account for. A penalty's row then says
 /// nothing of how large the rest is.
 Vector shared_magnitudes(const System& system, const Scaling& scaling, const Vector& magnitudes) {
-  const auto* const matrix = std::get_if<Matrix>(&system.A);
-  if (matrix == nullptr) return magnitudes;
-  const MatrixRows A(*matrix);
+  if (std::holds_alternative<MatrixFree>(system.A)) return magnitudes;
   const KernelView x = magnitudes;
-  const Vector others = tabulate(
-      system, "other_terms", KOKKOS_LAMBDA(Index row) {
-        double sum = 0;
-        A.for_each(row, [&](int column, double value) {
-          sum += column == row ? 0 : fabs(value) * x(column);
-        });
-        return sum;
+  const Vector others = sum_rows(
+      system, "other_terms", KOKKOS_LAMBDA(Index row, int column, double value) {
+        return column == row ? 0 : fabs(value) * x(column);
       });
-  system.complete(others);
   return lesser(system, magnitudes, system.quotients(others, scaling.diagonal));
 }
 

@@ -1,14 +1,8 @@
-// Conjugate gradients, MINRES and GMRES, and the choice between them.
+// Conjugate gradients, MINRES, GMRES and plain correction, with any preconditioner.
 #include <tenon/solve/detail/iteration.hpp>
 
 namespace tenon::detail {
 namespace {
-
-/// What conjugate gradients throw for a matrix that is not positive definite.
-class Indefinite : public NotConverged {
- public:
-  using NotConverged::NotConverged;
-};
 
 /// Follows a method's own norm of the residual, and asks the judge only now and then: a verdict
 /// costs as much as a few iterations.
@@ -19,7 +13,7 @@ class Pace {
 
   /// After an iteration.
   void count(double norm) {
-    if (!std::isfinite(norm)) give_up("the residual is not finite");
+    if (!std::isfinite(norm)) break_down("the residual is not finite");
     effort_.count(norm / std::exchange(norm_, norm));
   }
 
@@ -33,8 +27,7 @@ class Pace {
     constexpr int most_between_looks = 100;
     const double factor = judge_(x, r);
     if (factor >= 1 || norm_ == 0) return true;
-    if (effort_.iterations >= effort_.most)
-      give_up("allow more, or choose another method or preconditioner");
+    if (effort_.iterations >= effort_.most) throw Spent(describe("allow more iterations"));
     is_near_and_stalled_ =
         factor > 1.0 / 32 && effort_.iterations >= next_look_ && norm_ > 0.99 * norm_at_look_;
     norm_at_look_ = norm_;
@@ -49,13 +42,15 @@ class Pace {
   /// content.
   bool has_stalled_near_the_end() const { return is_near_and_stalled_; }
 
-  [[noreturn]] void give_up(const char* advice) const {
-    throw NotConverged(concatenate(method_, ": no convergence in ", effort_.iterations,
-                                   " iterations: the residual is ", effort_.residual,
-                                   " of its first value; ", advice));
-  }
+  [[noreturn]] void break_down(const char* cause) const { throw Breakdown(describe(cause)); }
 
  private:
+  std::string describe(const char* ending) const {
+    return concatenate(method_, ": no convergence in ", effort_.iterations,
+                       " iterations: the residual is ", effort_.residual, " of its first value; ",
+                       ending);
+  }
+
   const char* method_;
   const Judge& judge_;
   Effort& effort_;
@@ -105,91 +100,6 @@ class LeastSquares {
   std::vector<double> right_;
 };
 
-bool conjugate_gradient(const System& system, const Precondition& precondition, const Vector& b,
-                        const Vector& x, const Judge& judge, Effort& effort) {
-  // A curvature below this part of the preconditioner's is rounding.
-  constexpr double flat = 1e-15;
-  const Vector r = system.copy("residual", b);
-  const Vector z = system.make("preconditioned");
-  const Vector p = system.make("direction");
-  precondition(r, z);
-  double rz = system.dot(r, z);
-  Pace pace("conjugate gradients", judge, effort, std::sqrt(std::abs(rz)));
-  // `length` is pᵀMp, for the preconditioner M.
-  for (double carried = 0, length = 0; !pace.is_done(x, r);) {
-    system.combine(1, z, carried, p);
-    length = rz + carried * carried * length;
-    system.apply(p, z);
-    const double curvature = system.dot(p, z);
-    if (rz > 0 && std::abs(curvature) <= flat * length)
-      throw Singular(
-          "solve: the matrix is singular to rounding: there is a motion that it does not resist");
-    if (!(curvature > 0 && rz > 0)) {
-      throw Indefinite(concatenate("conjugate gradients: breakdown in iteration ",
-                                   effort.iterations + 1,
-                                   ": the matrix is not positive definite on the free dofs"));
-    }
-    system.combine(rz / curvature, p, 1, x);
-    system.combine(-rz / curvature, z, 1, r);
-    precondition(r, z);
-    const double last_rz = std::exchange(rz, system.dot(r, z));
-    carried = rz / last_rz;
-    pace.count(std::sqrt(std::abs(rz)));
-  }
-  return true;
-}
-
-// Lanczos' vectors are `v`, and `z` with the preconditioner, in whose norm the residual is.
-bool minres(const System& system, const Precondition& precondition, const Vector& b,
-            const Vector& x, const Judge& judge, Effort& effort) {
-  Vector v = system.copy("lanczos", b);
-  Vector last_v = system.make("lanczos");
-  Vector p = system.make("direction");
-  Vector last_p = system.make("direction");
-  const Vector r = system.copy("residual", b);
-  const Vector z = system.make("preconditioned");
-  const Vector product = system.make("product");
-  const auto normalise = [&] {
-    precondition(v, z);
-    const double square = system.dot(v, z);
-    if (!(square >= 0))
-      throw NotConverged("MINRES: the preconditioner is not positive definite; use Jacobi's");
-    const double length = std::sqrt(square);
-    for (const Vector& each : {v, z}) system.combine(0, product, length > 0 ? 1 / length : 0, each);
-    return length;
-  };
-  // The last two Givens rotations, and the tridiagonal matrix's entry beside its diagonal.
-  std::pair<double, double> rotation{1, 0};
-  std::pair<double, double> earlier{1, 0};
-  double beside = 0;
-  double rest = normalise();
-  // On a singular saddle point, what rounding has put outside the matrix's range stays for good. A
-  // new start, from the true residual, has less of that.
-  const double least = 1e-14 * rest;
-  for (Pace pace("MINRES", judge, effort, rest); !pace.is_done(x, r); pace.count(std::abs(rest))) {
-    if (std::abs(rest) < least) return false;
-    if (pace.has_stalled_near_the_end()) break;
-    system.apply(z, product);
-    const double diagonal = system.dot(z, product);
-    const auto [c, s] = rotation;
-    system.combine(1, z, -earlier.second * beside, last_p);
-    system.combine(-(s * diagonal + earlier.first * c * beside), p, 1, last_p);
-    const double upper = c * diagonal - earlier.first * s * beside;
-    system.combine(1, product, -beside, last_v);
-    system.combine(-diagonal, v, 1, last_v);
-    std::swap(v, last_v);
-    std::swap(p, last_p);
-    beside = normalise();
-    const double pivot = std::hypot(upper, beside);
-    earlier = std::exchange(rotation, {upper / pivot, beside / pivot});
-    system.combine(0, product, 1 / pivot, p);
-    system.combine(rotation.first * rest, p, 1, x);
-    rest *= -rotation.second;
-    system.combine(rotation.first * rest, v, rotation.second * rotation.second, r);
-  }
-  return true;
-}
-
 /// The preconditioner is on the right, and each row has its weight, so that none counts for more by
 /// its unit.
 class Gmres {
@@ -226,7 +136,7 @@ class Gmres {
         if (length > 4 * estimate || length < most_gain * first) return false;
       }
       if (length > stalled * before)
-        pace.give_up("it has stalled; the matrix may be singular, or need a longer restart");
+        pace.break_down("it has stalled; the matrix may be singular, or need a longer restart");
       set_start(r);
     }
   }
@@ -272,53 +182,118 @@ class Gmres {
   double w_length_ = 0;
 };
 
-/// The method in use, and its preconditioner.
-struct Choice {
-  const System& system;
-  const Scaling& scaling;
-  SolveOptions options;
-  Method method = Method::automatic;
-  Precondition precondition = {};
-
-  bool has_jacobi() const { return options.preconditioner == Preconditioner::jacobi; }
-
-  void take(Method chosen) {
-    method = chosen;
-    precondition = has_jacobi() && (scaling.has_zero_diagonal || method == Method::minres)
-                       ? positive_jacobi(system, scaling)
-                       : make_preconditioner(system, options.preconditioner);
-  }
-
-  bool operator()(const Vector& b, const Vector& x, const Judge& judge, Effort& effort) {
-    const bool is_automatic = options.method == Method::automatic;
-    if (!precondition) {
-      take(!is_automatic                               ? options.method
-           : !scaling.is_symmetric                     ? Method::gmres
-           : scaling.has_zero_diagonal && has_jacobi() ? Method::minres
-                                                       : Method::conjugate_gradient);
-    }
-    if (method == Method::conjugate_gradient) {
-      try {
-        return conjugate_gradient(system, precondition, b, x, judge, effort);
-      } catch (const Indefinite&) {
-        if (!is_automatic) throw;
-        Kokkos::deep_copy(system.exec, x, 0);
-        take(has_jacobi() ? Method::minres : Method::gmres);
-      }
-    }
-    if (method == Method::minres) return minres(system, precondition, b, x, judge, effort);
-    return Gmres(system, precondition, scaling.rows, options.restart).run(b, x, judge, effort);
-  }
-};
-
 }  // namespace
 
-Iteration krylov_method(const System& system, const Scaling& scaling, const SolveOptions& options) {
-  if (!(options.tolerance >= 0) || options.restart < 1) {
-    fail("solve: the tolerance is ", options.tolerance, " and the restart ", options.restart,
-         "; they must be at least 0 and 1");
+bool conjugate_gradient(const Task& task) {
+  const auto& [system, precondition, b, x, judge, effort] = task;
+  // A curvature below this part of the preconditioner's is rounding.
+  constexpr double flat = 1e-15;
+  const Vector r = system.copy("residual", b);
+  const Vector z = system.make("preconditioned");
+  const Vector p = system.make("direction");
+  precondition(r, z);
+  double rz = system.dot(r, z);
+  Pace pace("conjugate gradients", judge, effort, std::sqrt(std::abs(rz)));
+  // `length` is pᵀMp, for the preconditioner M.
+  for (double carried = 0, length = 0; !pace.is_done(x, r);) {
+    system.combine(1, z, carried, p);
+    length = rz + carried * carried * length;
+    system.apply(p, z);
+    const double curvature = system.dot(p, z);
+    if (rz > 0 && std::abs(curvature) <= flat * length)
+      throw Singular(
+          "solve: the matrix is singular to rounding: there is a motion that it does not resist");
+    if (!(curvature > 0 && rz > 0)) {
+      throw Indefinite(concatenate("conjugate gradients: breakdown in iteration ",
+                                   effort.iterations + 1,
+                                   ": the matrix is not positive definite on the free dofs"));
+    }
+    system.combine(rz / curvature, p, 1, x);
+    system.combine(-rz / curvature, z, 1, r);
+    precondition(r, z);
+    const double last_rz = std::exchange(rz, system.dot(r, z));
+    carried = rz / last_rz;
+    pace.count(std::sqrt(std::abs(rz)));
   }
-  return Choice{system, scaling, options};
+  return true;
+}
+
+// Lanczos' vectors are `v`, and `z` with the preconditioner, in whose norm the residual is.
+bool minres(const Task& task) {
+  const auto& [system, precondition, b, x, judge, effort] = task;
+  Vector v = system.copy("lanczos", b);
+  Vector last_v = system.make("lanczos");
+  Vector p = system.make("direction");
+  Vector last_p = system.make("direction");
+  const Vector r = system.copy("residual", b);
+  const Vector z = system.make("preconditioned");
+  const Vector product = system.make("product");
+  const auto normalise = [&] {
+    task.precondition(v, z);
+    const double square = task.system.dot(v, z);
+    if (!(square >= 0))
+      throw Breakdown("MINRES: the preconditioner is not positive definite; use Jacobi's");
+    const double length = std::sqrt(square);
+    for (const Vector& each : {v, z})
+      task.system.combine(0, product, length > 0 ? 1 / length : 0, each);
+    return length;
+  };
+  // The last two Givens rotations, and the tridiagonal matrix's entry beside its diagonal.
+  std::pair<double, double> rotation{1, 0};
+  std::pair<double, double> earlier{1, 0};
+  double beside = 0;
+  double rest = normalise();
+  // On a singular saddle point, what rounding has put outside the matrix's range stays for good. A
+  // new start, from the true residual, has less of that.
+  const double least = 1e-14 * rest;
+  for (Pace pace("MINRES", judge, effort, rest); !pace.is_done(x, r); pace.count(std::abs(rest))) {
+    if (std::abs(rest) < least) return false;
+    if (pace.has_stalled_near_the_end()) break;
+    system.apply(z, product);
+    const double diagonal = system.dot(z, product);
+    const auto [c, s] = rotation;
+    system.combine(1, z, -earlier.second * beside, last_p);
+    system.combine(-(s * diagonal + earlier.first * c * beside), p, 1, last_p);
+    const double upper = c * diagonal - earlier.first * s * beside;
+    system.combine(1, product, -beside, last_v);
+    system.combine(-diagonal, v, 1, last_v);
+    std::swap(v, last_v);
+    std::swap(p, last_p);
+    beside = normalise();
+    const double pivot = std::hypot(upper, beside);
+    earlier = std::exchange(rotation, {upper / pivot, beside / pivot});
+    system.combine(0, product, 1 / pivot, p);
+    system.combine(rotation.first * rest, p, 1, x);
+    rest *= -rotation.second;
+    system.combine(rotation.first * rest, v, rotation.second * rotation.second, r);
+  }
+  return true;
+}
+
+bool gmres(const Task& task, const Vector& weights, int restart) {
+  return Gmres(task.system, task.precondition, weights, restart)
+      .run(task.b, task.x, task.judge, task.effort);
+}
+
+bool correct_repeatedly(const Task& task) {
+  constexpr double least_gain = 10;
+  const auto& [system, precondition, b, x, judge, effort] = task;
+  const Vector r = system.copy("residual", b);
+  const Vector z = system.make("correction");
+  const Vector product = system.make("product");
+  double length = system.norm(r);
+  Pace pace("the direct solver", judge, effort, length);
+  for (double last = HUGE_VAL; !pace.is_content(x, r); pace.count(length)) {
+    precondition(r, z);
+    const double size = system.largest(z);
+    if (!(least_gain * size < std::exchange(last, size)))
+      pace.break_down("its factors are too rough");
+    system.apply(z, product);
+    system.combine(1, z, 1, x);
+    system.combine(-1, product, 1, r);
+    length = system.norm(r);
+  }
+  return true;
 }
 
 }  // namespace tenon::detail

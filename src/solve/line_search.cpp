@@ -1,4 +1,5 @@
 #include <tenon/mesh/detail/cell_faults.hpp>
+#include <tenon/solve/detail/free_motions.hpp>
 #include <tenon/solve/detail/line_search.hpp>
 
 namespace tenon::detail {
@@ -6,6 +7,7 @@ namespace tenon::detail {
 bool NewtonPoint::evaluate() const {
   fence(system.exec, "tenon::newton::evaluate");  // The assembler may have another instance.
   problem.residual(residual);
+  if (motions) motions->balance(residual);
   return std::isfinite(system.largest_quotient(residual, system.free));
 }
 

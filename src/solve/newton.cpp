@@ -4,28 +4,16 @@
 // residual may also round far more than its Jacobian shows, as where 1 + ∇u swallows a tiny strain.
 // Then the steps stop getting shorter, and their length is the error that rounding leaves.
 #include <tenon/mesh/detail/cell_faults.hpp>
-#include <tenon/solve/detail/refinement.hpp>
+#include <tenon/solve/detail/linear_solver.hpp>
 #include <tenon/solve/detail/rough_residual.hpp>
 
 namespace tenon::detail {
 namespace {
 
-/// The Jacobian at one point, and what solves with it.
-struct Linearisation {
-  System system;
-  Scaling scaling;
-  Refinement refinement;
-
-  Linearisation(const System& outer, const Constraints& constraints, const SolveOptions& options)
-      : system(outer.A, constraints, outer.on_space),
-        scaling(system),
-        refinement(system, scaling, krylov_method(system, scaling, options)) {}
-};
-
 class Newton {
  public:
-  Newton(const NewtonPoint& point, const NewtonOptions& options)
-      : point_(point), options_(options) {}
+  Newton(NewtonPoint point, LinearSolver& linear, const NewtonOptions& options)
+      : point_(std::move(point)), linear_(linear), options_(options) {}
 
   NewtonResult run() {
     if (!point_.evaluate()) throw NotConverged("Newton: the residual is not finite at the start");
@@ -42,7 +30,22 @@ class Newton {
     for (; !moves_.empty() && moves_.back() <= rounding_level_; moves_.pop_back())
       residuals_.pop_back();
     residuals_.back() = last;
-    return {iterations(), residuals_, point_.residual};
+    return {iterations(), residuals_, point_.residual, solver_, linear_iterations_};
+  }
+
+  /// After `run`: whether the residual has no net force along the free motions of the first step.
+  /// The steps have left that force out. The residual gets it back.
+  bool ends_in_balance() {
+    const auto motions = std::exchange(point_.motions, nullptr);
+    if (!motions) return true;
+    point_.evaluate();
+    const Vector r = system_.quotients(point_.residual, system_.free);
+    try {
+      motions->require_balance(r, first_load_, linear_.refinement().accuracy().terms(point_.u, r));
+    } catch (const NotConverged&) {
+      return false;
+    }
+    return true;
   }
 
  private:
@@ -92,41 +95,50 @@ class Newton {
     is_judging_ = is_polishing_ = false;
     if (step.is_placed && residuals_.back() == 0) return std::nullopt;
     point_.problem.jacobian(std::get<Matrix>(system_.A));
-    Linearisation linear(system_, point_.constraints, options_.linear);
+    linear_.take_values();
     const Vector downhill = system_.make("newton_load");
     system_.combine(-1, point_.residual, 0, downhill);
     const Vector load = system_.residual(downhill, step.direction);
     if (!std::isfinite(system_.largest(load))) throw NotConverged("the Jacobian is not finite");
-    if (!last_step_)
-      linear.refinement.check_supports(load, point_.u, options_.linear.refuse_undetermined);
+    if (!last_step_) find_free_motions(load);
+    linear_.system().motions = point_.motions;
+    if (point_.motions) point_.motions->balance(load);
     try {
-      if (step.is_placed && is_solution(linear, load)) return std::nullopt;
-      solve_for(step, linear, load);
-      if (step.is_placed && !is_polishing_ && is_only_rounding(step, linear, load))
-        return std::nullopt;
+      if (step.is_placed && is_solution(load)) return std::nullopt;
+      solve_for(step, load);
+      if (step.is_placed && !is_polishing_ && is_only_rounding(step, load)) return std::nullopt;
     } catch (const NotConverged& failure) {
-      throw NotConverged(linear.refinement.explain(failure));
+      throw NotConverged(linear_.refinement().explain(failure));
     }
     return step;
   }
 
+  /// Those of the first Jacobian stay fixed from then on, even where a later one resists them.
+  void find_free_motions(const Vector& load) {
+    first_load_ = system_.copy("first_load", point_.residual);
+    linear_.refinement().check_supports(load, first_load_, point_.u,
+                                        options_.linear.refuse_undetermined);
+    point_.motions = linear_.system().motions;
+  }
+
   /// Measured once, near the solution. A failure here is the problem's, and no step can mend it.
-  double sensitivity(Linearisation& linear, const Vector& load) {
+  double sensitivity(const Vector& load) {
     is_judging_ = true;
     if (!sensitivity_)
-      sensitivity_ = linear.refinement.sensitivity(point_.u, load, options_.linear.max_iterations);
+      sensitivity_ =
+          linear_.refinement().sensitivity(point_.u, load, options_.linear.max_iterations);
     is_judging_ = false;
     return *sensitivity_;
   }
 
-  bool is_solution(Linearisation& linear, const Vector& load) {
-    const Accuracy& accuracy = linear.refinement.accuracy();
-    const double backward = linear.system.largest_quotient(load, accuracy.terms(point_.u, load));
+  bool is_solution(const Vector& load) {
+    const Accuracy& accuracy = linear_.refinement().accuracy();
+    const double backward = linear_.system().largest_quotient(load, accuracy.terms(point_.u, load));
     const double before = std::exchange(last_backward_, backward);
     if (backward <= residual_rounding) {
       // On a sensitive problem such a residual may still hold an error, which one more step
       // removes.
-      is_polishing_ = backward * sensitivity(linear, load) > options_.tolerance;
+      is_polishing_ = backward * sensitivity(load) > options_.tolerance;
       return !is_polishing_;
     }
     // A short step may cross a kink, as out of contact. The residual then jumps.
@@ -135,34 +147,51 @@ class Newton {
       return false;
     const double allowed = options_.tolerance * accuracy.significant_part(point_.u, start_);
     if (moves_.back() > allowed) return false;
-    return has_left_less_than(allowed, linear, load);
+    return has_left_less_than(allowed, load);
   }
 
   /// Whether the last linear solve can have missed no more than this error. A soft mode hides well.
-  bool has_left_less_than(double error, Linearisation& linear, const Vector& load) {
-    if (last_step_->left_over <= std::max(error / sensitivity(linear, load), residual_rounding))
+  bool has_left_less_than(double error, const Vector& load) {
+    if (last_step_->left_over <= std::max(error / sensitivity(load), residual_rounding))
       return true;
     solves_fully_ = true;
     return false;
   }
 
+  /// The factor by which a step's solve must lower its residual. Newton's method leaves an error of
+  /// about the square of the step, so the solve need only stay below that. With a weaker
+  /// preconditioner than multigrid, a residual says too little of the error.
+  double forcing(const Vector& aimed, const Vector& change) const {
+    constexpr double loosest = 1e-3;
+    constexpr int last_steps = 3;
+    const double tolerance = options_.linear.tolerance;
+    if (!linear_.method().has_multigrid() || iterations() + last_steps >= options_.max_iterations)
+      return tolerance;
+    const double size = system_.largest(change);
+    if (size == 0) return tolerance;
+    return std::max(tolerance, loosest * size / system_.largest(absolute(system_, aimed, change)));
+  }
+
   /// Sets the direction on the free dofs, and the step's scales.
-  void solve_for(NewtonStep& step, Linearisation& linear, const Vector& load) {
-    const Accuracy& accuracy = linear.refinement.accuracy();
-    const System& system = linear.system;
+  void solve_for(NewtonStep& step, const Vector& load) {
+    const Accuracy& accuracy = linear_.refinement().accuracy();
+    const System& system = linear_.system();
     const Vector aimed = system.sum(point_.u, step.direction);
     const double least = least_backward_error(sensitivity_.value_or(1));
     const auto judge = [&](const Vector& x, const Vector& r) {
       const Vector terms = accuracy.terms(absolute(system, aimed, x), load);
       const double first = system.largest_quotient(load, terms);
       // A step that is rounding from the start must still be found, to be recognised as that.
-      step.left_over = std::max(solves_fully_ ? 0 : options_.linear.tolerance * first,
+      step.left_over = std::max(solves_fully_ ? 0 : forcing(aimed, x) * first,
                                 is_polishing_ ? least : std::min(least, first / 100));
       return first == 0 ? 1 : step.left_over / system.largest_quotient(r, terms);
     };
     const Vector change = system.make("newton_change");
     Effort effort{options_.linear.max_iterations, options_.linear.progress};
-    linear.refinement.approach(load, change, judge, effort);
+    linear_.refinement().approach(load, change, judge, effort);
+    if (point_.motions && !last_step_) point_.motions->centre(change);
+    linear_iterations_ += effort.iterations;
+    if (effort.iterations > 0) solver_ = linear_.method().name();
     system.combine(1, change, 1, step.direction);
     const Vector both = absolute(system, point_.u, step.direction);
     step.sizes = accuracy.sizes(both);
@@ -172,8 +201,8 @@ class Newton {
 
   /// Whether the point is as good as the residual's own rounding lets it be. Throws if that is not
   /// good.
-  bool is_only_rounding(const NewtonStep& step, Linearisation& linear, const Vector& load) {
-    const Accuracy& accuracy = linear.refinement.accuracy();
+  bool is_only_rounding(const NewtonStep& step, const Vector& load) {
+    const Accuracy& accuracy = linear_.refinement().accuracy();
     const double size = system_.largest_quotient(step.direction, step.sizes);
     if (size == 0 || heads_for_zero(step, accuracy)) return true;
     if (!last_step_ || !last_step_->is_placed ||
@@ -184,11 +213,11 @@ class Newton {
     if (!(size <= options_.tolerance && is_stuck) &&
         !is_rough(point_, step, size > worst_error ? 1e8 : 1e4))
       return false;
-    if (!has_left_less_than(size / 4, linear, load)) return false;
+    if (!has_left_less_than(size / 4, load)) return false;
     is_judging_ = true;
     // The step is one sample of the rounding, and may be a small one.
     const double error = 4 * size;
-    if (error > worst_error && !(size > worst_error && settles_at_zero(step, linear))) {
+    if (error > worst_error && !(size > worst_error && settles_at_zero(step))) {
       throw NotConverged(concatenate(
           "rounding in the residual may leave an error of ", error,
           " in the solution; a term such as 1 + grad u may swallow what is far smaller; "
@@ -200,8 +229,8 @@ class Newton {
 
   /// Where the steps are a large part of the solution, tries 0 in its place. Returns whether the
   /// residual cannot tell that from the solution, as on a body with no load.
-  bool settles_at_zero(const NewtonStep& step, const Linearisation& linear) const {
-    const Vector parts = linear.refinement.pieces().greatest(
+  bool settles_at_zero(const NewtonStep& step) const {
+    const Vector parts = linear_.refinement().pieces().greatest(
         absolute(system_, system_.quotients(step.direction, step.sizes)));
     if (!moves_to_zero(point_, step, parts, std::max(step.merit, last_step_->merit))) return false;
     // A load may be below the rounding too. The first step from 0 has then answered it.
@@ -217,7 +246,8 @@ class Newton {
            system_.largest_quotient(system_.sum(point_.u, step.direction), step.sizes) <= 0.1;
   }
 
-  const NewtonPoint& point_;
+  NewtonPoint point_;
+  LinearSolver& linear_;
   const NewtonOptions& options_;
   const System& system_ = point_.system;
   const Vector start_ = system_.copy("newton_start", point_.u);
@@ -225,7 +255,10 @@ class Newton {
   /// By iteration: the step over the sizes. And the residual's norms, from the start on.
   std::vector<double> moves_;
   std::vector<double> residuals_;
+  Vector first_load_;
   Vector first_direction_;
+  std::string solver_ = "none";
+  int linear_iterations_ = 0;
   std::optional<NewtonStep> last_step_;
   double last_backward_ = HUGE_VAL;
   /// Set once rough linear solves could be what keeps the steps from ending.
@@ -237,9 +270,33 @@ class Newton {
   bool is_polishing_ = false;
 };
 
-NewtonResult run_newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& unknown,
-                        const Constraints& constraints, const Dirichlet* dirichlet,
-                        const NewtonOptions& options) {
+/// A motion that was free at the start may turn out to carry load, as when a body turns under dead
+/// loads. The Jacobian there resists it, so a second run goes on from there.
+NewtonResult solve_in_balance(const NewtonPoint& point, const NewtonOptions& options) {
+  LinearSolver linear(point.system.A, point.constraints, options.linear);
+  Newton first(point, linear, options);
+  NewtonResult before = first.run();
+  if (first.ends_in_balance()) return before;
+  Newton second(point, linear, options);
+  NewtonResult result = second.run();
+  if (!second.ends_in_balance())
+    throw NotConverged(
+        "Newton: a piece that nothing holds has a load that does not balance; fix more of it");
+  result.iterations += before.iterations;
+  result.linear_iterations += before.linear_iterations;
+  result.residuals.insert(result.residuals.begin(), before.residuals.begin(),
+                          before.residuals.end() - 1);
+  return result;
+}
+
+}  // namespace
+}  // namespace tenon::detail
+
+namespace tenon {
+
+NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& unknown,
+                    const Constraints& constraints, const NewtonOptions& options) {
+  using namespace detail;
   const ProfilingRegion region("tenon::newton");
   check_arguments("Newton", J, unknown, unknown, constraints);
   if (data_of(constraints).is_part)
@@ -249,14 +306,14 @@ NewtonResult run_newton(const NonlinearProblem& problem, const Matrix& J, const 
   if (!(options.tolerance >= 0))
     fail("Newton: the tolerance is ", options.tolerance, "; it must be at least 0");
   const Vector& u = unknown.values;
-  const System system(J, constraints, dirichlet);
+  const System system(J, constraints);
   const Vector start = system.copy("newton_start", u);
   const auto restore = [&] {
     copy_entries<DefaultMemory, DefaultMemory>(system.exec, u.data(), start.data(), u.size());
   };
   try {
     const NewtonPoint point{problem, constraints, system, u, system.make("nonlinear_residual")};
-    return Newton(point, options).run();
+    return solve_in_balance(point, options);
   } catch (const NotFinite& failure) {
     restore();
     throw NotConverged(concatenate("Newton: ", failure.what()));
@@ -264,21 +321,6 @@ NewtonResult run_newton(const NonlinearProblem& problem, const Matrix& J, const 
     restore();
     throw;
   }
-}
-
-}  // namespace
-}  // namespace tenon::detail
-
-namespace tenon {
-
-NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& u,
-                    const Constraints& constraints, const NewtonOptions& options) {
-  return detail::run_newton(problem, J, u, constraints, nullptr, options);
-}
-
-NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& u,
-                    const Dirichlet& constraints, const NewtonOptions& options) {
-  return detail::run_newton(problem, J, u, constraints, &constraints, options);
 }
 
 }  // namespace tenon

@@ -27,9 +27,8 @@ std::string describe_peak(const System& system, const Vector& x) {
   const std::vector<double> values = to_host(system.exec, absolute(system, x));
   const auto dof =
       static_cast<int>(std::max_element(values.begin(), values.end()) - values.begin());
-  if (system.on_space == nullptr) return concatenate(", at dof ", dof);
-  return ", at " +
-         describe_position(system.on_space->space().node_coordinates(), system.layout.node(dof));
+  if (system.space() == nullptr) return concatenate(", at dof ", dof);
+  return ", at " + describe_position(system.space()->node_coordinates(), system.layout.node(dof));
 }
 
 Singular too_sensitive(const std::string& where) {
@@ -39,11 +38,6 @@ Singular too_sensitive(const std::string& where) {
                   worst_error, " of its size", where));
 }
 
-/// A Nédélec field with no mass has its curl, and any gradient besides.
-bool has_gauge(const System& system) {
-  return system.on_space != nullptr && system.on_space->space().element().family == Family::nedelec;
-}
-
 }  // namespace
 
 double least_backward_error(double sensitivity) {
@@ -51,17 +45,26 @@ double least_backward_error(double sensitivity) {
   return std::clamp(1e-8 / sensitivity, unit_rounding / 4, 4 * unit_rounding);
 }
 
-Refinement::Refinement(const System& system, const Scaling& scaling, Iteration iteration)
+Refinement::Refinement(System& system, const Scaling& scaling, Iteration iteration,
+                       std::vector<Vector> near_null_space)
     : system_(system),
       scaling_(scaling),
       iteration_(std::move(iteration)),
       pieces_(system),
-      accuracy_(system, scaling, pieces_) {}
+      accuracy_(system, scaling, pieces_),
+      near_null_space_(std::move(near_null_space)),
+      free_(system.copy("free", system.free)) {}
 
-void Refinement::check_supports(const Vector& r, const Vector& u, bool refuse_unloaded) {
-  hold_loose_pieces(system_, pieces_, beyond_rounding(system_, r, accuracy_.terms(u, r)),
-                    refuse_unloaded);
-  has_checked_supports_ = true;
+void Refinement::check_supports(const Vector& r, const Vector& b, const Vector& u,
+                                bool refuse_unloaded) {
+  system_.motions = nullptr;
+  if (!motions_)
+    motions_ = std::make_shared<FreeMotions>(system_, scaling_, pieces_, near_null_space_);
+  if (motions_->empty()) return;
+  const Vector terms = accuracy_.terms(u, r);
+  if (!motions_->set_aside_unloaded(beyond_rounding(system_, r, terms), refuse_unloaded)) return;
+  motions_->require_balance(system_.quotients(r, system_.free), b, terms);
+  system_.motions = motions_;
 }
 
 void Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort) {
@@ -93,12 +96,11 @@ void Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, 
   }
 }
 
-double Refinement::measure_sensitivity(const Vector& u, const Vector& b, int most_iterations) {
+double Refinement::measure_sensitivity(const Vector& u, const Vector& terms, const Vector& sizes,
+                                       int most_iterations) {
   constexpr double worth_a_second_look = 1e-6;
   // In each row. A mode that the load excites less than this could go unseen.
   constexpr double rough_enough = 1e-5;
-  const Vector terms = accuracy_.rough_terms(u, b);
-  const Vector sizes = accuracy_.sizes_with_loads(u, b);
   // A gauge shows as a response that only rounding bounds.
   const double limit = has_gauge(system_) ? 0.3 : worst_error;
   double found = 1;
@@ -134,10 +136,21 @@ double Refinement::measure_sensitivity(const Vector& u, const Vector& b, int mos
 
 double Refinement::sensitivity(const Vector& u, const Vector& b, int most_iterations) {
   const ProfilingRegion region("tenon::solve::sensitivity");
-  if (!has_checked_supports_) check_supports(system_.make("no_load"), u, false);
+  if (!motions_ && !system_.motions) check_supports(system_.make("no_load"), b, u, false);
+  const Vector terms = accuracy_.rough_terms(u, b);
+  const Vector sizes = accuracy_.sizes_with_loads(u, b);
+  if (measured_) {
+    // The response to larger terms is at most larger in proportion.
+    constexpr double most_growth = 8;
+    const double growth = system_.largest_quotient(terms, measured_->terms) *
+                          system_.largest_quotient(measured_->sizes, sizes);
+    const double bound = std::max(growth, 1.0) * measured_->factor;
+    if (growth <= most_growth && bound * unit_rounding <= worst_error) return bound;
+  }
   double found = 0;
   try {
-    found = measure_sensitivity(u, b, most_iterations);
+    found = measure_sensitivity(u, terms, sizes, most_iterations);
+    measured_ = {found, terms, sizes};
   } catch (const NotConverged&) {
     if (!has_gauge(system_)) throw;
     // All that can be said then is how far the matrix has magnified the load itself.
@@ -195,28 +208,36 @@ SolveResult Refinement::refine(const Vector& b, const Vector& u, const SolveOpti
 }
 
 SolveResult Refinement::solve(const Vector& b, const Vector& u, const SolveOptions& options) {
-  const Vector r = system_.residual(b, u);
+  system_.combine(1, free_, 0, system_.free);
+  const Vector r = system_.whole_residual(b, u);
   const double first = system_.largest(r);
   if (!std::isfinite(first))
     fail("solve: the first residual is not finite; scale the problem, or look for a NaN in it");
   if (first == 0 && !options.refuse_undetermined) return {};
-  check_supports(r, u, options.refuse_undetermined);
+  check_supports(r, b, u, options.refuse_undetermined);
   // No iterate is ever close to a solution of 0, by any relative measure.
   const Vector start =
       zero_where_unloaded(system_, u, pieces_.greatest(accuracy_.given_terms(u, b)));
   copy_entries<DefaultMemory, DefaultMemory>(system_.exec, u.data(), start.data(), u.size());
+  SolveResult result;
+  if (system_.motions) motions_->hold(u);
   try {
-    return refine(b, u, options);
+    result = refine(b, u, options);
   } catch (const NotConverged& failure) {
     throw NotConverged(explain(failure));
   }
+  if (!system_.motions) return result;
+  // Without symmetry, a load that balanced at the start may have ceased to.
+  motions_->require_balance(system_.whole_residual(b, u), b, accuracy_.terms(u, b));
+  motions_->centre(u);
+  return result;
 }
 
 std::string Refinement::explain(const NotConverged& failure) const {
   constexpr double high_contrast = 1e6;
   std::string message = failure.what();
-  if (system_.on_space != nullptr && system_.ranks().size == 1) {
-    const std::string hinge = describe_hinge(system_.on_space->space());
+  if (system_.space() != nullptr && system_.ranks().size == 1) {
+    const std::string hinge = describe_hinge(*system_.space());
     if (!hinge.empty()) return concatenate(message, "; ", hinge);
   }
   if (dynamic_cast<const Singular*>(&failure) == nullptr) return message;

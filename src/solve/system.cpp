@@ -1,18 +1,9 @@
 #include <KokkosBlas1_axpby.hpp>
-#include <KokkosBlas1_dot.hpp>
 #include <KokkosSparse_spmv.hpp>
-#include <tenon/solve/detail/system.hpp>
-#include <tenon/sparse/detail/matrix_rows.hpp>
+#include <tenon/solve/detail/free_motions.hpp>
 
 namespace tenon::detail {
 namespace {
-
-void mark_free(const Constraints& constraints, const KernelView<double>& free) {
-  const KernelView is_fixed = constraints.is_fixed();
-  launch_for(
-      "tenon::solve::mark_free", range(constraints.exec(), free.size()),
-      KOKKOS_LAMBDA(Index i) { free(i) = is_fixed(i) != 0 ? 0 : 1; });
-}
 
 void block_magnitudes(const System& system, const KernelView<const double>& x,
                       const KernelView<double>& sums) {
@@ -51,14 +42,22 @@ void check_arguments(const char* caller, const Operator& A, const DofValues& b, 
                {"the load", b.space}});
 }
 
-System::System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet)
+System::System(Operator matrix, const Constraints& constraints)
     : exec(constraints.exec()),
       A(std::move(matrix)),
-      layout(data_of(constraints).dofs),
-      free(make("free")),
-      on_space(dirichlet) {
-  mark_free(constraints, free);
+      origin(data_of(constraints)),
+      layout(origin.dofs),
+      free(allocate<double*>(exec, "tenon::solve::free", layout.size())) {
+  mark_free(constraints);
   if (std::holds_alternative<MatrixFree>(A)) product_ = make("product");
+}
+
+void System::mark_free(const Constraints& constraints) const {
+  const KernelView is_fixed = constraints.is_fixed();
+  const KernelView mask = free;
+  launch_for(
+      "tenon::solve::mark_free", range(exec, mask.size()),
+      KOKKOS_LAMBDA(Index i) { mask(i) = is_fixed(i) != 0 ? 0 : 1; });
 }
 
 const Array<double**>& System::diagonal_blocks() const {
@@ -66,14 +65,24 @@ const Array<double**>& System::diagonal_blocks() const {
   return blocks_;
 }
 
+// To allocate takes a GPU longer than to fill. With checks on, each vector keeps its own label.
+Vector System::spare(const std::string& label) const {
+  for (const Vector& vector : vectors_) {
+    if (vector.use_count() == 1) return vector;
+  }
+  if (bounds_check) return allocate<double*>(exec, "tenon::solve::" + label, layout.size());
+  return vectors_.emplace_back(allocate<double*>(exec, "tenon::solve::vector", layout.size()));
+}
+
 Vector System::make(const std::string& label) const {
-  return zeros<double*>(exec, "tenon::solve::" + label, layout.size());
+  return tabulate(
+      *this, label, KOKKOS_LAMBDA(Index) { return 0.0; });
 }
 
 Vector System::copy(const std::string& label, const Vector& x) const {
-  Vector result = allocate<double*>(exec, "tenon::solve::" + label, layout.size());
-  copy_entries<DefaultMemory, DefaultMemory>(exec, result.data(), x.data(), x.size());
-  return result;
+  const KernelView values = x;
+  return tabulate(
+      *this, label, KOKKOS_LAMBDA(Index i) { return values(i); });
 }
 
 void System::complete(const Vector& x) const {
@@ -87,20 +96,32 @@ void System::multiply(double a, const Vector& x, double b, const Vector& y) cons
     matrix_free->apply(exec, x, product_);
     return combine(a, product_, b, y);
   }
+  detail::multiply(exec, a, std::get<Matrix>(A), x, b, y);
+}
+
+void multiply(const DefaultExec& exec, double a, const Matrix& A, const Vector& x, double b,
+              const Vector& y) {
   call_on(
-      exec, [](const auto&... all) { KokkosSparse::spmv(all...); }, "N", a, std::get<Matrix>(A), x,
-      b, y);
+      exec, [](const auto&... all) { KokkosSparse::spmv(all...); }, "N", a, A, x, b, y);
 }
 
 void System::apply(const Vector& x, const Vector& y) const {
   multiply(1, x, 0, y);
   complete(y);
   scale(free, y, y);
+  if (motions) motions->balance(y);
 }
 
 Vector System::residual(const Vector& b, const Vector& x) const {
+  Vector r = whole_residual(b, x);
+  if (motions) motions->balance(r);
+  return r;
+}
+
+Vector System::whole_residual(const Vector& b, const Vector& x) const {
   const Vector array = make("product");
-  apply(x, array);
+  multiply(1, x, 0, array);
+  complete(array);
   const KernelView product = array;
   const KernelView right = b;
   const KernelView mask = free;
@@ -144,11 +165,9 @@ double System::norm(const Vector& x) const {
 Vector System::diagonal() const {
   if (const auto* const matrix_free = std::get_if<MatrixFree>(&A))
     return matrix_free->diagonal(exec);
-  const MatrixRows rows(std::get<Matrix>(A));
-  Vector array = tabulate(
-      *this, "diagonal", KOKKOS_LAMBDA(Index row) { return rows.entry(row, row); });
-  complete(array);
-  return array;
+  return sum_rows(
+      *this, "diagonal",
+      KOKKOS_LAMBDA(Index row, int column, double value) { return column == row ? value : 0; });
 }
 
 Vector System::scrambled(int seed) const {
@@ -159,12 +178,7 @@ Vector System::scrambled(int seed) const {
   const KernelView numbers = number_array;
   return tabulate(
       *this, "scrambled", KOKKOS_LAMBDA(Index i) {
-        auto bits =
-            static_cast<std::uint64_t>(numbers.empty() ? i : static_cast<Index>(numbers(i))) +
-            (std::uint64_t(seed) << 48);
-        for (int round = 0; round < 3; ++round)
-          bits = (bits ^ bits >> 29) * 0x9E3779B97F4A7C15U + 1;
-        return static_cast<double>(bits >> 11) * 0x1p-53 - 0.5;
+        return scrambled_number(numbers.empty() ? i : static_cast<Index>(numbers(i)), seed);
       });
 }
 
@@ -183,45 +197,41 @@ void System::scale(const Vector& d, const Vector& x, const Vector& y) const {
       KOKKOS_LAMBDA(Index i) { to(i) = factors(i) * from(i); });
 }
 
-double System::dot(const Vector& x, const Vector& y) const {
-  const auto own = [&](const Vector& counted) {
-    return call_on(
-        exec, [](const auto&... all) { return KokkosBlas::dot(all...); }, counted, y);
-  };
-  if (shared == nullptr) return own(x);
-  const Vector counted =
-      to_device<double*>(exec, "tenon::solve::counted", shared->counted, x.size());
+Vector System::counted_once(const Vector& x) const {
+  if (shared == nullptr) return x;
+  Vector counted = to_device<double*>(exec, "tenon::solve::counted", shared->counted, x.size());
   scale(counted, x, counted);
-  return shared->ranks.sum(own(counted));
+  return counted;
+}
+
+double System::dot(const Vector& x, const Vector& y) const {
+  const double own = ordered_dot(exec, counted_once(x), y);
+  return shared == nullptr ? own : shared->ranks.sum(own);
 }
 
 Vector System::magnitudes(const Vector& x) const {
-  Vector array = make("magnitudes");
   if (std::holds_alternative<MatrixFree>(A)) {
+    Vector array = spare("magnitudes");
     block_magnitudes(*this, x, array);
     return array;
   }
-  const KernelView sums = array;
   const KernelView from = x;
+  const Vector array = sum_rows(
+      *this, "magnitudes",
+      KOKKOS_LAMBDA(Index, int column, double value) { return fabs(value * from(column)); });
+  const KernelView sums = array;
   const KernelView mask = free;
-  const MatrixRows rows(std::get<Matrix>(A));
-  launch_for(
-      "tenon::solve::magnitudes", range(exec, sums.size()), KOKKOS_LAMBDA(Index row) {
-        double sum = 0;
-        rows.for_each(row, [&](int column, double value) { sum += fabs(value * from(column)); });
-        sums(row) = mask(row) != 0 ? sum : 0;
-      });
-  complete(array);
-  return array;
+  return tabulate(
+      *this, "magnitudes", KOKKOS_LAMBDA(Index i) { return mask(i) != 0 ? sums(i) : 0; });
 }
 
-void set_fixed(const Constraints& constraints, const Vector& u) {
+void set_fixed(const Constraints& constraints, const Vector& u, bool to_zero) {
   const KernelView is_fixed = constraints.is_fixed();
   const KernelView values = constraints.values();
   const KernelView to = u;
   launch_for(
       "tenon::solve::set_fixed", range(constraints.exec(), to.size()), KOKKOS_LAMBDA(Index i) {
-        if (is_fixed(i) != 0) to(i) = values(i);
+        if (is_fixed(i) != 0) to(i) = to_zero ? 0 : values(i);
       });
 }
 

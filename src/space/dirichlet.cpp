@@ -159,6 +159,7 @@ Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
     : Constraints(exec, space.num_dofs(), space.element().components), space_(space) {
   detail::ConstraintsData& data = detail::Access::data<Constraints>(*this);
   data.space = detail::name_of(space);
+  data.fields = {std::make_shared<Space>(space)};
   data.is_part = detail::ranks_of(space.mesh()).size > 1;
 }
 

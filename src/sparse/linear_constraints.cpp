@@ -222,8 +222,13 @@ void LinearConstraints::expand(const Vector& reduced, const Vector& u) const {
 Vector LinearConstraints::reduce(const Matrix& A, const Vector& b) const {
   detail::check_system("LinearConstraints::reduce", num_dofs(), A, {b});
   const Vector load = detail::allocate<double*>(exec_, "tenon::constraints::load", num_dofs());
-  Vector reduced = detail::allocate<double*>(exec_, "tenon::constraints::reduced", num_free());
   detail::add_product(exec_, b, -1, detail::MatrixRows(A), constants_, load);
+  return reduce(load);
+}
+
+Vector LinearConstraints::reduce(const Vector& load) const {
+  detail::check_vectors("LinearConstraints::reduce", num_dofs(), {load});
+  Vector reduced = detail::allocate<double*>(exec_, "tenon::constraints::reduced", num_free());
   detail::add_product(exec_, {}, 1, detail::MatrixRows(transpose_), load, reduced);
   return reduced;
 }
@@ -234,7 +239,13 @@ Constraints LinearConstraints::reduce(const Constraints& fixed) const {
                  ", but there are ", num_dofs());
   }
   detail::check_fixed(*this, constants_, fixed);
-  return detail::reduce_fixed(*this, fixed);
+  Constraints reduced = detail::reduce_fixed(*this, fixed);
+  const detail::ConstraintsData& all = detail::data_of(fixed);
+  detail::ConstraintsData& own = detail::Access::data(reduced);
+  own.ties = std::make_shared<LinearConstraints>(*this);
+  own.with_tied = all.dofs;
+  if (!all.ties) own.fields = all.fields;
+  return reduced;
 }
 
 }  // namespace tenon

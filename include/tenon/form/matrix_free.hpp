@@ -37,5 +37,8 @@ namespace detail {
 /// Entry (dof, c) joins the dof to component c of its own node.
 Array<double**> diagonal_blocks(const DefaultExec& exec, const MatrixFree& A);
 
+/// A number that changes with each assembly into it.
+std::uint64_t assemblies_of(const MatrixFree& A);
+
 }  // namespace detail
 }  // namespace tenon

@@ -9,8 +9,7 @@ namespace tenon {
 /// finite, as where it inverts a cell.
 enum class LineSearch {
   /// It lets the residual rise while the steps get shorter, as a slender body needs. If they do
-  /// not,
-  /// it goes back to the last good point, and takes a shorter step from there.
+  /// not, it goes back to the last good point, and takes a shorter step from there.
   watchdog,
   /// It halves each step until the residual falls.
   backtracking,
@@ -22,7 +21,8 @@ struct NewtonOptions {
   /// On the error of the solution, as for a linear solve.
   double tolerance = 1e-9;
   int max_iterations = 30;
-  /// Here the tolerance is the factor by which each step's solve lowers its own residual.
+  /// Here the tolerance is the factor by which each step's solve lowers its own residual. With
+  /// multigrid, a long step is solved less accurately than that.
   SolveOptions linear = {};
   LineSearch line_search = LineSearch::watchdog;
   /// Called after each step, with its number and the norm of the residual. The numbers go back
@@ -37,6 +37,9 @@ struct NewtonResult {
   std::vector<double> residuals;
   /// The last residual on all dofs. At the fixed ones it holds the reactions.
   Vector residual;
+  /// The linear solver of the last step, as in a SolveResult, and the iterations of all steps.
+  std::string solver = "none";
+  int linear_iterations = 0;
 };
 
 /// Equations that you assemble yourself. Each call overwrites its argument, for the values that the
@@ -46,17 +49,13 @@ struct NonlinearProblem {
   std::function<void(const Matrix&)> jacobian;
 };
 
-/// Solves residual = 0 for `u`, starting from it, by Newton's method. `J` is the matrix that the
-/// problem fills. New values of the constraints enter through the first linear step.
+/// Solves residual = 0 for `unknown`, starting from it, by Newton's method. `J` is the matrix that
+/// the problem fills. New values of the constraints enter through the first linear step.
 ///
-/// Throws NotConverged if it fails, or if rounding leaves an error above 1e-3. After any throw `u`
+/// Throws NotConverged if it fails, or if rounding leaves an error above 1e-3. After any throw it
 /// is as it was, so the caller can try a smaller load.
-NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& u,
+NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& unknown,
                     const Constraints& constraints, const NewtonOptions& options = {});
-
-/// The same. With a space, the messages give places.
-NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& u,
-                    const Dirichlet& constraints, const NewtonOptions& options = {});
 
 /// The same for `form` = 0. The form is as for Assembler::assemble_residual.
 template <class AnyForm, class V>

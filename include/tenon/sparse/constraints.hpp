@@ -1,9 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <tenon/check/detail/data_of.hpp>
 #include <tenon/sparse/linear_algebra.hpp>
 
 namespace tenon {
+
+class LinearConstraints;
+class Space;
+
 namespace detail {
 
 /// Tells one space from all others in the program. It is empty for dofs that have no space.
@@ -14,6 +19,12 @@ struct ConstraintsData {
   SpaceName space = {};
   /// Whether the dofs are one rank's share of more.
   bool is_part = false;
+  /// If the dofs are the free ones of linear constraints: those, and the layout of all their dofs.
+  std::shared_ptr<const LinearConstraints> ties = {};
+  DofLayout with_tied = {};
+  /// The spaces that have these dofs, tied ones too, one after another. They tell a solver where
+  /// the dofs lie.
+  std::vector<std::shared_ptr<const Space>> fields = {};
 };
 
 }  // namespace detail

@@ -37,6 +37,8 @@ class LinearConstraints {
 
   /// Pᵀ (b − A g): the right side that goes with PᵀAP.
   Vector reduce(const Matrix& A, const Vector& b) const;
+  /// Pᵀ `load`, as for a residual or an adjoint's load.
+  Vector reduce(const Vector& load) const;
 
   /// The fixed dofs among the free ones. A tied dof keeps following its masters, so this throws an
   /// Error if it is fixed and one of them is not, or if they give it another value.

@@ -50,6 +50,10 @@ detail::Array<double**> detail::diagonal_blocks(const DefaultExec& exec, const M
   return blocks;
 }
 
+std::uint64_t detail::assemblies_of(const MatrixFree& A) {
+  return data_of(A)->empty() ? 0 : data_of(A)->back().number;
+}
+
 Vector MatrixFree::diagonal(const DefaultExec& exec) const {
   const detail::DofLayout dofs = detail::data_of(space().restriction()).dofs;
   const auto block_array = detail::diagonal_blocks(exec, *this);

@@ -1,10 +1,13 @@
 // From an integrand's tensors at points to the fewest numbers that give them to rounding.
+#include <atomic>
 #include <tenon/element/detail/quadrature.hpp>
 
 #include "product.hpp"
 
 namespace tenon::detail {
 namespace {
+
+std::atomic<std::uint64_t> terms_made = 0;
 
 enum TermTrait : unsigned {
   joins_values = 1,
@@ -149,7 +152,8 @@ void store_piece(Pipeline& pipeline, const Integral& integral, int index, Stored
 }  // namespace
 
 StoredTerm::StoredTerm(Pipeline& pipeline, const Integral& integral)
-    : scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure)) {
+    : number(++terms_made),
+      scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure)) {
   for (int k = 0; k < std::ssize(scatter.element_vectors); ++k) {
     if (scatter.element_vectors[k].size() > 0) store_piece(pipeline, integral, k, *this);
   }

@@ -74,6 +74,8 @@ struct StoredTerm {
   /// as an assembly does.
   StoredTerm(Pipeline& pipeline, const Integral& integral);
 
+  /// No other term in the program has it.
+  std::uint64_t number;
   VectorScatter scatter;
   std::vector<StoredProduct> pieces;
   /// They keep the memory of those.

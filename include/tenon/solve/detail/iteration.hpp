@@ -36,11 +36,44 @@ class Singular : public NotConverged {
   using NotConverged::NotConverged;
 };
 
-/// The built-in method that the options ask for. It makes its preconditioner on first use.
-Iteration krylov_method(const System& system, const Scaling& scaling, const SolveOptions& options);
+/// The iterations that were allowed have been taken.
+class Spent : public NotConverged {
+ public:
+  using NotConverged::NotConverged;
+};
+
+/// A method can go no further, though another might.
+class Breakdown : public NotConverged {
+ public:
+  using NotConverged::NotConverged;
+};
+
+/// That of conjugate gradients, on a matrix that is not positive definite.
+class Indefinite : public Breakdown {
+ public:
+  using Breakdown::Breakdown;
+};
 
 /// z = M⁻¹ r
 using Precondition = std::function<void(const Vector& r, const Vector& z)>;
+
+/// What each method works on. The last four are as for an Iteration, and so are the methods'
+/// results.
+struct Task {
+  const System& system;
+  const Precondition& precondition;
+  const Vector& b;
+  const Vector& x;
+  const Judge& judge;
+  Effort& effort;
+};
+
+bool conjugate_gradient(const Task& task);
+bool minres(const Task& task);
+/// Each row's residual counts with its weight.
+bool gmres(const Task& task, const Vector& weights, int restart);
+/// x += M⁻¹ (b − A x), for an M that is nearly A. It throws Breakdown if that gains little.
+bool correct_repeatedly(const Task& task);
 
 /// Both throw NotConverged for a diagonal entry or block that has no inverse.
 Precondition make_preconditioner(const System& system, Preconditioner kind);

@@ -15,6 +15,8 @@ struct NewtonPoint {
   Vector u;
   /// On all dofs.
   Vector residual;
+  /// If set, the residual loses its net force along these.
+  std::shared_ptr<const FreeMotions> motions = {};
 
   /// Assembles the residual. Returns whether it is finite.
   bool evaluate() const;

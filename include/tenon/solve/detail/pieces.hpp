@@ -6,43 +6,46 @@
 
 namespace tenon::detail {
 
-using HostVector = std::vector<double>;
+/// A number for each piece.
+using ByPiece = std::vector<double>;
 
-/// The connected pieces of a system's free dofs, and vectors that are handled on all at once. A
-/// piece's number is its lowest dof on this rank.
+/// The connected pieces of a system's free dofs, and vectors that are handled on all at once. The
+/// pieces on this rank are numbered from 0, in the order of their lowest dofs.
 class Pieces {
  public:
   explicit Pieces(const System& system);
 
-  int of(int dof) const { return of_[dof]; }
+  int size() const { return static_cast<int>(lowest_.size()); }
+  /// Ascending.
+  std::vector<int> dofs(int piece) const;
 
-  /// By dof: the greatest entry of `x` in its piece, over all ranks.
+  /// By dof: the greatest entry of `x` in its piece, over all ranks. A fixed dof keeps its own.
   Vector greatest(const Vector& x) const;
 
-  /// By piece, over all ranks.
-  HostVector dots(const HostVector& x, const HostVector& y) const;
+  /// Over all ranks, and summed in a fixed order.
+  ByPiece dots(const Vector& x, const Vector& y) const;
 
-  /// Removes from `x` its parts along the orthonormal `basis`, and scales it to length 1. Where
-  /// less than `tolerance` times the length of `scale` is left, it becomes 0. Returns each piece's
-  /// scaling.
-  HostVector orthonormalise(HostVector& x, const std::vector<HostVector>& basis,
-                            const HostVector& scale, double tolerance) const;
+  /// By dof: `x` times its piece's factor, and 0 at the fixed dofs.
+  Vector times(const ByPiece& factors, const Vector& x) const;
 
  private:
-  void join_ranks();
+  /// Gives the pieces that other ranks join the lowest dof of any of them.
+  std::map<double, int> join_ranks(const Array<int*>& lowest) const;
+  void split_into_runs();
 
   const System& system_;
-  Array<int*> on_device_;
-  std::vector<int> of_;
   const SharedDofs* shared_;
+  /// By dof: its piece, or -1. By piece: its lowest dof.
+  Array<int*> of_;
+  Array<int*> lowest_;
+  /// The free dofs, piece by piece. A *run* is a short range of them within one piece.
+  Array<int*> members_;
+  Array<int*> run_starts_;
+  std::vector<int> piece_of_run_;
+  /// Workspace, with an entry for each run.
+  Vector sums_;
   /// The pieces that other ranks have too, by their lowest global number.
   std::map<double, int> common_;
 };
-
-/// Finds the *loose* pieces: those with a rigid motion that the matrix does not resist. One with a
-/// `load` throws NotConverged. So does any other if `refuse_unloaded`; otherwise it is taken out of
-/// `system.free`, and stays as it is.
-void hold_loose_pieces(const System& system, const Pieces& pieces, const Vector& load,
-                       bool refuse_unloaded);
 
 }  // namespace tenon::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tenon/solve/detail/accuracy.hpp>
+#include <tenon/solve/detail/free_motions.hpp>
 #include <tenon/solve/detail/iteration.hpp>
 
 namespace tenon::detail {
@@ -9,8 +10,9 @@ namespace tenon::detail {
 /// For one set of values of a matrix. Every failure is a NotConverged.
 class Refinement {
  public:
-  /// It may take loose pieces out of `system.free`.
-  Refinement(const System& system, const Scaling& scaling, Iteration iteration);
+  /// It sets `system.motions`, and may take loose pieces out of `system.free`.
+  Refinement(System& system, const Scaling& scaling, Iteration iteration,
+             std::vector<Vector> near_null_space = {});
   Refinement(const Refinement&) = delete;
   Refinement& operator=(const Refinement&) = delete;
 
@@ -21,16 +23,18 @@ class Refinement {
   /// spoiled by a throw.
   SolveResult solve(const Vector& b, const Vector& u, const SolveOptions& options);
 
-  /// Throws for a piece that nothing holds, if the residual `r` at `u` is a load on it.
-  void check_supports(const Vector& r, const Vector& u, bool refuse_unloaded);
+  /// Prepares the system for the pieces that nothing holds. It throws if the residual `r` at `u`
+  /// does not balance on one, beside the size of the load `b`.
+  void check_supports(const Vector& r, const Vector& b, const Vector& u, bool refuse_unloaded);
 
   /// Adds to `x`, which starts as 0, until the judge is content with it as a solution of A x = b,
   /// or rounding stops it.
   void approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort);
 
   /// The factor from the backward error of `u` to its error. It solves for the response to a
-  /// disturbance, roughly, and throws if rounding alone would leave more than `worst_error`.
-  /// It may take `most_iterations`, or the default's if those are more.
+  /// disturbance, roughly, unless it has that for much the same `u`. It throws if rounding alone
+  /// would leave more than `worst_error`. It may take `most_iterations`, or the default's if those
+  /// are more.
   double sensitivity(const Vector& u, const Vector& b, int most_iterations);
 
   /// What may be behind a failure, as the end of its message.
@@ -38,14 +42,26 @@ class Refinement {
 
  private:
   SolveResult refine(const Vector& b, const Vector& u, const SolveOptions& options);
-  double measure_sensitivity(const Vector& u, const Vector& b, int most_iterations);
+  double measure_sensitivity(const Vector& u, const Vector& terms, const Vector& sizes,
+                             int most_iterations);
 
-  const System& system_;
+  /// A sensitivity, and the rows' terms and the unknowns' sizes that it was measured for.
+  struct Measured {
+    double factor;
+    Vector terms;
+    Vector sizes;
+  };
+
+  System& system_;
   const Scaling& scaling_;
   Iteration iteration_;
   Pieces pieces_;
   Accuracy accuracy_;
-  bool has_checked_supports_ = false;
+  std::vector<Vector> near_null_space_;
+  /// Those that the system had at the start, and its free motions once they are known.
+  Vector free_;
+  std::shared_ptr<const FreeMotions> motions_;
+  std::optional<Measured> measured_;
 };
 
 /// The least backward error that is worth iterating for.

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <tenon/parallel/detail/ranks.hpp>
+#include <tenon/parallel/detail/row_lanes.hpp>
+#include <tenon/solve/detail/ordered_sums.hpp>
 #include <tenon/solve/solve.hpp>
+#include <tenon/sparse/detail/matrix_rows.hpp>
 
 namespace tenon::detail {
 
@@ -20,21 +23,40 @@ struct SharedDofs {
   std::function<Values(const Values&)> complete;
 };
 
-/// Kokkos Kernels' routines, on one instance. With shared dofs, every copy of a dof holds its whole
-/// value, and all ranks make each call together.
+class FreeMotions;
+
+/// All operations run on one instance, and give the same bits for any number of threads. With
+/// shared dofs, every copy of a dof holds its whole value, and all ranks make each call together.
 struct System {
   DefaultExec exec;
   Operator A;
+  ConstraintsData origin;
   DofLayout layout;
   /// 1 at the free dofs and 0 at the fixed ones.
   Vector free;
-  /// If the dofs have places.
-  const Dirichlet* on_space;
   const SharedDofs* shared = nullptr;
 
-  System(Operator matrix, const Constraints& constraints, const Dirichlet* dirichlet);
+  /// If set, products and residuals lose their net force along these.
+  std::shared_ptr<const FreeMotions> motions;
+
+  System(Operator matrix, const Constraints& constraints);
+
+  /// Sets `free` again.
+  void mark_free(const Constraints& constraints) const;
+  /// That of the dofs, if they are all of one. Otherwise null.
+  const Space* space() const {
+    return origin.fields.size() == 1 && !origin.ties ? origin.fields[0].get() : nullptr;
+  }
+  /// The layout of the dofs together with those that linear constraints have removed.
+  DofLayout with_tied() const { return origin.ties ? origin.with_tied : layout; }
+  /// By dof: its number among those. It is empty if none are removed.
+  Constraints::Dofs untied() const {
+    return origin.ties ? origin.ties->free_dofs() : Constraints::Dofs();
+  }
 
   Ranks ranks() const { return shared != nullptr ? shared->ranks : Ranks(); }
+  /// Its entries are not set. It may be one that an earlier call gave, and nobody holds any more.
+  Vector spare(const std::string& label) const;
   /// Zeros.
   Vector make(const std::string& label) const;
   Vector copy(const std::string& label, const Vector& x) const;
@@ -46,6 +68,8 @@ struct System {
   void apply(const Vector& x, const Vector& y) const;
   /// b − A x on the free rows, and 0 on the others.
   Vector residual(const Vector& b, const Vector& x) const;
+  /// The same, with its net force along the `motions`.
+  Vector whole_residual(const Vector& b, const Vector& x) const;
   /// y = a x + b y
   void combine(double a, const Vector& x, double b, const Vector& y) const;
   /// x + y
@@ -54,6 +78,8 @@ struct System {
   void scale(const Vector& d, const Vector& x, const Vector& y) const;
   /// x(i) / d(i) on the free rows where x is not 0, and 0 on the others.
   Vector quotients(const Vector& x, const Vector& d) const;
+  /// `x`, but 0 at all but one copy of each shared dof.
+  Vector counted_once(const Vector& x) const;
   double dot(const Vector& x, const Vector& y) const;
   /// The greatest |x(i)|. A NaN counts as infinite.
   double largest(const Vector& x) const;
@@ -66,8 +92,9 @@ struct System {
   /// MatrixFree gives only the terms of its diagonal blocks.
   Vector magnitudes(const Vector& x) const;
   Vector diagonal() const;
-  /// Of a MatrixFree, computed on first use.
+  /// Of a MatrixFree, computed on first use after `forget_values`.
   const Array<double**>& diagonal_blocks() const;
+  void forget_values() const { blocks_ = {}; }
   /// Numbers from −½ to ½ with no pattern, which depend only on the seed and the dof.
   Vector scrambled(int seed) const;
 
@@ -75,18 +102,44 @@ struct System {
   /// Only for a MatrixFree.
   Vector product_;
   mutable Array<double**> blocks_;
+  mutable std::vector<Vector> vectors_;
 };
 
 /// The vector of `entry(dof)`, which is a device function.
 template <class Entry>
 Vector tabulate(const System& system, const std::string& label, const Entry& entry) {
-  Vector array = allocate<double*>(system.exec, "tenon::solve::" + label, system.layout.size());
+  Vector array = system.spare(label);
   const KernelView values = array;
   launch_for(
       "tenon::solve::" + label, range(system.exec, values.size()),
       KOKKOS_LAMBDA(Index i) { values(i) = entry(i); });
   fence(system.exec, "tenon::solve::tabulate");  // What `entry` reads may be freed next.
   return array;
+}
+
+/// The vector of each row's sum of `term(row, column, value)`, for a system that has a Matrix.
+template <class Term>
+Vector sum_rows(const System& system, const std::string& label, const Term& term) {
+  Vector array = system.spare(label);
+  const KernelView sums = array;
+  const MatrixRows A(std::get<Matrix>(system.A));
+  for_each_row(
+      "tenon::solve::" + label, system.exec, sums.size(), A.values.size(),
+      KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
+        const Index first = A.row_map(row);
+        const double sum = lanes.sum(static_cast<int>(A.row_map(row + 1) - first), [&](int k) {
+          return term(row, A.columns(first + k), A.values(first + k));
+        });
+        lanes.once([&] { sums(row) = sum; });
+      });
+  fence(system.exec, "tenon::solve::sum_rows");
+  system.complete(array);
+  return array;
+}
+
+/// A Nédélec field with no mass has its curl, and any gradient besides.
+inline bool has_gauge(const System& system) {
+  return system.space() != nullptr && system.space()->element().family == Family::nedelec;
 }
 
 /// Throws unless A is square, and it and the vectors have `size` rows.
@@ -97,7 +150,11 @@ void check_operator(const char* caller, int size, const Operator& A,
 void check_arguments(const char* caller, const Operator& A, const DofValues& b, const DofValues& u,
                      const Constraints& constraints);
 
-/// Gives the fixed dofs their values.
-void set_fixed(const Constraints& constraints, const Vector& u);
+/// Gives the fixed dofs their values, or else 0.
+void set_fixed(const Constraints& constraints, const Vector& u, bool to_zero = false);
+
+/// y = a A x + b y
+void multiply(const DefaultExec& exec, double a, const Matrix& A, const Vector& x, double b,
+              const Vector& y);
 
 }  // namespace tenon::detail

@@ -1,0 +1,28 @@
+// The motions that a matrix is likely to resist little or not at all. They are the near null space
+// of multigrid, and where a body's free motions are looked for.
+#pragma once
+
+#include <tenon/solve/detail/system.hpp>
+
+namespace tenon::detail {
+
+struct Motion {
+  /// On all dofs, the tied and the fixed ones too.
+  Vector values;
+  /// What it means for a piece that this motion is free, as the end of a sentence.
+  std::string freedom;
+};
+
+/// For each field, a shift of each component and then, if its dofs have places, the turns. Those
+/// are about the origin, or else about the first node. Vectors that are `given` replace all that.
+std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector>& given,
+                                  bool about_origin);
+
+/// The entries of a vector on all dofs that belong to the system's own.
+Vector without_tied(const System& system, const Vector& all);
+
+/// By dof: the integral of its basis function, so that a sum with these weights is a field's
+/// integral. It is 1 where the dofs have no such meaning.
+Vector dof_volumes(const System& system);
+
+}  // namespace tenon::detail

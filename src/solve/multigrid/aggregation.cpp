@@ -1,0 +1,230 @@
+// Groups a level's nodes into aggregates, along the strong links between them.
+//
+// The *roots* are a maximal set of nodes of which no two are within two links. Each takes its
+// neighbours. The nodes that are left choose roots among themselves in the same way, and the last
+// ones join a neighbour's aggregate. Every choice depends on the nodes' numbers alone.
+#include <tenon/parallel/detail/buckets.hpp>
+
+#include "knob.hpp"
+#include "make_graph.hpp"
+#include "steps.hpp"
+
+namespace tenon::detail::multigrid {
+namespace {
+
+/// A link is *strong* if its block is this large beside the largest at its two ends. The
+/// prolongator follows weaker ones too.
+#define strong_link knob("STRONG", 0.25)
+#define followed_link knob("FOLLOW", 0.1)
+
+struct Links {
+  GraphRows graph;
+  /// By entry: the norm of its block, and 0 on the diagonal.
+  KernelView<const float> sizes;
+  /// By node: the largest of those. It is 0 for a node that its own diagonal holds, as a penalty
+  /// does, and which needs no coarse level.
+  KernelView<const float> largest;
+
+  /// Calls `visit(neighbour, size)` for the links that are at least `part` of the node's largest.
+  template <class Visit>
+  TENON_INLINE void for_each(Index node, float part, const Visit& visit) const {
+    if (largest(node) == 0) return;
+    for (Index k = graph.offsets(node); k < graph.offsets(node + 1); ++k) {
+      if (sizes(k) > part * largest(node)) visit(graph.columns(k), sizes(k));
+    }
+  }
+};
+
+template <int N>
+void measure_links(const DefaultExec& exec, Size<N> size, const BlockMatrix<float>& matrix,
+                   const KernelView<const double>& motion, const KernelView<float>& sizes,
+                   const KernelView<float>& largest) {
+  // The least part of a node's own motion that its neighbours must account for.
+  constexpr double coupled = 0.1;
+  const BlockRows<const float, N, N> A = matrix;
+  for_each_row(
+      "tenon::multigrid::measure_links", exec, largest.size(), sizes.size(),
+      KOKKOS_LAMBDA(Index node, const RowLanes& lanes) {
+        const Index first = A.offsets(node);
+        const double pulled = lanes.sum(A.length(node), [&](int k) {
+          double square = 0;
+          for (int i = 0; i < size; ++i) {
+            for (int j = 0; j < size; ++j) {
+              const double entry = A.block(node, k)(i, j);
+              square += entry * entry;
+            }
+          }
+          sizes(first + k) = A.columns(first + k) == node ? 0 : static_cast<float>(sqrt(square));
+          return sizes(first + k) * motion(A.columns(first + k));
+        });
+        // Each lane reads what it has written itself.
+        const float most = lanes.greatest(A.length(node), [&](int k) { return sizes(first + k); });
+        lanes.once([&] { largest(node) = pulled > coupled * motion(node) ? most : 0; });
+      });
+}
+
+Vector motion_sizes(const DefaultExec& exec, const KernelView<const double, 3>& modes) {
+  Vector array = allocate<double*>(exec, "tenon::multigrid::motion_sizes", modes.extent(0));
+  const KernelView sizes = array;
+  launch_for(
+      "tenon::multigrid::motion_sizes", range(exec, sizes.size()), KOKKOS_LAMBDA(Index node) {
+        sizes(node) = 0;
+        for (int i = 0; i < modes.extent(1); ++i) {
+          for (int m = 0; m < modes.extent(2); ++m)
+            sizes(node) = max(sizes(node), fabs(modes(node, i, m)));
+        }
+      });
+  return array;
+}
+
+struct StrongColumns {
+  Links links;
+  float part;
+
+  TENON_INLINE int groups(Index node) const {
+    return links.largest(node) > 0 ? links.graph.length(node) : 0;
+  }
+  template <class Visit>
+  TENON_INLINE void for_each(Index node, int k, const Visit& visit) const {
+    const int other = links.graph.column(node, k);
+    const float size = links.sizes(links.graph.offsets(node) + k);
+    const float ends = links.largest(node) * links.largest(other);
+    if (ends > 0 && size * size > part * part * ends) visit(other);
+  }
+};
+
+/// Above all priorities, and below them.
+constexpr std::uint32_t is_root = ~0U;
+constexpr std::uint32_t is_out = 0;
+
+/// No two nodes have the same.
+KOKKOS_INLINE_FUNCTION std::uint32_t priority(Index node) {
+  constexpr std::uint32_t mask = (1U << 31) - 1;
+  auto bits = static_cast<std::uint32_t>(node);
+  for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 15) * 0x2C1B3C6DU & mask;
+  return bits + 1;
+}
+
+/// Makes new aggregates, numbered from `first`, among the nodes that have none. A root needs
+/// `least` neighbours among them. Returns their count.
+int grow_from_roots(const DefaultExec& exec, const GraphRows& strong, const KernelView<int>& of,
+                    int least, int first) {
+  const auto state_array =
+      allocate<std::uint32_t**>(exec, "tenon::multigrid::states", 2, of.size());
+  const KernelView states = KernelView(state_array).subview(0, Kokkos::ALL);
+  // By node: the highest state among it and its neighbours. It stays once it is a root's, or out.
+  const KernelView nearby = KernelView(state_array).subview(1, Kokkos::ALL);
+  launch_for(
+      "tenon::multigrid::start_roots", range(exec, of.size()), KOKKOS_LAMBDA(Index node) {
+        int count = 0;
+        for (int k = 0; of(node) < 0 && k < strong.length(node); ++k)
+          count += of(strong.column(node, k)) < 0 ? 1 : 0;
+        states(node) = count >= least ? priority(node) : is_out;
+        nearby(node) = of(node) < 0 ? 1 : is_out;
+      });
+  const auto highest = KOKKOS_LAMBDA(const KernelView<const std::uint32_t>& values, Index node) {
+    std::uint32_t most = values(node);
+    for (Index k = strong.offsets(node); k < strong.offsets(node + 1); ++k)
+      most = max(most, values(strong.columns(k)));
+    return most;
+  };
+  for (Index undecided = 1; undecided > 0;) {
+    launch_for(
+        "tenon::multigrid::look_around", range(exec, of.size()), KOKKOS_LAMBDA(Index node) {
+          if (nearby(node) != is_root && nearby(node) != is_out)
+            nearby(node) = highest(states, node);
+        });
+    undecided = total(
+        "tenon::multigrid::choose_roots", exec, of.size(), KOKKOS_LAMBDA(Index node) {
+          if (states(node) == is_root || states(node) == is_out) return 0;
+          const std::uint32_t most = highest(nearby, node);
+          if (most != is_root && most != states(node)) return 1;
+          states(node) = most == is_root ? is_out : is_root;
+          return 0;
+        });
+  }
+  const Index count = lay_out(
+      "tenon::multigrid::number_roots", exec, of.size(),
+      KOKKOS_LAMBDA(Index node) { return states(node) == is_root ? 1 : 0; },
+      KOKKOS_LAMBDA(Index node, Index before, Index own) {
+        if (own != 0) of(node) = first + static_cast<int>(before);
+      });
+  launch_for(
+      "tenon::multigrid::join_roots", range(exec, of.size()), KOKKOS_LAMBDA(Index node) {
+        for (int k = 0; of(node) < 0 && k < strong.length(node); ++k) {
+          if (states(strong.column(node, k)) == is_root) of(node) = of(strong.column(node, k));
+        }
+      });
+  fence(exec, "tenon::multigrid::release_states");
+  return static_cast<int>(count);
+}
+
+/// Each node that is left takes the aggregate of its strongest neighbour that has one.
+Array<int*> join_strongest(const DefaultExec& exec, const Links& links,
+                           const Array<int*>& before_array) {
+  auto array = allocate<int*>(exec, "tenon::multigrid::aggregates", before_array.size());
+  const KernelView before = before_array;
+  const KernelView of = array;
+  const auto part = static_cast<float>(followed_link);
+  launch_for(
+      "tenon::multigrid::join_strongest", range(exec, of.size()), KOKKOS_LAMBDA(Index node) {
+        of(node) = before(node);
+        if (of(node) >= 0) return;
+        float best = 0;
+        links.for_each(node, part, [&](int other, float size) {
+          if (before(other) < 0 || size <= best) return;
+          best = size;
+          of(node) = before(other);
+        });
+      });
+  fence(exec, "tenon::multigrid::join_strongest");
+  return array;
+}
+
+struct ReachedAggregates {
+  Links links;
+  KernelView<const int> of;
+  float part;
+
+  TENON_INLINE int groups(Index node) const { return of(node) >= 0 ? links.graph.length(node) : 0; }
+  template <class Visit>
+  TENON_INLINE void for_each(Index node, int k, const Visit& visit) const {
+    const int other = links.graph.column(node, k);
+    if (k == 0) visit(of(node));
+    if (of(other) >= 0 && links.sizes(links.graph.offsets(node) + k) > part * links.largest(node))
+      visit(of(other));
+  }
+};
+
+Graph list_members(const DefaultExec& exec, const Array<int*>& of, int count) {
+  const auto buckets = sort_into_buckets<DefaultMemory>(exec, of, count);
+  return {widened(exec, buckets.offsets), buckets.members, static_cast<int>(of.size())};
+}
+
+}  // namespace
+
+Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A,
+                     const NodeBlocks& modes) {
+  const ProfilingRegion region("tenon::multigrid::aggregate");
+  const int nodes = A.graph.rows();
+  const Index entries = A.graph.entries();
+  const auto sizes = allocate<float*>(exec, "tenon::multigrid::link_sizes", entries);
+  const auto largest = allocate<float*>(exec, "tenon::multigrid::largest_links", nodes);
+  const Vector motion = motion_sizes(exec, modes);
+  with_size(A.height, [&](auto size) { measure_links(exec, size, A, motion, sizes, largest); });
+  const Links links{A.graph, sizes, largest};
+  const Graph strong =
+      make_graph(exec, nodes, nodes, entries, StrongColumns{links, float(strong_link)});
+  auto of = allocate<int*>(exec, "tenon::multigrid::aggregates", nodes);
+  Kokkos::deep_copy(exec, of, -1);
+  int count = grow_from_roots(exec, strong, of, 1, 0);
+  const int least =
+      std::max(2, static_cast<int>(knob("SECOND", 0.5) * strong.entries() / std::max(nodes, 1)));
+  count += grow_from_roots(exec, strong, of, least, count);
+  of = join_strongest(exec, links, join_strongest(exec, links, of));
+  return {
+      of, list_members(exec, of, count),
+      make_graph(exec, nodes, count, entries, ReachedAggregates{links, of, float(followed_link)})};
+}
+
+}  // namespace tenon::detail::multigrid
