@@ -20,6 +20,7 @@ tenon_benchmark(drop_in
 # The files instantiate much the same kernels.
 set_target_properties(drop_in_benchmark PROPERTIES UNITY_BUILD ON)
 tenon_benchmark(solve solve/main.cpp)
+set_target_properties(solve_benchmark PROPERTIES UNITY_BUILD ON)
 foreach(name reducer view)
   tenon_benchmark(${name} ${name}_benchmark.cpp)
 endforeach()
@@ -29,6 +30,7 @@ if(TENON_BUILD_TESTS)
   foreach(name drop_in reducer view)
     add_test(NAME benchmark.${name} COMMAND ${name}_benchmark tiny)
   endforeach()
+  add_test(NAME benchmark.solve COMMAND solve_benchmark 1 heat,2,tet:8 steel,1,hex:8,1e3 rubber,2,hex:3)
   add_test(NAME benchmark.assembly
            COMMAND python3 "${PROJECT_SOURCE_DIR}/scripts/benchmark.py" --size tiny
                    --program "$<TARGET_FILE:assembly_benchmark>"
@@ -36,6 +38,9 @@ if(TENON_BUILD_TESTS)
 endif()
 
 if(TENON_WITH_PETSC)
+  target_sources(solve_benchmark PRIVATE solve/peers.cpp)
+  target_compile_definitions(solve_benchmark PRIVATE TENON_HAS_PEERS)
+  target_link_libraries(solve_benchmark PRIVATE Tenon::petsc)
   tenon_benchmark(distributed distributed_benchmark.cpp)
   target_link_libraries(distributed_benchmark PRIVATE Tenon::petsc)
   if(TENON_BUILD_TESTS)

@@ -4,6 +4,37 @@ if(TENON_CORE_ONLY)
 endif()
 
 include(host_sources.cmake)
+set(solver_sources
+  solve/accuracy.cpp
+  solve/free_motions.cpp
+  solve/hinges.cpp
+  solve/krylov.cpp
+  solve/line_search.cpp
+  solve/linear_solver.cpp
+  solve/method_choice.cpp
+  solve/newton.cpp
+  solve/ordered_sums.cpp
+  solve/pieces.cpp
+  solve/preconditioners.cpp
+  solve/refinement.cpp
+  solve/rigid_motions.cpp
+  solve/rough_residual.cpp
+  solve/scaling.cpp
+  solve/solve.cpp
+  solve/system.cpp
+  solve/transpose.cpp)
+set(multigrid_sources
+  solve/multigrid/aggregation.cpp
+  solve/multigrid/coarsest.cpp
+  solve/multigrid/galerkin.cpp
+  solve/multigrid/graphs.cpp
+  solve/multigrid/multigrid.cpp
+  solve/multigrid/node_matrix.cpp
+  solve/multigrid/order_one.cpp
+  solve/multigrid/order_one_elements.cpp
+  solve/multigrid/products.cpp
+  solve/multigrid/smoothed_prolongator.cpp
+  solve/multigrid/top_eigenvalue.cpp)
 add_library(tenon
   ${tenon_host_sources}
   sparse/constraints.cpp
@@ -54,35 +85,8 @@ add_library(tenon
   form/pipeline.cpp
   form/postprocess.cpp
   form/rule.cpp
-  solve/accuracy.cpp
-  solve/free_motions.cpp
-  solve/hinges.cpp
-  solve/krylov.cpp
-  solve/line_search.cpp
-  solve/linear_solver.cpp
-  solve/method_choice.cpp
-  solve/multigrid/aggregation.cpp
-  solve/multigrid/coarsest.cpp
-  solve/multigrid/galerkin.cpp
-  solve/multigrid/graphs.cpp
-  solve/multigrid/multigrid.cpp
-  solve/multigrid/node_matrix.cpp
-  solve/multigrid/order_one.cpp
-  solve/multigrid/order_one_elements.cpp
-  solve/multigrid/products.cpp
-  solve/multigrid/smoothed_prolongator.cpp
-  solve/multigrid/top_eigenvalue.cpp
-  solve/newton.cpp
-  solve/ordered_sums.cpp
-  solve/pieces.cpp
-  solve/preconditioners.cpp
-  solve/refinement.cpp
-  solve/rigid_motions.cpp
-  solve/rough_residual.cpp
-  solve/scaling.cpp
-  solve/solve.cpp
-  solve/system.cpp
-  solve/transpose.cpp
+  ${solver_sources}
+  ${multigrid_sources}
   io/matrix_market.cpp
   io/read_mesh.cpp
   io/time_series.cpp
@@ -97,6 +101,12 @@ endif()
 add_library(Tenon::tenon ALIAS tenon)
 target_link_libraries(tenon PUBLIC tenon_core)
 tenon_warnings(tenon)
+if(NOT CMAKE_UNITY_BUILD)
+  # Reading Kokkos takes longer than most of these files do.
+  set_target_properties(tenon PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${solver_sources} solve/direct/direct.cpp PROPERTIES UNITY_GROUP solver)
+  set_source_files_properties(${multigrid_sources} PROPERTIES UNITY_GROUP multigrid)
+endif()
 if(TENON_WITH_SUPERLU)
   target_sources(tenon PRIVATE
     solve/direct/direct.cpp

@@ -178,9 +178,6 @@ CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
 
 void check_solver(const Arguments& arguments, bool has_preconditioner) {
   if (arguments.solver == "direct") {
-    if (!has_direct_solver)
-      throw CLI::ValidationError(
-          "--solver", "this tenon has no direct solver; build it with TENON_WITH_SUPERLU");
     if (arguments.matrix_free)
       throw CLI::ValidationError("--matrix-free", "the direct solver needs a matrix");
     if (has_preconditioner)

@@ -203,8 +203,8 @@ Graph list_members(const DefaultExec& exec, const Array<int*>& of, int count) {
 
 }  // namespace
 
-Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A,
-                     const NodeBlocks& modes) {
+Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const NodeBlocks& modes,
+                     bool prefers_small) {
   const ProfilingRegion region("tenon::multigrid::aggregate");
   const int nodes = A.graph.rows();
   const Index entries = A.graph.entries();
@@ -220,7 +220,7 @@ Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A,
   int count = grow_from_roots(exec, strong, of, 1, 0);
   const int least =
       std::max(2, static_cast<int>(knob("SECOND", 0.5) * strong.entries() / std::max(nodes, 1)));
-  count += grow_from_roots(exec, strong, of, least, count);
+  if (prefers_small) count += grow_from_roots(exec, strong, of, least, count);
   of = join_strongest(exec, links, join_strongest(exec, links, of));
   return {
       of, list_members(exec, of, count),

@@ -51,10 +51,12 @@ struct BlockMatrix {
   int width = 1;
   Array<T*> values = {};
 
-  /// Allocates the values, and does not set them.
+  /// Allocates the values, and does not set them. A host's products read one past the last.
   void allocate_values(const DefaultExec& exec, const std::string& label) {
     values = {};
-    values = allocate<T*>(exec, "tenon::multigrid::" + label, graph.entries() * height * width);
+    values = allocate<T*>(exec, "tenon::multigrid::" + label, graph.entries() * height * width + 1);
+    Kokkos::deep_copy(exec, Kokkos::subview(values, Kokkos::pair(values.size() - 1, values.size())),
+                      0);
   }
 };
 
@@ -67,8 +69,8 @@ struct Size {
   TENON_INLINE constexpr operator int() const { return N > 0 ? N : any; }
 };
 
-/// A kernel's view of a BlockMatrix. A host keeps each block in one piece. A GPU keeps the same
-/// entry of all a row's blocks side by side, since its lanes read one block each.
+/// A kernel's view of a BlockMatrix. A host keeps each block in one piece, by columns. A GPU keeps
+/// the same entry of all a row's blocks side by side, since its lanes read one block each.
 template <class T, int H, int W>
 struct BlockRows : GraphRows {
   KernelView<T> values;
@@ -90,7 +92,7 @@ struct BlockRows : GraphRows {
     int stride;
 
     TENON_INLINE T& operator()(int i, int j) const {
-      return all.values(first + (i * all.width + j) * (runs_on_host<DefaultExec> ? 1 : stride));
+      return all.values(first + (j * all.height + i) * (runs_on_host<DefaultExec> ? 1 : stride));
     }
   };
 

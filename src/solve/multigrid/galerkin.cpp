@@ -37,18 +37,18 @@ struct LeftTranspose {
 template <int H, int K, int W, class Left, class Right, class Sum>
 TENON_INLINE void add_block_product(Size<H> height, Size<K> depth, Size<W> width, const Left& left,
                                     const Right& right, const Sum& sum) {
-  double own[Size<K>::most][Size<W>::most];
+  double own[Size<K>::most][Size<H>::most];
   for (int m = 0; m < depth; ++m) {
-    for (int j = 0; j < width; ++j) own[m][j] = right(m, j);
+    for (int i = 0; i < height; ++i) own[m][i] = left(i, m);
   }
-  for (int i = 0; i < height; ++i) {
-    double row[Size<W>::most];
-    for (int j = 0; j < width; ++j) row[j] = sum(i, j);
+  for (int j = 0; j < width; ++j) {
+    double column[Size<H>::most];
+    for (int i = 0; i < height; ++i) column[i] = sum(i, j);
     for (int m = 0; m < depth; ++m) {
-      const double factor = left(i, m);
-      for (int j = 0; j < width; ++j) row[j] += factor * own[m][j];
+      const double factor = right(m, j);
+      for (int i = 0; i < height; ++i) column[i] += own[m][i] * factor;
     }
-    for (int j = 0; j < width; ++j) sum(i, j) = row[j];
+    for (int i = 0; i < height; ++i) sum(i, j) = column[i];
   }
 }
 

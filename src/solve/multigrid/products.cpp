@@ -4,17 +4,57 @@
 namespace tenon::detail::multigrid {
 namespace {
 
+#ifndef TENON_HAS_GPU
+
+/// One row of A x on a host, where each column of a block is one or two SIMD packs. What they hold
+/// beyond the column is never used.
+template <int H, int W>
+Sums<H> row_product_in_packs(const BlockRows<const float, H, W>& A,
+                             const KernelView<const double>& x, Index row) {
+  constexpr int lanes = H == 3 ? 4 : 2;
+  constexpr int packs = (H + lanes - 1) / lanes;
+  using Pack __attribute__((vector_size(lanes * sizeof(double)))) = double;
+  Pack sums[packs] = {};
+  for (Index k = A.offsets(row), end = A.offsets(row + 1); k < end; ++k) {
+    const Index first = Index{A.columns(k)} * W;
+    for (int p = 0; p < packs; ++p) {
+      Pack own = {};
+      for (int j = 0; j < W; ++j) {
+        const auto at = [&](int i) { return double{A.values((k * W + j) * H + p * lanes + i)}; };
+        if constexpr (lanes == 4) {
+          own += Pack{at(0), at(1), at(2), at(3)} * x(first + j);
+        } else {
+          own += Pack{at(0), at(1)} * x(first + j);
+        }
+      }
+      sums[p] += own;
+    }
+  }
+  Sums<H> result;
+  for (int i = 0; i < H; ++i) result[i] = sums[i / lanes][i % lanes];
+  return result;
+}
+
+#endif
+
 /// One row of A x.
 template <int H, int W>
-TENON_INLINE auto row_product(const BlockRows<const float, H, W>& A,
-                              const KernelView<const double>& x, Index row, const RowLanes& lanes) {
+TENON_INLINE Sums<Size<H>::most> row_product(const BlockRows<const float, H, W>& A,
+                                             const KernelView<const double>& x, Index row,
+                                             const RowLanes& lanes) {
+#ifndef TENON_HAS_GPU
+  if constexpr (H > 1) return row_product_in_packs(A, x, row);
+#endif
+  if constexpr (H == 1) {
+    const Index first = A.offsets(row);
+    return {{lanes.sum(A.length(row),
+                       [&](Index k) { return A.values(first + k) * x(A.columns(first + k)); })}};
+  }
   return lanes.sums<Size<H>::most>(A.length(row), [&](int k, Sums<Size<H>::most>& sums) {
     const auto block = A.block(row, k);
     const Index first = Index{A.column(row, k)} * A.width;
-    for (int i = 0; i < A.height; ++i) {
-      double sum = block(i, 0) * x(first);
-      for (int j = 1; j < A.width; ++j) sum += block(i, j) * x(first + j);
-      sums[i] += sum;
+    for (int j = 0; j < A.width; ++j) {
+      for (int i = 0; i < A.height; ++i) sums[i] += block(i, j) * x(first + j);
     }
   });
 }

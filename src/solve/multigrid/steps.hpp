@@ -63,8 +63,10 @@ struct Aggregates {
   Graph reach;
 };
 
-/// `modes` are the rigid motions in the scaled dofs: (node, component, motion).
-Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const NodeBlocks& modes);
+/// `modes` are the rigid motions in the scaled dofs: (node, component, motion). Smaller aggregates
+/// save iterations, but make a larger coarse level, which on the finest level is not worth it.
+Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const NodeBlocks& modes,
+                     bool prefers_small);
 
 // smoothed_prolongator.cpp
 

@@ -60,7 +60,16 @@ struct RowLanes {
 
   template <class Term>
   TENON_INLINE double sum(int count, const Term& term) const {
+#ifdef TENON_HAS_GPU
     return sums<1>(count, [&](int k, Sums<1>& partial) { partial[0] += term(k); })[0];
+#else
+    // A host would otherwise wait for each addition before the next.
+    double result = 0;
+    Index k = 0;
+    for (; k + 4 <= count; k += 4) result += (term(k) + term(k + 1)) + (term(k + 2) + term(k + 3));
+    for (; k < count; ++k) result += term(k);
+    return result;
+#endif
   }
 
   /// The greatest `value(k)`, or the lowest number of its type if there is none.

@@ -127,7 +127,7 @@ Vector sum_rows(const System& system, const std::string& label, const Term& term
       "tenon::solve::" + label, system.exec, sums.size(), A.values.size(),
       KOKKOS_LAMBDA(Index row, const RowLanes& lanes) {
         const Index first = A.row_map(row);
-        const double sum = lanes.sum(static_cast<int>(A.row_map(row + 1) - first), [&](int k) {
+        const double sum = lanes.sum(static_cast<int>(A.row_map(row + 1) - first), [&](Index k) {
           return term(row, A.columns(first + k), A.values(first + k));
         });
         lanes.once([&] { sums(row) = sum; });
