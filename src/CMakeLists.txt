@@ -6,6 +6,7 @@ endif()
 include(host_sources.cmake)
 set(solver_sources
   solve/accuracy.cpp
+  solve/exact_shifts.cpp
   solve/free_motions.cpp
   solve/hinges.cpp
   solve/krylov.cpp

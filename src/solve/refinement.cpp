@@ -1,5 +1,5 @@
 #include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/solve/detail/refinement.hpp>
+#include <tenon/solve/detail/exact_shifts.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -207,6 +207,25 @@ SolveResult Refinement::refine(const Vector& b, const Vector& u, const SolveOpti
   }
 }
 
+SolveResult Refinement::refine_or_correct(const Vector& b, const Vector& u,
+                                          const SolveOptions& options) {
+  const Vector start = system_.copy("start", u);
+  try {
+    return refine(b, u, options);
+  } catch (const Singular& failure) {
+    if (!may_have_exact_shifts(system_)) throw;
+    system_.combine(1, start, 0, u);
+    std::optional<SolveResult> result;
+    try {
+      result = solve_with_exact_shifts(system_, *this, b, u, options);
+    } catch (const NotConverged&) {
+      throw Singular(failure);
+    }
+    if (!result) throw;
+    return *result;
+  }
+}
+
 SolveResult Refinement::solve(const Vector& b, const Vector& u, const SolveOptions& options) {
   system_.combine(1, free_, 0, system_.free);
   const Vector r = system_.whole_residual(b, u);
@@ -222,7 +241,7 @@ SolveResult Refinement::solve(const Vector& b, const Vector& u, const SolveOptio
   SolveResult result;
   if (system_.motions) motions_->hold(u);
   try {
-    result = refine(b, u, options);
+    result = refine_or_correct(b, u, options);
   } catch (const NotConverged& failure) {
     throw NotConverged(explain(failure));
   }

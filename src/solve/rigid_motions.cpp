@@ -82,9 +82,10 @@ Vector dof_volumes(const System& system) {
         Kokkos::subview(all, Kokkos::pair<Index, Index>(first, first + field->num_dofs()));
     first += field->num_dofs();
     if (!field->element().is_nodal()) continue;
-    Vec3 ones;
-    for (int c = 0; c < field->element().components.count; ++c) ones[c] = 1;
-    Assembler(system.exec, *field).assemble(part, tenon::Source{ones});
+    Assembler assembler(system.exec, *field);
+    const int count = field->element().components.count;
+    if (count == 1) assembler.assemble(part, tenon::Source{1.0});
+    if (count > 1) assembler.assemble(part, tenon::Source{Vec3{1, 1, count > 2 ? 1.0 : 0.0}});
   }
   if (!system.origin.fields.empty()) system.complete(all);
   return system.origin.ties ? system.origin.ties->reduce(all) : all;

@@ -12,14 +12,15 @@
 namespace tenon::detail::multigrid {
 namespace {
 
-/// A link is *strong* if its block is this large beside the largest at its two ends. The
+/// A link is *strong* if it is this large beside the largest at its two ends. The
 /// prolongator follows weaker ones too.
-#define strong_link knob("STRONG", 0.25)
-#define followed_link knob("FOLLOW", 0.1)
+#define strong_link knob("STRONG", 0.26)
+#define followed_link knob("FOLLOW", 0.26)
 
 struct Links {
   GraphRows graph;
-  /// By entry: the norm of its block, and 0 on the diagonal.
+  /// By entry: how hard a shift of one node pulls the other along. An entry that pushes it back, as
+  /// between the nodes of a flat cell's wide side, counts as 0.
   KernelView<const float> sizes;
   /// By node: the largest of those. It is 0 for a node that its own diagonal holds, as a penalty
   /// does, and which needs no coarse level.
@@ -37,6 +38,7 @@ struct Links {
 
 template <int N>
 void measure_links(const DefaultExec& exec, Size<N> size, const BlockMatrix<float>& matrix,
+                   const KernelView<const double, 3>& modes, int shifts,
                    const KernelView<const double>& motion, const KernelView<float>& sizes,
                    const KernelView<float>& largest) {
   // The least part of a node's own motion that its neighbours must account for.
@@ -47,38 +49,41 @@ void measure_links(const DefaultExec& exec, Size<N> size, const BlockMatrix<floa
       KOKKOS_LAMBDA(Index node, const RowLanes& lanes) {
         const Index first = A.offsets(node);
         const double pulled = lanes.sum(A.length(node), [&](int k) {
-          double square = 0;
-          for (int i = 0; i < size; ++i) {
+          const int other = A.columns(first + k);
+          double work = 0;
+          for (int m = 0; m < shifts; ++m) {
             for (int j = 0; j < size; ++j) {
-              const double entry = A.block(node, k)(i, j);
-              square += entry * entry;
+              for (int i = 0; i < size; ++i)
+                work += modes(node, i, m) * A.block(node, k)(i, j) * modes(other, j, m);
             }
           }
-          sizes(first + k) = A.columns(first + k) == node ? 0 : static_cast<float>(sqrt(square));
-          return sizes(first + k) * motion(A.columns(first + k));
+          sizes(first + k) =
+              other != node && work < 0 ? static_cast<float>(-work / motion(node)) : 0;
+          return double{sizes(first + k)};
         });
         // Each lane reads what it has written itself.
         const float most = lanes.greatest(A.length(node), [&](int k) { return sizes(first + k); });
-        lanes.once([&] { largest(node) = pulled > coupled * motion(node) ? most : 0; });
+        lanes.once([&] { largest(node) = pulled > coupled ? most : 0; });
       });
 }
 
-Vector motion_sizes(const DefaultExec& exec, const KernelView<const double, 3>& modes) {
+Vector motion_sizes(const DefaultExec& exec, const KernelView<const double, 3>& modes, int shifts) {
   Vector array = allocate<double*>(exec, "tenon::multigrid::motion_sizes", modes.extent(0));
   const KernelView sizes = array;
   launch_for(
       "tenon::multigrid::motion_sizes", range(exec, sizes.size()), KOKKOS_LAMBDA(Index node) {
-        sizes(node) = 0;
+        double square = 0;
         for (int i = 0; i < modes.extent(1); ++i) {
-          for (int m = 0; m < modes.extent(2); ++m)
-            sizes(node) = max(sizes(node), fabs(modes(node, i, m)));
+          for (int m = 0; m < shifts; ++m) square += modes(node, i, m) * modes(node, i, m);
         }
+        sizes(node) = square;
       });
   return array;
 }
 
 struct StrongColumns {
   Links links;
+  KernelView<const double> motion;
   float part;
 
   TENON_INLINE int groups(Index node) const {
@@ -88,8 +93,10 @@ struct StrongColumns {
   TENON_INLINE void for_each(Index node, int k, const Visit& visit) const {
     const int other = links.graph.column(node, k);
     const float size = links.sizes(links.graph.offsets(node) + k);
-    const float ends = links.largest(node) * links.largest(other);
-    if (ends > 0 && size * size > part * part * ends) visit(other);
+    const double seen_from_other = size * (motion(node) / motion(other));
+    if (size > part * links.largest(node) && links.largest(other) > 0 &&
+        seen_from_other > part * links.largest(other))
+      visit(other);
   }
 };
 
@@ -204,17 +211,19 @@ Graph list_members(const DefaultExec& exec, const Array<int*>& of, int count) {
 }  // namespace
 
 Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const NodeBlocks& modes,
-                     bool prefers_small) {
+                     int shifts, bool prefers_small) {
   const ProfilingRegion region("tenon::multigrid::aggregate");
   const int nodes = A.graph.rows();
   const Index entries = A.graph.entries();
   const auto sizes = allocate<float*>(exec, "tenon::multigrid::link_sizes", entries);
   const auto largest = allocate<float*>(exec, "tenon::multigrid::largest_links", nodes);
-  const Vector motion = motion_sizes(exec, modes);
-  with_size(A.height, [&](auto size) { measure_links(exec, size, A, motion, sizes, largest); });
+  const Vector motion = motion_sizes(exec, modes, shifts);
+  with_size(A.height, [&](auto size) {
+    measure_links(exec, size, A, modes, shifts, motion, sizes, largest);
+  });
   const Links links{A.graph, sizes, largest};
   const Graph strong =
-      make_graph(exec, nodes, nodes, entries, StrongColumns{links, float(strong_link)});
+      make_graph(exec, nodes, nodes, entries, StrongColumns{links, motion, float(strong_link)});
   auto of = allocate<int*>(exec, "tenon::multigrid::aggregates", nodes);
   Kokkos::deep_copy(exec, of, -1);
   int count = grow_from_roots(exec, strong, of, 1, 0);

@@ -204,7 +204,11 @@ class Hierarchy {
       interpolate_order_one(level, roots, modes);
     } else {
       scale_modes(exec_, roots.lower, modes);
-      if (is_new) level.aggregates = aggregate(exec_, level.A, modes, depth >= knob("SMALL", 1));
+      if (is_new)
+        level.aggregates =
+            aggregate(exec_, level.A, modes,
+                      std::min(finest_.components(), static_cast<int>(modes.extent(2))),
+                      depth >= knob("SMALL", 1));
       if (level.aggregates.members.rows() == 0) return false;
       if (is_new)
         start_prolongator(level, level.aggregates.reach, A.height,

@@ -63,10 +63,11 @@ struct Aggregates {
   Graph reach;
 };
 
-/// `modes` are the rigid motions in the scaled dofs: (node, component, motion). Smaller aggregates
+/// `modes` are the rigid motions in the scaled dofs: (node, component, motion). The first few
+/// are `shifts`. Smaller aggregates
 /// save iterations, but make a larger coarse level, which on the finest level is not worth it.
 Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const NodeBlocks& modes,
-                     bool prefers_small);
+                     int shifts, bool prefers_small);
 
 // smoothed_prolongator.cpp
 

@@ -42,6 +42,8 @@ class Refinement {
 
  private:
   SolveResult refine(const Vector& b, const Vector& u, const SolveOptions& options);
+  /// Where rounding is too much for that, it tries a residual that rounds less.
+  SolveResult refine_or_correct(const Vector& b, const Vector& u, const SolveOptions& options);
   double measure_sensitivity(const Vector& u, const Vector& terms, const Vector& sizes,
                              int most_iterations);
 
