@@ -18,7 +18,7 @@ bool run(const char* path) {
   Dirichlet supports(exec, space);
   supports.fix("fixed");
   const Field<Vec3> u(space);
-  solve(K, f, u, supports, {.preconditioner = Preconditioner::block_jacobi});
+  solve(K, f, u, supports);
 
   const auto stress = KOKKOS_LAMBDA(Point, Known<Vec3> w) { return steel.stress(w.grad()); };
   write_vtu("elasticity.vtu", space,

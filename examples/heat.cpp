@@ -27,6 +27,7 @@ bool run() {
   const Field<Scalar> T(space);
   interpolate(T, Exact{0});
 
+  const Solver solver(A, cold);
   TimeSeries series("heat.pvd");
   series.write(0, space, {{"T", T}});
   for (int step = 1; step <= steps; ++step) {
@@ -37,7 +38,7 @@ bool run() {
     const Field<Scalar> previous = T.clone();  // A plain copy would share T's values.
     assembler.assemble(A, integral(Mass{}) + weight * integral(Diffusion{}));
     assembler.assemble(b, integral(carried_over, previous));
-    solve(A, b, T, cold);
+    solver.solve(b, T);
     series.write(step * dt, space, {{"T", T}});
   }
 

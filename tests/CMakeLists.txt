@@ -94,8 +94,14 @@ tenon_test(field_tests test_support
   form/misuse_test.cpp
   form/pointwise_test.cpp
   solve/accuracy_test.cpp
+  solve/multigrid_test.cpp
   solve/newton_ends_test.cpp
+  solve/solver_test.cpp
   space/vector_spaces_test.cpp)
+
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(field_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
+endif()
 
 add_executable(matrix_digest form/matrix_digest.cpp)
 target_link_libraries(matrix_digest PRIVATE test_support)

@@ -40,19 +40,21 @@ Vector by_differences(const System& system, const KernelView<const double>& b,
       });
 }
 
-/// Adds one correction to `x`. Returns its size, relative to that of the result.
+/// Adds one correction to `x`. Returns its size, relative to that of the result, or infinity if it
+/// finds none.
 double correct(const System& system, Refinement& refinement, const Vector& b, const Vector& x,
                Effort& effort) {
   const Accuracy& accuracy = refinement.accuracy();
   const Vector r = by_differences(system, b, x, false);
   if (system.motions) system.motions->balance(r);
   const Vector change = system.make("correction");
-  refinement.approach(
+  const double excess = refinement.approach(
       r, change,
       [&](const Vector& iterate, const Vector& rest) {
         return unit_rounding / system.largest_quotient(rest, accuracy.terms(iterate, r));
       },
       effort);
+  if (!(excess * unit_rounding <= 4 * residual_rounding)) return HUGE_VAL;
   system.combine(1, change, 1, x);
   return system.largest_quotient(change, accuracy.sizes(x));
 }

@@ -10,6 +10,8 @@ constexpr Index small_system = 50'000;
 constexpr int patience = 100;
 /// Multigrid that takes more on a matrix with no symmetry is not helping.
 constexpr int most_unsymmetric_cycles = 300;
+/// A method that asks for a new start this often in a row has broken down.
+constexpr int most_new_starts = 4;
 
 // Rough seconds, to weigh iterating on against factoring. Only their ratios matter.
 constexpr double per_flop = 1.4e-10;
@@ -173,7 +175,7 @@ Precondition MethodChoice::make_precondition() {
     has_old_aggregates_ = multigrid_ != nullptr;
     const auto own = multigrid_ ? std::move(multigrid_)
                                 : std::make_shared<Multigrid>(system_, options_.near_null_space);
-    own->take_values(shift());
+    own->take_values(*scaling_, shift());
     multigrid_ = own;
     return [own](const Vector& r, const Vector& z) { own->apply(r, z); };
   }
@@ -198,12 +200,11 @@ bool MethodChoice::run(const Vector& b, const Vector& x, const Judge& judge, Eff
   return gmres(task, scaling_->rows, options_.restart);
 }
 
-bool MethodChoice::recover(const Breakdown& failure) {
+bool MethodChoice::recover(bool is_indefinite) {
   const bool picks_preconditioner = options_.preconditioner == Preconditioner::automatic;
   if (method_ == Method::direct) {
     method_ = Method::gmres;
-  } else if (dynamic_cast<const Indefinite*>(&failure) != nullptr &&
-             options_.method == Method::automatic) {
+  } else if (is_indefinite && options_.method == Method::automatic) {
     const bool has_jacobi =
         stage_ == Stage::simple &&
         (picks_preconditioner || options_.preconditioner == Preconditioner::jacobi);
@@ -220,6 +221,7 @@ bool MethodChoice::recover(const Breakdown& failure) {
     return false;
   }
   ++changes_;
+  new_starts_ = 0;
   return true;
 }
 
@@ -262,8 +264,8 @@ bool MethodChoice::operator()(const Vector& b, const Vector& x, const Judge& jud
                               Effort& effort) {
   notice_free_dofs();
   if (method_ == Method::automatic) choose_first_stage();
-  for (;; Kokkos::deep_copy(system_.exec, x, 0)) {
-    const int first = effort.iterations;
+  // The rounds of one solve count together, so that many short ones also lead to the factors.
+  for (int first = is_direct() ? effort.iterations : 0;; first = effort.iterations) {
     const int changes = changes_;
     const auto watched = [&](const Vector& iterate, const Vector& r) {
       const double factor = judge(iterate, r);
@@ -273,14 +275,18 @@ bool MethodChoice::operator()(const Vector& b, const Vector& x, const Judge& jud
       return factor;
     };
     try {
-      return run(b, x, watched, effort);
+      const bool is_content = run(b, x, watched, effort);
+      new_starts_ = is_content ? 0 : new_starts_ + 1;
+      if (new_starts_ < most_new_starts || !recover(false)) return is_content;
     } catch (const Changed&) {
-      continue;
+      new_starts_ = 0;
     } catch (const Breakdown& failure) {
-      if (!recover(failure)) throw NotConverged(failure.what() + advice());
+      if (!recover(dynamic_cast<const Indefinite*>(&failure) != nullptr))
+        throw NotConverged(failure.what() + advice());
     } catch (const Spent& failure) {
       throw NotConverged(failure.what() + advice());
     }
+    Kokkos::deep_copy(system_.exec, x, 0);
   }
 }
 

@@ -188,7 +188,8 @@ class Newton {
     };
     const Vector change = system.make("newton_change");
     Effort effort{options_.linear.max_iterations, options_.linear.progress};
-    linear_.refinement().approach(load, change, judge, effort);
+    const double excess = linear_.refinement().approach(load, change, judge, effort);
+    step.left_over *= excess;
     if (point_.motions && !last_step_) point_.motions->centre(change);
     linear_iterations_ += effort.iterations;
     if (effort.iterations > 0) solver_ = linear_.method().name();

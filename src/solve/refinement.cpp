@@ -67,7 +67,7 @@ void Refinement::check_supports(const Vector& r, const Vector& b, const Vector& 
   system_.motions = motions_;
 }
 
-void Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort) {
+double Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort) {
   constexpr int most_rounds = 8;
   const Vector own_x = system_.make("iterate");
   const Vector own_r = system_.make("residual");
@@ -92,8 +92,9 @@ void Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, 
     system_.scale(units, step, step);
     system_.combine(1, step, 1, x);
     fence(system_.exec, "tenon::solve::release_step");
-    if (is_content) return;
+    if (is_content) return 1;
   }
+  return 1 / std::min(1.0, judge(x, r));
 }
 
 double Refinement::measure_sensitivity(const Vector& u, const Vector& terms, const Vector& sizes,
@@ -101,6 +102,7 @@ double Refinement::measure_sensitivity(const Vector& u, const Vector& terms, con
   constexpr double worth_a_second_look = 1e-6;
   // In each row. A mode that the load excites less than this could go unseen.
   constexpr double rough_enough = 1e-5;
+  constexpr double near_enough = 100;
   // A gauge shows as a response that only rounding bounds.
   const double limit = has_gauge(system_) ? 0.3 : worst_error;
   double found = 1;
@@ -117,7 +119,10 @@ double Refinement::measure_sensitivity(const Vector& u, const Vector& terms, con
   const auto respond_to = [&](const Vector& load) {
     Vector response = system_.make("response");
     Effort effort{std::max(most_iterations, SolveOptions().max_iterations)};
-    approach(load, response, judge, effort);
+    if (!(approach(load, response, judge, effort) <= near_enough))
+      throw NotConverged(
+          "solve: the iteration stalls on a test of the system's sensitivity; the matrix may be "
+          "singular");
     return response;
   };
   const Vector load = accuracy_.disturbance(u, terms);

@@ -4,6 +4,9 @@
 namespace tenon::detail {
 namespace {
 
+/// Other units must lower the imbalance by this factor.
+constexpr double worth_changing = 4;
+
 /// x(i)^exponent at the free dofs where x is not 0.
 Vector powers(const System& system, const KernelView<const double>& x, double exponent) {
   const KernelView free = system.free;
@@ -109,7 +112,6 @@ Vector balanced(const System& system, const Vector& diagonal_array, const Vector
 /// The diagonal's sizes may come from the rows, from both sides or from the unknowns. It takes the
 /// first of those that fits, and balances the matrix only if none does.
 Vector units_of_unsymmetric(const System& system, const Vector& diagonal) {
-  constexpr double worth_changing = 4;
   constexpr double tolerable = 30;
   Vector best;
   double least = HUGE_VAL;
@@ -134,7 +136,11 @@ Scaling::Scaling(const System& system) : diagonal(system.diagonal()) {
   if (has_zero_diagonal) diagonal = system.sum(diagonal, schur_diagonal(system, diagonal));
   unknowns = powers(system, diagonal, -0.5);
   is_symmetric = is_symmetric_in(system, unknowns);
-  if (!is_symmetric) unknowns = units_of_unsymmetric(system, diagonal);
+  if (!is_symmetric) {
+    const double by_diagonal = imbalance(system, diagonal, unknowns);
+    unknowns = units_of_unsymmetric(system, diagonal);
+    is_lopsided = by_diagonal > worth_changing * imbalance(system, diagonal, unknowns);
+  }
   const Vector product = system.make("own_terms");
   system.scale(diagonal, unknowns, product);
   rows = powers(system, product, -1);

@@ -205,7 +205,8 @@ TEST(Command, BadInputIsOneMessageAndStatus1) {
               mentions("'1,5'", "point"));
   EXPECT_THAT(failure(1, {"solve", "poisson", "box:tri:2", "--fix", "xmin=1/x"}),
               mentions("not finite at (0"));
-  EXPECT_THAT(failure(1, {"solve", "poisson", block, "--fix", "left=y", "--max-iterations", "1"}),
+  EXPECT_THAT(failure(1, {"solve", "poisson", block, "--fix", "left=y", "--max-iterations", "1",
+                          "--preconditioner", "jacobi"}),
               mentions("no convergence"));
 }
 

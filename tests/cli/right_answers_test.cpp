@@ -4,21 +4,24 @@
 namespace tenon::test {
 namespace {
 
-/// An Abaqus deck of n × 1 × 1 cubes, each of 6 tetrahedra, with the node sets Root and Tip.
-std::string beam_of_tetrahedra(int n) {
+/// An Abaqus deck of n × m boxes, each of 6 tetrahedra, with the node sets Root and Tip at the ends
+/// of x. A box is 1 high, and `side` long and wide.
+std::string beam_of_tetrahedra(int n, int m = 1, int side = 1) {
+  const int across = 2 * (m + 1);
   std::ostringstream deck;
   deck << "*NODE\n";
-  for (int k = 0; k < 4 * (n + 1); ++k)
-    deck << k + 1 << ',' << k / 4 << ',' << k % 2 << ',' << k / 2 % 2 << '\n';
+  for (int k = 0; k < across * (n + 1); ++k)
+    deck << k + 1 << ',' << k / across * side << ',' << k % (m + 1) * side << ',' << k / (m + 1) % 2
+         << '\n';
   deck << "*ELEMENT,TYPE=C3D4\n";
-  std::array steps{1, 2, 4};
-  for (int e = 0; e < 6 * n; ++e, std::next_permutation(steps.begin(), steps.end())) {
-    const int first = e / 6 * 4 + 1;
+  std::array steps{1, m + 1, across};
+  for (int e = 0; e < 6 * n * m; ++e, std::next_permutation(steps.begin(), steps.end())) {
+    const int first = e / 6 / m * across + e / 6 % m + 1;
     deck << e + 1 << ',' << first << ',' << first + steps[0] << ',' << first + steps[0] + steps[1]
-         << ',' << first + 7 << '\n';
+         << ',' << first + steps[0] + steps[1] + steps[2] << '\n';
   }
-  deck << "*NSET,NSET=Root\n1,2,3,4\n*NSET,NSET=Tip,GENERATE\n"
-       << 4 * n + 1 << ',' << 4 * n + 4 << '\n';
+  deck << "*NSET,NSET=Root,GENERATE\n1," << across << "\n*NSET,NSET=Tip,GENERATE\n"
+       << across * n + 1 << ',' << across * (n + 1) << '\n';
   return deck.str();
 }
 
@@ -50,6 +53,7 @@ TEST(RightAnswers, LayersOfHighContrast) {
                                        ":1 --fix xmin=1 --fix xmax=0 --probe 0.5,0.5");
   };
   EXPECT_NEAR(probed(layers("1e9")), 2.0 / 3, 1e-4);
+  EXPECT_NEAR(probed(layers("1e10")), 2.0 / 3, 1e-8);
   EXPECT_THAT(failure(1, layers("1e12")), mentions("contrast"));
 }
 
@@ -63,6 +67,52 @@ TEST(RightAnswers, AtAnyScale) {
   EXPECT_NEAR(centre("--source 1 --conductivity 1e200") * 1e200, unit, 1e-12);
   EXPECT_NEAR(probed(poisson("box:quad:30", "--convection xmin=1e12,300 --source 1 --probe 1,0.5")),
               300.5, 1e-9);
+}
+
+TEST(RightAnswers, APenaltyOfAnySize) {
+  for (const std::string penalty : {"1e16", "1e30"}) {
+    for (const char* const mesh : {"box:quad:10", "box:quad:100"})
+      EXPECT_NEAR(
+          probed(poisson(mesh, "--convection xmin=" + penalty + ",300 --source 1 --probe 1,0.5")),
+          300.5, 1e-8);
+  }
+}
+
+TEST(RightAnswers, ABeamAndAPlateOfAThousandToOne) {
+  // With ν = 0, the tip of either moves by 4 L³ times the traction.
+  const auto tip = [](const std::string& deck, const std::string& order) {
+    const Folder folder;
+    return probed(
+        elasticity(
+            folder.write(deck),
+            "--fix Root --poisson-ratio 0 --traction Tip=0,0,1e-9 --probe 1000,0.5,0.5 --order " +
+                order),
+        2);
+  };
+  EXPECT_NEAR(tip(beam_of_tetrahedra(1000), "2"), 4, 1e-4);
+  EXPECT_NEAR(tip(beam_of_tetrahedra(20, 4, 50), "3"), 4, 1e-4);
+}
+
+TEST(RightAnswers, BalancedLoadsNeedNoSupport) {
+  const json heat = report(poisson("box:quad:4", "--flux xmin=1 --flux xmax=-1"));
+  EXPECT_NEAR(heat["range"][0][0], -0.5, 1e-12);
+  EXPECT_NEAR(heat["range"][0][1], 0.5, 1e-12);
+  const json centre = report(elasticity(
+      "box:quad:4", "--traction xmin=-1,0 --traction xmax=1,0 --probe 0.5,0.5"))["probes"][0];
+  EXPECT_NEAR(centre["stress"][0], 1, 1e-12);
+  for (const double value : centre["value"]) EXPECT_NEAR(value, 0, 1e-12);
+  EXPECT_THAT(failure(1, elasticity("box:quad:4", "--traction xmin=-1,0 --traction xmax=1.01,0")),
+              mentions("does not balance"));
+}
+
+TEST(RightAnswers, TenTimesTheDofsTakeHardlyMoreIterations) {
+  const auto solved = [](const char* mesh) {
+    return report(poisson(mesh, "--fix xmin --source 1"));
+  };
+  const json small = solved("box:hex:16");
+  const json large = solved("box:hex:36");
+  EXPECT_EQ(large["solver"], "cg+multigrid");
+  EXPECT_LE(large["iterations"].get<double>(), 1.2 * small["iterations"].get<double>());
 }
 
 TEST(RightAnswers, AHingeIsNamed) {

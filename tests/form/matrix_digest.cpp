@@ -1,5 +1,5 @@
-// Prints a hash of the bits of some matrices, vectors and numbers. `same_bits_test.cpp` compares it
-// between runs. A CPU's batches grow with its threads, so their size changes too.
+// Prints a hash of the bits of some matrices, vectors and solutions. `same_bits_test.cpp` compares
+// it between runs. A CPU's batches grow with its threads, so their size changes too.
 #include <iostream>
 
 #include "support/meshes.hpp"
@@ -50,6 +50,33 @@ void print_newton_step(const Space& space) {
   print(host_vector(r));
 }
 
+/// Large enough for several levels, and for many chunks in a dot product.
+void print_solves() {
+  const Space space(skewed_box(CellType::triangle, 32), {2, {2}});
+  Assembler assembler(DefaultExec(), space);
+  Dirichlet fixed(DefaultExec(), space);
+  const Field<Vec3> u(space);
+  const Matrix A = assembler.make_matrix();
+  assembler.assemble(A, Elasticity{});
+  const Vector balanced = device_vector(times(host_matrix(A), random_values(space.num_dofs())));
+  solve(A, balanced, u, fixed);
+  print(host_vector(u.values()));
+  fixed.fix("xmin");
+  fixed.fix("xmax", Vec3{0.1, 0.1, 0});
+  Kokkos::deep_copy(u.values(), 0);
+  newton(assembler, Rubber(), u, fixed);
+  print(host_vector(u.values()));
+
+  const Space scalars(skewed_box(CellType::tetrahedron, 8), {2});
+  Assembler heat(DefaultExec(), scalars);
+  Dirichlet ends(DefaultExec(), scalars);
+  ends.fix("xmin", 1.0);
+  ends.fix("xmax");
+  const Field<Scalar> T(scalars);
+  newton(heat, Hot(), T, ends);
+  print(host_vector(T.values()));
+}
+
 /// The last tenth of the cells are group 2.
 Mesh grouped_box(CellType type, int n) {
   detail::MeshData data = detail::box_data(type, n);
@@ -81,6 +108,7 @@ int main(int argc, char** argv) try {
     }
     if (mesh.dim() == 3) print(assembled(Space(grouped_box(type, 18), {1}), ByGroup()).values);
   }
+  print_solves();
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

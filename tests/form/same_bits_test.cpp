@@ -15,9 +15,9 @@ std::string digests(int threads) {
   return outcome.out.substr(outcome.out.find("digest "));
 }
 
-TEST(Repeatability, FromMeshToMatrixOnEveryRunAndThreadCount) {
+TEST(Repeatability, FromMeshToSolutionOnEveryRunAndThreadCount) {
   const std::string first = digests(1);
-  EXPECT_EQ(std::count(first.begin(), first.end(), '\n'), 50);
+  EXPECT_EQ(std::count(first.begin(), first.end(), '\n'), 53);
   for (const int threads : {1, 2, 3, 65})
     EXPECT_EQ(digests(threads), first) << threads << " threads";
 }

@@ -15,8 +15,10 @@ if(TENON_BUILD_CLI AND TENON_BUILD_EXAMPLES)
   set_tests_properties(packaging.binary_archive PROPERTIES ENVIRONMENT "PREFIX_NAME=${prefix_name}")
 endif()
 
+# This subproject has the direct solver if we have, and the next one never has it.
 tenon_packaging_test(fetch_content "-DKokkos_DIR=${Kokkos_DIR}"
-                     "-DKokkosKernels_DIR=${KokkosKernels_DIR}")
+                     "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
+                     -DTENON_WITH_SUPERLU=${TENON_WITH_SUPERLU})
 
 # scripts/build-kokkos leaves its sources in its prefix.
 find_path(TENON_KOKKOS_SOURCE kokkos-kernels/CMakeLists.txt PATHS "${Kokkos_DIR}/../../../src"
@@ -51,7 +53,8 @@ foreach(back_end SYCL THREADS)
 endforeach()
 
 # The other projects' sources, for the warnings and the lint.
-add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp core_alone/bad_index.cpp)
+add_library(packaging_sources OBJECT parent/volume.cpp grandchild/cube.cpp installed/line.cpp
+                                     core_alone/bad_index.cpp)
 target_link_libraries(packaging_sources PRIVATE Tenon::tenon)
 set_target_properties(packaging_sources PROPERTIES UNITY_BUILD OFF)
 tenon_warnings(packaging_sources)

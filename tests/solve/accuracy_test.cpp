@@ -165,24 +165,38 @@ class RandomSystems {
   std::mt19937 random_;
 };
 
-enum class Solver { linear, newton };
+/// A solver, by itself or under Newton's method.
+struct Way {
+  std::string name;
+  SolveOptions options;
+  bool is_newton = false;
+};
+
+std::vector<Way> all_ways() {
+  std::vector<Way> ways{{"automatic", {}},
+                        {"Jacobi", {.preconditioner = Preconditioner::jacobi}},
+                        {"multigrid", {.preconditioner = Preconditioner::multigrid}}};
+  if (has_direct_solver) ways.push_back({"direct", {.method = Method::direct}});
+  for (std::size_t k = 0, count = ways.size(); k < count; ++k)
+    ways.push_back({"Newton, " + ways[k].name, ways[k].options, true});
+  return ways;
+}
 
 /// The greatest error in the system's units. Throws NotConverged.
-double error_of(const DenseSystem& system, Solver solver) {
+double error_of(const DenseSystem& system, const std::vector<Precise>& exact, const Way& way) {
   const Matrix A = sparse_copy(system.A);
   const Vector b = device_vector(system.b);
   const Vector u = device_vector(system.start);
   const Constraints none(DefaultExec(), A.numRows());
-  if (solver == Solver::linear) {
-    solve(A, b, u, none);
+  if (!way.is_newton) {
+    solve(A, b, u, none, way.options);
   } else {
     const auto set_residual = [&](const Vector& r) {
       Kokkos::deep_copy(r, residual(DefaultExec(), A, u, b));
     };
-    newton({set_residual, [](const Matrix&) {}}, A, u, none);
+    newton({set_residual, [](const Matrix&) {}}, A, u, none, {.linear = way.options});
   }
   const std::vector<double> found = host_vector(u);
-  const std::vector<Precise> exact = precise_solution(system);
   double error = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto own = static_cast<double>(std::abs(found[i] / system.units[i] - exact[i]));
@@ -202,8 +216,11 @@ constexpr unsigned seeds = 48;
 TEST(Accuracy, AWellConditionedSystemIsRightInAnyUnitsAndAtAnyOffset) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     RandomSystems random(seed);
-    DenseSystem system = random.springs(
-        10 + static_cast<int>(random.between(0, seed % 8 < 4 ? 30 : 140)), 0, seed % 3 == 0, false);
+    // The last few are large enough for multigrid to have levels.
+    const int least = seed + 4 < seeds ? 10 : 310;
+    DenseSystem system =
+        random.springs(least + static_cast<int>(random.between(0, seed % 8 < 4 ? 30 : 140)), 0,
+                       seed % 3 == 0, false);
     // A penalty is a row in other units, whose unknown keeps its own.
     for (std::size_t i = 0; i < system.A.size() && seed % 11 < 5; i += 7)
       system.A[i][i] *= std::pow(10, random.between(6, 16));
@@ -213,9 +230,11 @@ TEST(Accuracy, AWellConditionedSystemIsRightInAnyUnitsAndAtAnyOffset) {
     scale_by_seed(random, system, seed);
     // In other units for each unknown, an offset is only visible from a start that has it too.
     const double allowed = 1e-8 + (starts_near ? 1e-13 : 1e-9) * offset;
-    for (const Solver solver : {Solver::linear, Solver::newton}) {
-      EXPECT_NO_THROW(EXPECT_LE(error_of(system, solver), allowed) << "seed " << seed)
-          << "seed " << seed;
+    const std::vector<Precise> exact = precise_solution(system);
+    for (const Way& way : all_ways()) {
+      EXPECT_NO_THROW(EXPECT_LE(error_of(system, exact, way), allowed)
+                      << "seed " << seed << ", " << way.name)
+          << "seed " << seed << ", " << way.name;
     }
   }
 }
@@ -225,19 +244,20 @@ TEST(Accuracy, AnyOtherSystemIsRightOrRefused) {
   int refused = 0;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     RandomSystems random(seed);
-    const int n = 8 + static_cast<int>(random.between(0, 30));
+    const int n =
+        (seed + 4 < seeds || seed % 3 == 0 ? 8 : 310) + static_cast<int>(random.between(0, 30));
     const double decades = random.between(4, 17);
     DenseSystem system =
         seed % 3 == 0 ? random.graded(n, decades) : random.springs(n, decades, seed % 3 == 1, true);
     const double offset = seed % 5 < 3 ? 0 : std::pow(10, random.between(0, 4));
     random.load(system, offset, seed % 7 < 4);
     scale_by_seed(random, system, seed);
-    for (const Solver solver : {Solver::linear, Solver::newton}) {
+    const std::vector<Precise> exact = precise_solution(system);
+    for (const Way& way : all_ways()) {
       try {
         const double rounding = 1e-10 * std::pow(10, decades);
-        EXPECT_LE(error_of(system, solver) / (1 + offset), std::min(rounding, 2e-3))
-            << "seed " << seed << ", solver " << static_cast<int>(solver) << ", decades "
-            << decades;
+        EXPECT_LE(error_of(system, exact, way) / (1 + offset), std::min(rounding, 2e-3))
+            << "seed " << seed << ", " << way.name << ", decades " << decades;
         ++solved;
       } catch (const NotConverged&) {
         ++refused;
@@ -271,14 +291,17 @@ TEST(Accuracy, AStiffLayerThatOnlySoftOnesHold) {
   LayeredBar bar;
   const Matrix A = bar.assembler.make_matrix();
   for (const Method method : {Method::conjugate_gradient, Method::minres, Method::gmres}) {
-    EXPECT_NEAR(bar.solved(A, 1e9, 0, {.method = method, .restart = 500}), 2.0 / 3, 1e-4);
+    for (const auto kind : {Preconditioner::jacobi, Preconditioner::multigrid})
+      EXPECT_NEAR(bar.solved(A, 1e9, 0, {.method = method, .preconditioner = kind, .restart = 500}),
+                  2.0 / 3, 1e-4);
   }
   EXPECT_NEAR(bar.solved(A, 1e9, 0, {.tolerance = 1e-3}), 2.0 / 3, 1e-3);
   EXPECT_NEAR(bar.solved(A, 1e9, 0, {.preconditioner = Preconditioner::gauss_seidel}), 2.0 / 3,
               1e-4);
   EXPECT_NEAR(bar.solved(bar.assembler.make_matrix_free(), 1e9, 0), 2.0 / 3, 1e-4);
   EXPECT_NEAR(bar.solved(A, 1e6, 300), 2.0 / 3, 1e-4);
-  for (const double contrast : {1e13, 1e16, 1e24}) {
+  EXPECT_NEAR(bar.solved(A, 1e12, 0), 2.0 / 3, 1e-8);
+  for (const double contrast : {1e15, 1e16, 1e24}) {
     for (const double offset : {0, 300})
       EXPECT_THAT(error_message([&] { bar.solved(A, contrast, offset); }),
                   mentions("rounding", "contrast"))
@@ -296,8 +319,10 @@ TEST(Accuracy, AStartAtTheSolutionTakesNoIteration) {
   Dirichlet fixed(DefaultExec(), space);
   fixed.fix("xmin", 300.0);
   const Field<Scalar> u(space);
-  const int rough = solve(A, b, u.clone(), fixed, {.tolerance = 1e-2}).iterations;
-  EXPECT_LT(rough, solve(A, b, u, fixed).iterations);
+  SolveOptions options{.tolerance = 1e-2, .preconditioner = Preconditioner::jacobi};
+  const int rough = solve(A, b, u.clone(), fixed, options).iterations;
+  options.tolerance = 1e-10;
+  EXPECT_LT(rough, solve(A, b, u, fixed, options).iterations);
   EXPECT_EQ(solve(A, b, u, fixed).iterations, 0);
   EXPECT_NEAR(probe(assembler, {1, 0.3, 0}, u), 300.5, 1e-10);
 
@@ -331,6 +356,42 @@ TEST(Accuracy, AHydrostaticPressureHidesNoVelocity) {
   };
   EXPECT_NEAR(speed(1e-5, 9810) / speed(1e-5, 0), 1, 1e-4);
   EXPECT_NEAR(speed(0, 9810), 0, 1e-9);
+}
+
+TEST(Accuracy, ALidDrivenCavityHasAPressureOfMeanZero) {
+  const Mesh mesh = skewed_box(CellType::quadrilateral, 24);
+  const Space velocities(mesh, Lagrange{2, {2}});
+  const Space pressures(mesh, Lagrange{1});
+  BlockAssembler system(DefaultExec(), {velocities, pressures});
+  const Matrix A = system.make_matrix();
+  system.block(0, 0).assemble(A, Diffusion{});
+  system.block(0, 1).assemble(A, Continuity());
+  system.block(1, 0).assemble(A, Continuity());
+  const Vector volumes = system.block(1, 1).make_vector();
+  system.block(1, 1).assemble(volumes, Source{1.0});
+  Dirichlet walls(DefaultExec(), velocities);
+  walls.fix("ymax", Vec3{1, 0, 0});
+  for (const char* wall : {"xmin", "xmax", "ymin"}) walls.fix(wall);
+  // The second is stabilised, as elements of equal order would have to be.
+  for (const double stabilised : {0.0, -1e-6}) {
+    system.block(1, 1).assemble(A, Diffusion{stabilised});
+    const Vector x = system.make_vector();
+    solve(A, system.make_vector(), x, system.join({{0, walls}}));
+    // The Stokes flow's, as finer meshes give it.
+    EXPECT_NEAR(
+        probe(system.block(0, 0), {0.5, 0.5, 0}, Field<Vec3>(velocities, system.part(x, 0)))[0],
+        -0.2052, 2e-3);
+    const std::vector<double> pressure = host_vector(system.part(x, 1));
+    EXPECT_NEAR(
+        std::inner_product(pressure.begin(), pressure.end(), host_vector(volumes).begin(), 0.0), 0,
+        1e-10);
+    EXPECT_GT(largest_magnitude(pressure), 10);
+  }
+  walls.fix("xmin", Vec3{1, 0, 0});
+  EXPECT_THAT(error_message([&] {
+                solve(A, system.make_vector(), system.make_vector(), system.join({{0, walls}}));
+              }),
+              mentions("does not balance", "closed cavity"));
 }
 
 TEST(Accuracy, ACurlIsFoundWithNoGaugeButAWeakOneIsRefused) {

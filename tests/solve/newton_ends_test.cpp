@@ -52,15 +52,6 @@ struct NeoHookean {
 
 namespace {
 
-Mesh mapped_box(CellType type, int n, const std::function<Position(Position)>& map) {
-  detail::MeshData data = detail::box_data(type, n);
-  for (auto x = data.coordinates.begin(); x != data.coordinates.end(); x += 3) {
-    const Position moved = map({x[0], x[1], x[2]});
-    std::copy(moved.begin(), moved.end(), x);
-  }
-  return Mesh(data);
-}
-
 struct ScalarProblem {
   Space space;
   Assembler assembler{DefaultExec(), space};
@@ -178,6 +169,38 @@ TEST(NewtonEnds, AStripIsPulledThoughItIsTooSlenderToBeBent) {
   body.fixed.fix("xmin");
   body.pull({0.5, 0}, {1e-6, 0, 0});
   EXPECT_NEAR(probe(body.assembler, {1000, 0.5, 0}, body.u)[0], 1e-3, 1e-8);
+}
+
+TEST(NewtonEnds, AFreeBodyIsStretchedAndStaysWhereItIs) {
+  // With λ = 0, the stretch s has μ (s − 1/s) = the traction.
+  for (const int n : {2, 24}) {
+    Body body(make_box(CellType::quadrilateral, n), 2);
+    newton(body.assembler,
+           integral(NeoHookean{1, 0}) - integral(Source{Vec3{1.5, 0, 0}}).over("xmax") +
+               integral(Source{Vec3{1.5, 0, 0}}).over("xmin"),
+           body.u, body.fixed);
+    const Vec3 corner = probe(body.assembler, {1, 1, 0}, body.u);
+    EXPECT_NEAR(corner[0] - probe(body.assembler, {0, 1, 0}, body.u)[0], 1, 1e-8);
+    EXPECT_NEAR(corner[0], 0.5, 1e-2);
+    EXPECT_THAT(error_message([&] {
+                  Body(body.u.space().mesh(), 2).pull({1, 0}, {1, 0, 0});
+                }),
+                mentions("does not balance"));
+  }
+}
+
+TEST(NewtonEnds, EarlyStepsAreSolvedRoughlyToTheSameEnd) {
+  Body body(make_box(CellType::quadrilateral, 24), 2);
+  body.fixed.fix("xmin");
+  const NewtonResult result = body.pull({1, 1}, {0, 0.1, 0});
+  EXPECT_EQ(result.solver, "cg+multigrid");
+  EXPECT_LT(result.linear_iterations, 12 * result.iterations);
+  const std::vector<double> rough = host_vector(body.u.values());
+  Kokkos::deep_copy(body.u.values(), 0);
+  EXPECT_EQ(
+      body.pull({1, 1}, {0, 0.1, 0}, {.linear = {.preconditioner = Preconditioner::jacobi}}).solver,
+      "cg+jacobi");
+  EXPECT_THAT(rough, testing::Pointwise(testing::DoubleNear(1e-9), host_vector(body.u.values())));
 }
 
 Body cantilever(int n) {

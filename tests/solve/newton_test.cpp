@@ -95,7 +95,10 @@ TEST(Newton, ItsLineSearchShortensBadSteps) {
 TEST(Newton, AFailureLeavesTheStart) {
   Square problem;
   EXPECT_THROW(problem.heat(1, {.max_iterations = 2}), NotConverged);
-  EXPECT_THAT(error_message([&] { problem.heat(1, {.linear = {.max_iterations = 1}}); }),
+  EXPECT_THAT(error_message([&] {
+                problem.heat(
+                    1, {.linear = {.max_iterations = 1, .preconditioner = Preconditioner::jacobi}});
+              }),
               mentions("Newton", "no convergence in 1"));
   EXPECT_THROW(newton(problem.assembler, Reaction{true}, problem.u, problem.fixed), NotConverged);
   EXPECT_THAT(host_vector(problem.u.values()), Each(0));

@@ -72,8 +72,8 @@ void check_against_dense(bool symmetric, const std::vector<int>& dofs) {
   const Vector b = device_vector(load);
   Constraints constraints(DefaultExec(), 14, {2});
   constraints.fix_dofs(device_vector(dofs), device_vector(values));
-  for (const auto kind :
-       {Preconditioner::jacobi, Preconditioner::block_jacobi, Preconditioner::gauss_seidel}) {
+  for (const auto kind : {Preconditioner::jacobi, Preconditioner::block_jacobi,
+                          Preconditioner::gauss_seidel, Preconditioner::multigrid}) {
     for (const Method method :
          {Method::automatic, symmetric ? Method::conjugate_gradient : Method::gmres}) {
       const Vector u = device_vector(load);
@@ -187,7 +187,7 @@ TEST(NoSupport, FindsEachRigidMotionThatIsLeft) {
   EXPECT_THAT(problem.failure(), mentions("nothing holds it along y"));
   problem.supports.fix_where(Near{});
   EXPECT_THAT(problem.failure(), mentions("turn"));
-  problem.supports.fix_where(Near{{{1, 1, 1}}});
+  problem.supports.fix_where(Near{{{0, 0, 1}}});
   EXPECT_THAT(problem.failure(), mentions("turn"));
   problem.supports.fix_where(Near{{{1, 0, 0}}}, 0.0, "y");
   EXPECT_THAT(problem.failure(), mentions("nothing was thrown"));
@@ -236,8 +236,9 @@ TEST(Solve, SaysWhyItFailsAndKeepsTheStart) {
   Loaded problem(Space(make_box(CellType::triangle, 8), {1}),
                  integral(Diffusion{}) - integral(Mass{30}), Source{1});
   problem.supports.fix("@boundary", 1);
-  EXPECT_THROW(solve(problem.A, problem.b, problem.u, problem.supports, {1e-10, 2}), NotConverged);
-  EXPECT_THAT(problem.failure({1e-10, 2, Method::gmres}), mentions("GMRES", "no convergence in 2"));
+  EXPECT_THROW(solve(problem.A, problem.b, problem.u, problem.supports, {1e-10, 0}), NotConverged);
+  EXPECT_THAT(problem.failure({1e-10, 2, Method::gmres, Preconditioner::jacobi}),
+              mentions("GMRES", "no convergence in 2", "allow more", "automatic"));
   EXPECT_THAT(problem.failure({.method = Method::conjugate_gradient}),
               mentions("not positive definite"));
   EXPECT_THAT(host_vector(problem.u), testing::Each(0));

@@ -104,6 +104,15 @@ Mesh shuffled(const Mesh& mesh, unsigned seed) {
   return Mesh(data);
 }
 
+Mesh mapped_box(CellType type, int n, const std::function<Position(Position)>& map) {
+  detail::MeshData data = detail::box_data(type, n);
+  for (auto x = data.coordinates.begin(); x != data.coordinates.end(); x += 3) {
+    const Position moved = map({x[0], x[1], x[2]});
+    std::copy(moved.begin(), moved.end(), x);
+  }
+  return Mesh(data);
+}
+
 Mesh mixed_square(int n) {
   detail::MeshData data = detail::box_data(CellType::quadrilateral, n);
   const std::vector<int> squares = data.cells[0].nodes;

@@ -31,6 +31,9 @@ inline detail::MeshData mesh_data(const std::vector<Position>& points, CellType 
 /// six to a cube, and no groups.
 Mesh skewed_box(CellType type, int n);
 
+/// A box with each vertex moved by a map. It keeps its groups.
+Mesh mapped_box(CellType type, int n, const std::function<Position(Position)>& map);
+
 /// Second-order cells, all bent by one smooth map. There are no groups.
 Mesh curved(const Mesh& straight);
 inline Mesh curved_box(CellType type, int n) { return curved(make_box(type, n)); }

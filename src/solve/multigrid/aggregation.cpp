@@ -1,39 +1,32 @@
 // Groups a level's nodes into aggregates, along the strong links between them.
 //
 // The *roots* are a maximal set of nodes of which no two are within two links. Each takes its
-// neighbours. The nodes that are left choose roots among themselves in the same way, and the last
-// ones join a neighbour's aggregate. Every choice depends on the nodes' numbers alone.
-#include <tenon/parallel/detail/buckets.hpp>
-
-#include "knob.hpp"
+// neighbours. For small aggregates, the nodes that are left choose roots among themselves in the
+// same way. The last ones join a neighbour's aggregate. Every choice depends on the nodes' numbers
+// alone.
 #include "make_graph.hpp"
 #include "steps.hpp"
 
 namespace tenon::detail::multigrid {
 namespace {
 
-/// A link is *strong* if it is this large beside the largest at its two ends. The
-/// prolongator follows weaker ones too.
-#define strong_link knob("STRONG", 0.26)
-#define followed_link knob("FOLLOW", 0.26)
+/// A link is *strong* for a node if it is more than this part of the node's largest. A flat
+/// hexahedron's links across its diagonals reach a quarter, and must not count.
+constexpr float strong_link = 0.26F;
 
 struct Links {
   GraphRows graph;
-  /// By entry: how hard a shift of one node pulls the other along. An entry that pushes it back, as
-  /// between the nodes of a flat cell's wide side, counts as 0.
+  /// By entry: how hard a shift of the column's node pulls the row's along, beside the row's own
+  /// stiffness. An entry that pushes it back, as on a flat cell's wide side, counts as 0.
   KernelView<const float> sizes;
   /// By node: the largest of those. It is 0 for a node that its own diagonal holds, as a penalty
   /// does, and which needs no coarse level.
   KernelView<const float> largest;
 
-  /// Calls `visit(neighbour, size)` for the links that are at least `part` of the node's largest.
-  template <class Visit>
-  TENON_INLINE void for_each(Index node, float part, const Visit& visit) const {
-    if (largest(node) == 0) return;
-    for (Index k = graph.offsets(node); k < graph.offsets(node + 1); ++k) {
-      if (sizes(k) > part * largest(node)) visit(graph.columns(k), sizes(k));
-    }
+  TENON_INLINE bool is_strong(Index node, float size) const {
+    return largest(node) > 0 && size > strong_link * largest(node);
   }
+  TENON_INLINE float size(Index node, int k) const { return sizes(graph.offsets(node) + k); }
 };
 
 template <int N>
@@ -67,6 +60,7 @@ void measure_links(const DefaultExec& exec, Size<N> size, const BlockMatrix<floa
       });
 }
 
+/// By node: the square of its shifts, in the units of the scaled matrix.
 Vector motion_sizes(const DefaultExec& exec, const KernelView<const double, 3>& modes, int shifts) {
   Vector array = allocate<double*>(exec, "tenon::multigrid::motion_sizes", modes.extent(0));
   const KernelView sizes = array;
@@ -81,10 +75,10 @@ Vector motion_sizes(const DefaultExec& exec, const KernelView<const double, 3>& 
   return array;
 }
 
+/// The links that are strong for both their ends.
 struct StrongColumns {
   Links links;
   KernelView<const double> motion;
-  float part;
 
   TENON_INLINE int groups(Index node) const {
     return links.largest(node) > 0 ? links.graph.length(node) : 0;
@@ -92,10 +86,9 @@ struct StrongColumns {
   template <class Visit>
   TENON_INLINE void for_each(Index node, int k, const Visit& visit) const {
     const int other = links.graph.column(node, k);
-    const float size = links.sizes(links.graph.offsets(node) + k);
-    const double seen_from_other = size * (motion(node) / motion(other));
-    if (size > part * links.largest(node) && links.largest(other) > 0 &&
-        seen_from_other > part * links.largest(other))
+    const float size = links.size(node, k);
+    if (links.is_strong(node, size) &&
+        links.is_strong(other, static_cast<float>(size * (motion(node) / motion(other)))))
       visit(other);
   }
 };
@@ -172,17 +165,18 @@ Array<int*> join_strongest(const DefaultExec& exec, const Links& links,
   auto array = allocate<int*>(exec, "tenon::multigrid::aggregates", before_array.size());
   const KernelView before = before_array;
   const KernelView of = array;
-  const auto part = static_cast<float>(followed_link);
   launch_for(
       "tenon::multigrid::join_strongest", range(exec, of.size()), KOKKOS_LAMBDA(Index node) {
         of(node) = before(node);
         if (of(node) >= 0) return;
         float best = 0;
-        links.for_each(node, part, [&](int other, float size) {
-          if (before(other) < 0 || size <= best) return;
+        for (int k = 0; k < links.graph.length(node); ++k) {
+          const int group = before(links.graph.column(node, k));
+          const float size = links.size(node, k);
+          if (group < 0 || size <= best || !links.is_strong(node, size)) continue;
           best = size;
-          of(node) = before(other);
-        });
+          of(node) = group;
+        }
       });
   fence(exec, "tenon::multigrid::join_strongest");
   return array;
@@ -191,22 +185,15 @@ Array<int*> join_strongest(const DefaultExec& exec, const Links& links,
 struct ReachedAggregates {
   Links links;
   KernelView<const int> of;
-  float part;
 
   TENON_INLINE int groups(Index node) const { return of(node) >= 0 ? links.graph.length(node) : 0; }
   template <class Visit>
   TENON_INLINE void for_each(Index node, int k, const Visit& visit) const {
     const int other = links.graph.column(node, k);
     if (k == 0) visit(of(node));
-    if (of(other) >= 0 && links.sizes(links.graph.offsets(node) + k) > part * links.largest(node))
-      visit(of(other));
+    if (of(other) >= 0 && links.is_strong(node, links.size(node, k))) visit(of(other));
   }
 };
-
-Graph list_members(const DefaultExec& exec, const Array<int*>& of, int count) {
-  const auto buckets = sort_into_buckets<DefaultMemory>(exec, of, count);
-  return {widened(exec, buckets.offsets), buckets.members, static_cast<int>(of.size())};
-}
 
 }  // namespace
 
@@ -222,18 +209,15 @@ Aggregates aggregate(const DefaultExec& exec, const BlockMatrix<float>& A, const
     measure_links(exec, size, A, modes, shifts, motion, sizes, largest);
   });
   const Links links{A.graph, sizes, largest};
-  const Graph strong =
-      make_graph(exec, nodes, nodes, entries, StrongColumns{links, motion, float(strong_link)});
+  const Graph strong = make_graph(exec, nodes, nodes, entries, StrongColumns{links, motion});
   auto of = allocate<int*>(exec, "tenon::multigrid::aggregates", nodes);
   Kokkos::deep_copy(exec, of, -1);
   int count = grow_from_roots(exec, strong, of, 1, 0);
-  const int least =
-      std::max(2, static_cast<int>(knob("SECOND", 0.5) * strong.entries() / std::max(nodes, 1)));
+  // Half as many neighbours as a node has on average.
+  const int least = std::max(2, static_cast<int>(strong.entries() / 2 / std::max(nodes, 1)));
   if (prefers_small) count += grow_from_roots(exec, strong, of, least, count);
   of = join_strongest(exec, links, join_strongest(exec, links, of));
-  return {
-      of, list_members(exec, of, count),
-      make_graph(exec, nodes, count, entries, ReachedAggregates{links, of, float(followed_link)})};
+  return {of, make_graph(exec, nodes, count, entries, ReachedAggregates{links, of})};
 }
 
 }  // namespace tenon::detail::multigrid

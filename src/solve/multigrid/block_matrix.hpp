@@ -112,9 +112,6 @@ struct Transpose {
   Array<int*> places;
 };
 
-/// The same offsets, as a Graph has them.
-Array<Index*> widened(const DefaultExec& exec, const Array<int*>& offsets);
-
 Transpose transposed(const DefaultExec& exec, const Graph& graph);
 
 /// The graph of the product of two matrices.

@@ -123,18 +123,18 @@ void multiply_three(const DefaultExec& exec, Size<H> height, Size<W> width,
   const BlockMatrix<double> batch{
       graph, height, width,
       allocate<double*>(exec, "tenon::multigrid::half_product", longest * height * width)};
-  BlockRows<double, H, W> half = batch;
+  BlockRows<double, H, W> product = batch;
   const BlockRows<const float, H, W> right = P.matrix;
   Kokkos::deep_copy(exec, coarse.values, 0);
   for (Index b = 0; b < batches; ++b) {
     Kokkos::deep_copy(exec, batch.values, 0);
-    half.skipped = starts[b];
-    add_product(exec, LeftMatrix<H>{A}, right, half, rows[b], rows[b + 1],
+    product.skipped = starts[b];
+    add_product(exec, LeftMatrix<H>{A}, right, product, rows[b], rows[b + 1],
                 starts[b + 1] - starts[b], graph.num_columns);
     add_product(
         exec,
         LeftTranspose<H, W>{right, P.transpose.graph, P.transpose.places, rows[b], rows[b + 1]},
-        half, BlockRows<double, W, W>(coarse), 0, coarse.graph.rows(), coarse.graph.entries(),
+        product, BlockRows<double, W, W>(coarse), 0, coarse.graph.rows(), coarse.graph.entries(),
         graph.num_columns);
   }
   fence(exec, "tenon::multigrid::release_half_product");

@@ -19,13 +19,6 @@ struct ProductColumns {
   }
 };
 
-}  // namespace
-
-Graph product_graph(const DefaultExec& exec, const Graph& left, const Graph& right) {
-  return make_graph(exec, left.rows(), right.num_columns, left.entries(),
-                    ProductColumns{left, right});
-}
-
 Array<Index*> widened(const DefaultExec& exec, const Array<int*>& offsets) {
   auto array = allocate<Index*>(exec, "tenon::multigrid::offsets", offsets.size());
   const KernelView narrow = offsets;
@@ -35,6 +28,13 @@ Array<Index*> widened(const DefaultExec& exec, const Array<int*>& offsets) {
       KOKKOS_LAMBDA(Index i) { wide(i) = narrow(i); });
   fence(exec, "tenon::multigrid::widen_offsets");
   return array;
+}
+
+}  // namespace
+
+Graph product_graph(const DefaultExec& exec, const Graph& left, const Graph& right) {
+  return make_graph(exec, left.rows(), right.num_columns, left.entries(),
+                    ProductColumns{left, right});
 }
 
 Transpose transposed(const DefaultExec& exec, const Graph& graph) {

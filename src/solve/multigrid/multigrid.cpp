@@ -2,7 +2,6 @@
 #include <deque>
 #include <tenon/solve/detail/multigrid.hpp>
 
-#include "knob.hpp"
 #include "order_one.hpp"
 
 namespace tenon::detail {
@@ -12,7 +11,7 @@ namespace {
 /// A level with no more dofs is the last.
 constexpr int most_dense = 300;
 /// The smoother damps the eigenvalues between these multiples of the estimated greatest.
-#define damped_from knob("FROM", 0.11)
+constexpr double damped_from = 0.11;
 constexpr double damped_to = 1.1;
 
 bool has_higher_order(const System& system) {
@@ -77,14 +76,15 @@ class Hierarchy {
     if (has_higher_order(system)) order_one_.emplace(exec_, *system.origin.fields[0]);
   }
 
-  void take_values(double shift) {
+  /// `finest` has the graph of the system's own operator.
+  void take_values(const Operator& finest, bool is_symmetric, double shift) {
     const ProfilingRegion region("tenon::multigrid::set_up");
     fence(exec_, "tenon::multigrid::release_values");
     for (Level& level : levels_) level.A.values = {};
     BlockMatrix<double> A;
     NodeBlocks modes = first_modes();
     std::size_t depth = 0;
-    if (const auto* const matrix = std::get_if<Matrix>(&system_.A)) {
+    if (const auto* const matrix = std::get_if<Matrix>(&finest)) {
       A = node_matrix(exec_, *matrix, finest_,
                       levels_.empty() ? node_graph(exec_, *matrix, finest_) : levels_[0].A.graph,
                       shift);
@@ -92,7 +92,7 @@ class Hierarchy {
       A = below_matrix_free(modes, shift);
       depth = 1;
     }
-    while (coarsen(depth, A, modes)) ++depth;
+    while (coarsen(depth, A, is_symmetric, modes)) ++depth;
     fence(exec_, "tenon::multigrid::release_exact_values");
   }
 
@@ -140,12 +140,7 @@ class Hierarchy {
     for (Vector* const vector : {&level.r, &level.x, &level.y})
       *vector = allocate<double*>(exec_, "tenon::multigrid::vector", dofs);
     // A product on a coarse level costs little, and one more of them saves whole iterations.
-    level.degree = depth > 0 ? int(knob("DEG1", 3))
-                   : order_one_
-                       ? std::max(int(knob("DEG0", 2)), system_.origin.fields[0]->element().order)
-                       : int(knob("DEG0", 2));
-    if (depth > 1) level.degree = int(knob("DEG2", 3));
-    if (knob("SHOW", 0)) std::printf("level %zu: %ld dofs\n", depth, dofs);
+    level.degree = depth > 0 ? 3 : order_one_ ? system_.origin.fields[0]->element().order : 2;
     return level;
   }
 
@@ -185,7 +180,7 @@ class Hierarchy {
 
   /// Makes a level of A, which it then replaces by the next one's, and so the modes. Returns false
   /// if this level is the last.
-  bool coarsen(std::size_t depth, BlockMatrix<double>& A, NodeBlocks& modes) {
+  bool coarsen(std::size_t depth, BlockMatrix<double>& A, bool is_symmetric, NodeBlocks& modes) {
     const bool is_new = depth == levels_.size();
     const Index dofs = Index{A.graph.rows()} * A.height;
     Level& level = level_at(depth, dofs);
@@ -193,13 +188,10 @@ class Hierarchy {
     level.inverse_roots = roots.inverse;
     level.A = scale_matrix(exec_, A, roots.inverse);
     if (dofs <= most_dense) {
-      level.dense = dense_inverse_root(exec_, A);
+      level.dense = dense_inverse_factors(exec_, A, is_symmetric);
       return false;
     }
     estimate_top(level);
-    if (knob("SHOW", 0))
-      std::printf("   blocks/row %.1f top %.2f\n", 1.0 * A.graph.entries() / A.graph.rows(),
-                  level.top);
     if (depth == 0 && order_one_) {
       interpolate_order_one(level, roots, modes);
     } else {
@@ -207,13 +199,12 @@ class Hierarchy {
       if (is_new)
         level.aggregates =
             aggregate(exec_, level.A, modes,
-                      std::min(finest_.components(), static_cast<int>(modes.extent(2))),
-                      depth >= knob("SMALL", 1));
-      if (level.aggregates.members.rows() == 0) return false;
+                      std::min(finest_.components(), static_cast<int>(modes.extent(2))), depth > 0);
+      if (level.aggregates.reach.num_columns == 0) return false;
       if (is_new)
         start_prolongator(level, level.aggregates.reach, A.height,
                           static_cast<int>(modes.extent(2)));
-      modes = smooth_prolongator(exec_, A, level.top, level.aggregates, modes, level.P.matrix);
+      modes = smooth_prolongator(exec_, A, level.top, level.aggregates.of, modes, level.P);
     }
     A = galerkin_product(exec_, A, level.P);
     return true;
@@ -273,11 +264,23 @@ std::string Multigrid::obstacle(const System& system, const std::vector<Vector>&
   return "";
 }
 
-void Multigrid::take_values(double shift) { hierarchy_->take_values(shift); }
+void Multigrid::take_values(const Scaling& scaling, double shift) {
+  const auto* const matrix = std::get_if<Matrix>(&system_.A);
+  const bool is_scaled = scaling.is_lopsided && matrix != nullptr;
+  rows_ = is_scaled ? scaling.rows : Vector();
+  columns_ = is_scaled ? scaling.unknowns : Vector();
+  hierarchy_->take_values(
+      is_scaled ? multigrid::scaled_copy(system_.exec, *matrix, rows_, columns_) : system_.A,
+      scaling.is_symmetric, shift);
+}
 
 void Multigrid::apply(const Vector& r, const Vector& z) const {
   Kokkos::deep_copy(system_.exec, z, 0);
-  hierarchy_->cycle(0, r, z);
+  if (rows_.size() == 0) return hierarchy_->cycle(0, r, z);
+  const Vector load = system_.spare("scaled_load");
+  system_.scale(rows_, r, load);
+  hierarchy_->cycle(0, load, z);
+  system_.scale(columns_, z, z);
 }
 
 }  // namespace tenon::detail

@@ -120,17 +120,18 @@ void scale_blocks(const DefaultExec& exec, Size<N> size, const BlockMatrix<doubl
         lanes.share(A.length(node), [&](int k) {
           const auto block = A.block(node, k);
           const Index other = A.column(node, k);
-          double half[Size<N>::most][Size<N>::most] = {};
+          double left_scaled[Size<N>::most][Size<N>::most] = {};
           for (int i = 0; i < size; ++i) {
             for (int m = 0; m <= i; ++m) {
               for (int j = 0; j < size; ++j)
-                half[i][j] += W((node * size + i) * size + m) * block(m, j);
+                left_scaled[i][j] += W((node * size + i) * size + m) * block(m, j);
             }
           }
           for (int j = 0; j < size; ++j) {
             for (int i = 0; i < size; ++i) {
               double sum = 0;
-              for (int m = 0; m <= j; ++m) sum += half[i][m] * W((other * size + j) * size + m);
+              for (int m = 0; m <= j; ++m)
+                sum += left_scaled[i][m] * W((other * size + j) * size + m);
               block(i, j) = sum;
               out.block(node, k)(i, j) = static_cast<float>(sum);
             }
@@ -163,6 +164,22 @@ NodeDofs::NodeDofs(const DefaultExec& exec, const DofLayout& layout,
       places(allocate<int*>(exec, "tenon::multigrid::places",
                             untied.size() > 0 ? untied.size() : layout.size())) {
   number_dofs(exec, layout, untied, free, *this);
+}
+
+Matrix scaled_copy(const DefaultExec& exec, const Matrix& A, const Vector& rows,
+                   const Vector& columns) {
+  Matrix copy = A;
+  copy.values = allocate<double*>(exec, "tenon::multigrid::scaled_copy", A.nnz());
+  const MatrixRows from(A);
+  const KernelView to = copy.values;
+  const KernelView left = rows;
+  const KernelView right = columns;
+  launch_for(
+      "tenon::multigrid::scaled_copy", range(exec, A.numRows()), KOKKOS_LAMBDA(Index row) {
+        for (Index k = from.row_map(row); k < from.row_map(row + 1); ++k)
+          to(k) = from.values(k) * left(row) * right(from.columns(k));
+      });
+  return copy;
 }
 
 Graph node_graph(const DefaultExec& exec, const Matrix& A, const NodeDofs& dofs) {

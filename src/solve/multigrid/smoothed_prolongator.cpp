@@ -1,81 +1,94 @@
-// The prolongator of smoothed aggregation. The rigid motions B of one aggregate's nodes are T R,
-// with orthonormal columns in T. The prolongator is (I − ω A) T, and R holds the coarse motions.
-#include "knob.hpp"
+// The prolongator of smoothed aggregation. One aggregate's columns are (I − ω A) times the rigid
+// motions of its nodes. They are then made orthonormal: they are P R, and R holds the motions of
+// the coarse node.
 #include "small_root.hpp"
 #include "steps.hpp"
 
 namespace tenon::detail::multigrid {
 namespace {
 
-/// Sets R, and the transpose of its inverse, from each aggregate's BᵀB.
-template <int W>
-void factor_motions(const DefaultExec& exec, Size<W> width, const GraphRows& members,
-                    const KernelView<const double, 3>& modes, const KernelView<double, 3>& R,
-                    const KernelView<double, 3>& inverses) {
+/// The columns before they are orthonormal.
+template <int H, int W>
+struct SmoothedMotions {
+  BlockRows<const double, H, H> A;
+  BlockRows<float, H, W> P;
+  KernelView<const int> of;
+  KernelView<const double> modes;
+  double omega;
+
+  struct Block {
+    double entries[Size<H>::most][Size<W>::most] = {};
+  };
+
+  // A neighbour whose aggregate the row does not reach counts as a member of the node's own. The
+  // graph stays sparse that way, and the blocks of a row still sum to that of (I − ω A) B.
+  KOKKOS_FUNCTION Block operator()(Index node, int group) const {
+    const bool is_own = group == of(node);
+    Block sum;
+    for (int k = 0, end = A.length(node); k < end; ++k) {
+      const Index other = A.column(node, k);
+      if (of(other) != group && !(is_own && of(other) >= 0 && P.find(node, of(other)) < 0))
+        continue;
+      const auto block = A.block(node, k);
+      for (int i = 0; i < P.height; ++i) {
+        for (int c = 0; c < P.height; ++c) {
+          const double entry = (other == node && i == c ? 1 : 0) - omega * block(i, c);
+          for (int m = 0; m < P.width; ++m)
+            sum.entries[i][m] += entry * modes((other * P.height + c) * P.width + m);
+        }
+      }
+    }
+    return sum;
+  }
+};
+
+/// One aggregate's lanes find R from the Gram matrix of its columns, and then write them.
+template <int H, int W>
+void write_columns(const DefaultExec& exec, const SmoothedMotions<H, W>& smoothed,
+                   const Transpose& transpose, const KernelView<double, 3>& R) {
   constexpr int most = Size<W>::most;
+  const GraphRows nodes = transpose.graph;
+  const KernelView<const int> places = transpose.places;
   for_each_row(
-      "tenon::multigrid::factor_motions", exec, R.extent(0), modes.extent(0),
+      "tenon::multigrid::smooth_prolongator", exec, R.extent(0), places.size(),
       KOKKOS_LAMBDA(Index group, const RowLanes& lanes) {
+        const auto& P = smoothed.P;
         const auto gram =
-            lanes.sums<most * most>(members.length(group), [&](int k, Sums<most * most>& sums) {
-              const int node = members.column(group, k);
-              for (int c = 0; c < modes.extent(1); ++c) {
-                for (int i = 0; i < width; ++i) {
+            lanes.sums<most * most>(nodes.length(group), [&](int k, Sums<most * most>& sums) {
+              const auto block = smoothed(nodes.column(group, k), static_cast<int>(group));
+              for (int c = 0; c < P.height; ++c) {
+                for (int i = 0; i < P.width; ++i) {
                   for (int j = 0; j <= i; ++j)
-                    sums[i * most + j] += modes(node, c, i) * modes(node, c, j);
+                    sums[i * most + j] += block.entries[c][i] * block.entries[c][j];
                 }
               }
             });
+        const SmallRoot<W> root(P.width, [&](int i, int j) { return gram[i * most + j]; });
         lanes.once([&] {
-          const SmallRoot<W> root(width, [&](int i, int j) { return gram[i * most + j]; });
-          for (int i = 0; i < width; ++i) {
-            for (int j = 0; j < width; ++j) {
-              R(group, i, j) = root.lower[j][i];
-              inverses(group, i, j) = root.inverse[i][j];
+          for (int e = 0; e < P.width * P.width; ++e)
+            R(group, e / P.width, e % P.width) = root.lower[e % P.width][e / P.width];
+        });
+        lanes.share(nodes.length(group), [&](int k) {
+          const auto block = smoothed(nodes.column(group, k), static_cast<int>(group));
+          const auto out = P.block(nodes.column(group, k), places(nodes.offsets(group) + k));
+          for (int i = 0; i < P.height; ++i) {
+            for (int j = 0; j < P.width; ++j) {
+              double entry = 0;
+              for (int m = 0; m <= j; ++m) entry += block.entries[i][m] * root.inverse[j][m];
+              out(i, j) = static_cast<float>(entry);
             }
           }
         });
       });
 }
 
-// A neighbour whose aggregate the row does not reach counts as a member of the node's own. The
-// pattern stays sparse that way, and P R is still (I − ω A) B.
 template <int H, int W>
-void smooth_rows(const DefaultExec& exec, Size<H> height, Size<W> width, double omega,
-                 const BlockMatrix<double>& matrix, const KernelView<const int>& of,
-                 const KernelView<const double, 3>& modes,
-                 const KernelView<const double, 3>& inverses,
-                 const BlockMatrix<float>& prolongator) {
-  const BlockRows<const double, H, H> A = matrix;
-  const BlockRows<float, H, W> P = prolongator;
-  for_each_row(
-      "tenon::multigrid::smooth_prolongator", exec, of.size(), 4 * prolongator.graph.entries(),
-      KOKKOS_LAMBDA(Index node, const RowLanes& lanes) {
-        lanes.share(P.length(node), [&](int place) {
-          const int group = P.column(node, place);
-          const bool is_own = group == of(node);
-          double sum[Size<H>::most][Size<W>::most] = {};
-          for (int k = 0, end = A.length(node); k < end; ++k) {
-            const int other = A.column(node, k);
-            if (of(other) != group && !(is_own && of(other) >= 0 && P.find(node, of(other)) < 0))
-              continue;
-            const auto block = A.block(node, k);
-            for (int i = 0; i < height; ++i) {
-              for (int c = 0; c < height; ++c) {
-                const double entry = (other == node && i == c ? 1 : 0) - omega * block(i, c);
-                for (int m = 0; m < width; ++m) sum[i][m] += entry * modes(other, c, m);
-              }
-            }
-          }
-          for (int i = 0; i < height; ++i) {
-            for (int j = 0; j < width; ++j) {
-              double entry = 0;
-              for (int m = 0; m <= j; ++m) entry += sum[i][m] * inverses(group, j, m);
-              P.block(node, place)(i, j) = static_cast<float>(entry);
-            }
-          }
-        });
-      });
+void smooth(const DefaultExec& exec, Size<H> /*height*/, Size<W> /*width*/,
+            const BlockMatrix<double>& A, double omega, const Array<int*>& of,
+            const NodeBlocks& modes, const Prolongator& P, const NodeBlocks& R) {
+  write_columns(
+      exec, SmoothedMotions<H, W>{A, P.matrix, of, KernelView(modes).reshape(modes.size()), omega},
+      P.transpose, R);
 }
 
 }  // namespace
@@ -97,21 +110,15 @@ void scale_modes(const DefaultExec& exec, const NodeBlocks& lower_array,
 }
 
 NodeBlocks smooth_prolongator(const DefaultExec& exec, const BlockMatrix<double>& A, double top,
-                              const Aggregates& aggregates, const NodeBlocks& modes,
-                              const BlockMatrix<float>& P) {
+                              const Array<int*>& aggregates, const NodeBlocks& modes,
+                              const Prolongator& P) {
   const ProfilingRegion region("tenon::multigrid::smooth_prolongator");
-  const int count = aggregates.members.rows();
-  auto coarse = allocate<double***>(exec, "tenon::multigrid::modes", count, P.width, P.width);
-  const auto inverses =
-      allocate<double***>(exec, "tenon::multigrid::inverse_modes", count, P.width, P.width);
-  with_size(P.width, [&](auto width) {
-    factor_motions(exec, width, aggregates.members, modes, coarse, inverses);
+  auto coarse = allocate<double***>(exec, "tenon::multigrid::modes", P.transpose.graph.rows(),
+                                    P.matrix.width, P.matrix.width);
+  with_shape(P.matrix.height, P.matrix.width, [&](auto height, auto width) {
+    smooth(exec, height, width, A, 4 / (3 * top), aggregates, modes, P, coarse);
   });
-  with_shape(P.height, P.width, [&](auto height, auto width) {
-    smooth_rows(exec, height, width, knob("OMEGA", 4.0 / 3) / top, A, aggregates.of, modes,
-                inverses, P);
-  });
-  fence(exec, "tenon::multigrid::release_inverses");
+  fence(exec, "tenon::multigrid::release_modes");
   return coarse;
 }
 

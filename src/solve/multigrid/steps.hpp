@@ -30,7 +30,18 @@ struct NodeDofs {
   int components() const { return static_cast<int>(dofs.extent(1)); }
 };
 
+struct Prolongator {
+  BlockMatrix<float> matrix;
+  Transpose transpose;
+  /// Those of A P and of Pᵀ A P.
+  Graph half_product = {};
+  Graph coarse = {};
+};
+
 // node_matrix.cpp
+
+Matrix scaled_copy(const DefaultExec& exec, const Matrix& A, const Vector& rows,
+                   const Vector& columns);
 
 Graph node_graph(const DefaultExec& exec, const Matrix& A, const NodeDofs& dofs);
 
@@ -57,8 +68,6 @@ BlockMatrix<float> scale_matrix(const DefaultExec& exec, const BlockMatrix<doubl
 struct Aggregates {
   /// By node: its aggregate, or -1 if the smoother alone takes care of it.
   Array<int*> of;
-  /// Its rows list each aggregate's nodes.
-  Graph members;
   /// The prolongator's: each node has its own aggregate, and those of its strong neighbours.
   Graph reach;
 };
@@ -77,18 +86,10 @@ void scale_modes(const DefaultExec& exec, const NodeBlocks& lower, const NodeBlo
 /// Sets the values of P, whose graph is the `reach`. Returns the coarse level's modes. `top` is the
 /// greatest eigenvalue of A.
 NodeBlocks smooth_prolongator(const DefaultExec& exec, const BlockMatrix<double>& A, double top,
-                              const Aggregates& aggregates, const NodeBlocks& modes,
-                              const BlockMatrix<float>& P);
+                              const Array<int*>& aggregates, const NodeBlocks& modes,
+                              const Prolongator& P);
 
 // galerkin.cpp
-
-struct Prolongator {
-  BlockMatrix<float> matrix;
-  Transpose transpose;
-  /// Those of A P and of Pᵀ A P.
-  Graph half_product = {};
-  Graph coarse = {};
-};
 
 /// Pᵀ A P. It makes the graphs if `P` lacks them.
 BlockMatrix<double> galerkin_product(const DefaultExec& exec, const BlockMatrix<double>& A,
@@ -122,10 +123,11 @@ void unscale_solution(const DefaultExec& exec, const NodeBlocks& inverse_roots,
 
 // coarsest.cpp
 
-/// A matrix W such that Wᵀ W is the inverse of A's symmetric part, as far as it has one. As in a
-/// SmallRoot, negative pivots count as positive.
-Array<double**> dense_inverse_root(const DefaultExec& exec, const BlockMatrix<double>& A);
-/// x = Wᵀ W r
+/// Two triangles with one diagonal, whose product, upper times lower, is the inverse of A. Negative
+/// pivots count as positive, so that it is definite for any symmetric A.
+Array<double**> dense_inverse_factors(const DefaultExec& exec, const BlockMatrix<double>& A,
+                                      bool is_symmetric);
+/// x = A⁻¹ r, by those triangles.
 void solve_dense(const DefaultExec& exec, const Array<double**>& W, const Vector& r,
                  const Vector& work, const Vector& x);
 

@@ -7,3 +7,7 @@ find_package(Parent REQUIRED)
 add_executable(cube cube.cpp)
 target_link_libraries(cube PRIVATE Parent::volume)
 add_test(NAME cube COMMAND cube)
+
+add_executable(line ../installed/line.cpp)
+target_link_libraries(line PRIVATE Parent::volume)
+add_test(NAME line COMMAND line)

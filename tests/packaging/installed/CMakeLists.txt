@@ -11,6 +11,10 @@ add_executable(poisson "${examples}/poisson.cpp")
 target_link_libraries(poisson PRIVATE Tenon::tenon)
 add_test(NAME poisson COMMAND poisson "${examples}/meshes/bracket.msh")
 
+add_executable(line line.cpp)
+target_link_libraries(line PRIVATE Tenon::tenon)
+add_test(NAME line COMMAND line)
+
 if(Tenon_petsc_FOUND)
   add_executable(own_ranks "${examples}/own_ranks.cpp")
   target_link_libraries(own_ranks PRIVATE Tenon::petsc)

@@ -42,8 +42,9 @@ class MethodChoice {
   const DirectSolver& factors(bool searches_pivots, double shift);
   Precondition make_precondition();
   bool run(const Vector& b, const Vector& x, const Judge& judge, Effort& effort);
-  /// Both return whether they have changed the method.
-  bool recover(const Breakdown& failure);
+  /// After a breakdown, and after some iterations. Both return whether they have changed the
+  /// method.
+  bool recover(bool is_indefinite);
   bool hasten(int iterations, int most);
   std::string advice() const;
 
@@ -59,6 +60,7 @@ class MethodChoice {
   Precondition precondition_;
   /// Counts the changes of method. A solve within a judge may make one under the solve outside.
   int changes_ = 0;
+  int new_starts_ = 0;
   bool has_tried_simple_ = false;
 
   std::shared_ptr<Multigrid> multigrid_;

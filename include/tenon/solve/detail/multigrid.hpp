@@ -1,7 +1,7 @@
 // Multigrid as a preconditioner: from order p to order 1, and on by smoothed aggregation.
 #pragma once
 
-#include <tenon/solve/detail/system.hpp>
+#include <tenon/solve/detail/scaling.hpp>
 
 namespace tenon::detail {
 
@@ -22,13 +22,16 @@ class Multigrid {
 
   /// Computes all levels from the values that the matrix has now. Only the first call makes
   /// aggregates and graphs. The diagonal is taken times 1 + `shift`.
-  void take_values(double shift);
+  void take_values(const Scaling& scaling, double shift);
 
   /// One V-cycle from 0. It is symmetric and positive definite if the matrix is symmetric.
   void apply(const Vector& r, const Vector& z) const;
 
  private:
   const System& system_;
+  /// For a lopsided matrix: the factors that its rows and columns have got.
+  Vector rows_;
+  Vector columns_;
   std::unique_ptr<multigrid::Hierarchy> hierarchy_;
 };
 

@@ -28,8 +28,8 @@ class Refinement {
   void check_supports(const Vector& r, const Vector& b, const Vector& u, bool refuse_unloaded);
 
   /// Adds to `x`, which starts as 0, until the judge is content with it as a solution of A x = b,
-  /// or rounding stops it.
-  void approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort);
+  /// or rounding stops it. Returns the factor by which the residual is then too large, or 1.
+  double approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort);
 
   /// The factor from the backward error of `u` to its error. It solves for the response to a
   /// disturbance, roughly, unless it has that for much the same `u`. It throws if rounding alone

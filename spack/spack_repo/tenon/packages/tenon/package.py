@@ -35,7 +35,8 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
 
     variant("openmp", default=True, description="Run on the host's threads")
     variant("bounds_check", default=False, description="Check every view access in kernels")
-    variant("petsc", default=False, description="Build Tenon::petsc, for MPI and multigrid")
+    variant("superlu", default=True, description="Have a direct solver")
+    variant("petsc", default=False, description="Build Tenon::petsc, for several ranks")
     variant("cli", default=True, description="Build the tenon command")
     variant("examples", default=False, description="Build the example drivers")
     variant("shared", default=True, description="Build shared libraries")
@@ -49,6 +50,10 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cli11@2.1:", type="build", when="+cli")
     depends_on("nlohmann-json@3.11:", type="build", when="+cli")
     depends_on("muparser@2.3.3:", when="+cli")
+
+    depends_on("superlu@5.3:", when="+superlu")
+    depends_on("metis@5:", when="+superlu")
+    depends_on("blas", when="+superlu")
 
     depends_on("mpi", when="+petsc")
     depends_on("metis@5:", when="+petsc")
@@ -99,6 +104,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
             self.define(
                 "TENON_BOUNDS_CHECK", "ON" if self.spec.satisfies("+bounds_check") else "AUTO"
             ),
+            self.define_from_variant("TENON_WITH_SUPERLU", "superlu"),
             self.define_from_variant("TENON_WITH_PETSC", "petsc"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]
