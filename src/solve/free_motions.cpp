@@ -5,8 +5,27 @@
 namespace tenon::detail {
 namespace {
 
-/// A force below this part of its own terms is rounding.
+/// A force below this part of its own terms is rounding: in one row, and in a sum over many.
+constexpr double negligible_in_row = 2e-14;
 constexpr double negligible_force = 1e-13;
+/// A motion that keeps less of its length, once others are taken from it, is a sum of those.
+constexpr double dependent = 1e-8;
+
+/// 1 where |x| is above `part` of the bound, and else 0.
+Vector above(const System& system, const KernelView<const double>& x, double part,
+             const KernelView<const double>& bound) {
+  return tabulate(
+      system, "above", KOKKOS_LAMBDA(Index i) { return fabs(x(i)) > part * bound(i) ? 1.0 : 0.0; });
+}
+
+/// By fixed row: the sum of its entries, or of their magnitudes, times x at the free dofs.
+Vector on_fixed_rows(const System& system, const KernelView<const double>& x, bool of_magnitudes) {
+  const KernelView free = system.free;
+  return sum_rows(
+      system, "reactions", KOKKOS_LAMBDA(Index row, int column, double value) {
+        return (1 - free(row)) * free(column) * (of_magnitudes ? fabs(value) : value) * x(column);
+      });
+}
 
 /// By piece: 1 / √square, or 0 where that root is not above `tolerance` times the floor's.
 ByPiece inverse_lengths(ByPiece squares, const ByPiece& floor, double tolerance) {
@@ -53,46 +72,75 @@ std::string describe_piece(const System& system, const std::vector<int>& dofs) {
 
 }  // namespace
 
-// A motion is free if its force is a sum of the forces of the motions before it. Whatever is taken
-// from the force is taken from the motion too, so what is left of the motion then has no force.
 FreeMotions::FreeMotions(const System& system, const Scaling& scaling, const Pieces& pieces,
-                         const std::vector<Vector>& near_null_space)
-    : system_(system), pieces_(pieces), weights_(positive_weights(system, scaling.diagonal)) {
+                         const std::vector<Vector>& near_null_space,
+                         const std::vector<Motion>& others)
+    : system_(system),
+      pieces_(pieces),
+      weights_(positive_weights(system, scaling.diagonal)),
+      multipliers_(scaling.multipliers) {
   const ProfilingRegion region("tenon::solve::free_motions");
   std::vector<Motion> candidates = rigid_motions(system, near_null_space, true);
   for (Motion& candidate : candidates) candidate.values = without_tied(system, candidate.values);
   if (scaling.has_multipliers && system.origin.fields.empty())
     candidates.push_back({scaling.multipliers, "nothing sets the level of its pressure"});
+  search(candidates);
+  if (!others.empty()) search(others);
+}
+
+// A motion is free if its force is a sum of the forces of the motions before it. Whatever is taken
+// from the force is taken from the motion too, so what is left of the motion then has no force.
+void FreeMotions::search(const std::vector<Motion>& candidates) {
   // Each row's force counts against that row's own entries, so that a stiff part hides no soft one.
-  const Vector row_sizes = system.magnitudes(system.free);
-  const Vector product = system.make("rigid_force");
-  std::vector<Free> tried;
+  const Vector row_sizes = system_.magnitudes(system_.free);
+  const Vector product = system_.make("rigid_force");
   std::vector<Free> resisted;
   for (const Motion& candidate : candidates) {
-    extend(tried, system.free, candidate.values, candidate.freedom);
-    const Vector motion = system.copy("rigid_motion", tried.back().motion);
-    const ByPiece lengths = pieces.dots(motion, motion);
-    system.apply(motion, product);
-    const Vector force = system.quotients(product, row_sizes);
-    const Vector terms = system.quotients(system.magnitudes(motion), row_sizes);
+    const Vector motion = system_.quotients(candidate.values, system_.free);
+    const ByPiece before = pieces_.dots(motion, motion);
+    system_.apply(motion, product);
+    if (candidate.force.size() > 0) system_.combine(-1, candidate.force, 1, product);
+    const Vector force = system_.quotients(product, row_sizes);
+    const Vector terms = pieces_.greatest(system_.quotients(system_.magnitudes(motion), row_sizes));
     for (const Free& earlier : resisted) {
-      const ByPiece along = pieces.dots(force, earlier.force);
-      system.combine(-1, pieces.times(along, earlier.force), 1, force);
-      system.combine(-1, pieces.times(along, earlier.motion), 1, motion);
+      const ByPiece along = pieces_.dots(force, earlier.force);
+      system_.combine(-1, pieces_.times(along, earlier.force), 1, force);
+      system_.combine(-1, pieces_.times(along, earlier.motion), 1, motion);
     }
-    const ByPiece factors =
-        inverse_lengths(pieces.dots(force, force), pieces.dots(terms, terms), negligible_force);
-    resisted.push_back({pieces.times(factors, motion), pieces.times(factors, force), ""});
-    ByPiece is_free(pieces.size());
-    for (int p = 0; p < pieces.size(); ++p) is_free[p] = factors[p] == 0 && lengths[p] > 0 ? 1 : 0;
-    if (system.ranks().sum(std::count(is_free.begin(), is_free.end(), 1)) > 0)
-      extend(motions_, weights_, pieces.times(is_free, motion), candidate.freedom);
+    ByPiece factors = pieces_.dots(above(system_, force, negligible_in_row, terms), system_.free);
+    const ByPiece squares = pieces_.dots(force, force);
+    ByPiece is_free = inverse_lengths(pieces_.dots(motion, motion), before, dependent);
+    for (int p = 0; p < pieces_.size(); ++p) {
+      is_free[p] = factors[p] == 0 && is_free[p] > 0 ? 1 : 0;
+      factors[p] = factors[p] > 0 && squares[p] > 0 ? 1 / std::sqrt(squares[p]) : 0;
+    }
+    resisted.push_back({pieces_.times(factors, motion), pieces_.times(factors, force), ""});
+    if (system_.ranks().sum(std::count(is_free.begin(), is_free.end(), 1)) == 0) continue;
+    const ByPiece pulls = pulls_on_supports(pieces_.times(is_free, motion), candidate);
+    for (int p = 0; p < pieces_.size(); ++p) is_free[p] = pulls[p] == 0 ? is_free[p] : 0;
+    extend(motions_, weights_, pieces_.times(is_free, motion), candidate.freedom);
+    if (system_.largest(motions_.back().motion) == 0) motions_.pop_back();
   }
+}
+
+// A body on a far softer layer feels no force above its own rounding, but the layer's support does.
+// A cavity's pressure is free, though it pushes on the walls.
+ByPiece FreeMotions::pulls_on_supports(const Vector& motion, const Motion& candidate) const {
+  constexpr double noticeable = 1e-6;
+  if (std::holds_alternative<MatrixFree>(system_.A) ||
+      system_.dot(absolute(system_, candidate.values), multipliers_) > 0)
+    return ByPiece(pieces_.size());
+  const Vector reactions = on_fixed_rows(system_, motion, false);
+  if (candidate.force.size() > 0) system_.combine(-1, candidate.force, 1, reactions);
+  const Vector terms = on_fixed_rows(system_, pieces_.greatest(absolute(system_, motion)), true);
+  const Vector pulled = above(system_, reactions, noticeable, terms);
+  // Only the fixed rows that the motion reaches have terms.
+  system_.scale(above(system_, terms, 0, terms), pulled, pulled);
+  return pieces_.dots(system_.magnitudes(pulled), system_.free);
 }
 
 void FreeMotions::extend(std::vector<Free>& basis, const Vector& weights, const Vector& motion,
                          const std::string& freedom) const {
-  constexpr double dependent = 1e-8;
   const Vector own = system_.copy("motion", motion);
   const Vector force = system_.spare("weighted_motion");
   system_.scale(weights, own, force);

@@ -33,6 +33,8 @@ class Newton {
     return {iterations(), residuals_, point_.residual, solver_, linear_iterations_};
   }
 
+  bool has_free_motions() const { return point_.motions != nullptr; }
+
   /// After `run`: whether the residual has no net force along the free motions of the first step.
   /// The steps have left that force out. The residual gets it back.
   bool ends_in_balance() {
@@ -115,9 +117,12 @@ class Newton {
 
   /// Those of the first Jacobian stay fixed from then on, even where a later one resists them.
   void find_free_motions(const Vector& load) {
-    first_load_ = system_.copy("first_load", point_.residual);
+    const Vector placed = system_.copy("placed", point_.u);
+    set_fixed(point_.constraints, placed);
+    first_load_ = linear_.refinement().gross_load(point_.residual, placed);
     linear_.refinement().check_supports(load, first_load_, point_.u,
-                                        options_.linear.refuse_undetermined);
+                                        options_.linear.refuse_undetermined,
+                                        displaced_motions(system_, point_.u, point_.residual));
     point_.motions = linear_.system().motions;
   }
 
@@ -271,18 +276,29 @@ class Newton {
   bool is_polishing_ = false;
 };
 
-/// A motion that was free at the start may turn out to carry load, as when a body turns under dead
-/// loads. The Jacobian there resists it, so a second run goes on from there.
+/// A motion that was free at the start may be resisted at the end, as a turn is under dead
+/// loads. So a second run goes on from there.
 NewtonResult solve_in_balance(const NewtonPoint& point, const NewtonOptions& options) {
   LinearSolver linear(point.system.A, point.constraints, options.linear);
   Newton first(point, linear, options);
   NewtonResult before = first.run();
-  if (first.ends_in_balance()) return before;
-  Newton second(point, linear, options);
-  NewtonResult result = second.run();
-  if (!second.ends_in_balance())
-    throw NotConverged(
-        "Newton: a piece that nothing holds has a load that does not balance; fix more of it");
+  if (!first.has_free_motions()) return before;
+  const bool is_balanced = first.ends_in_balance();
+  const Vector reached = point.system.copy("reached", point.u);
+  NewtonResult result;
+  try {
+    Newton second(point, linear, options);
+    result = second.run();
+    if (!second.ends_in_balance())
+      throw NotConverged(
+          "Newton: a piece that nothing holds has a load that does not balance; fix more of it");
+  } catch (const NotConverged&) {
+    if (!is_balanced) throw;
+    // Nothing resists the motion after all, and the load is as near to balance as any.
+    point.move_to(reached, reached, 0);
+    return before;
+  }
+  if (result.linear_iterations == 0) result.solver = before.solver;
   result.iterations += before.iterations;
   result.linear_iterations += before.linear_iterations;
   result.residuals.insert(result.residuals.begin(), before.residuals.begin(),

@@ -56,15 +56,27 @@ Refinement::Refinement(System& system, const Scaling& scaling, Iteration iterati
       free_(system.copy("free", system.free)) {}
 
 void Refinement::check_supports(const Vector& r, const Vector& b, const Vector& u,
-                                bool refuse_unloaded) {
+                                bool refuse_unloaded, const std::vector<Motion>& others) {
   system_.motions = nullptr;
   if (!motions_)
-    motions_ = std::make_shared<FreeMotions>(system_, scaling_, pieces_, near_null_space_);
+    motions_ = std::make_shared<FreeMotions>(system_, scaling_, pieces_, near_null_space_, others);
   if (motions_->empty()) return;
   const Vector terms = accuracy_.terms(u, r);
   if (!motions_->set_aside_unloaded(beyond_rounding(system_, r, terms), refuse_unloaded)) return;
-  motions_->require_balance(system_.quotients(r, system_.free), b, terms);
+  motions_->require_balance(system_.quotients(r, system_.free), gross_load(b, u), terms);
   system_.motions = motions_;
+}
+
+Vector Refinement::gross_load(const Vector& b, const Vector& u) const {
+  const Vector fed_in = accuracy_.given_terms(u, system_.make("no_load"));
+  system_.scale(scaling_.multipliers, fed_in, fed_in);
+  return absolute(system_, b, fed_in);
+}
+
+double Refinement::magnification(const Vector& u, const Vector& b) const {
+  return 1 /
+         std::clamp(system_.largest_quotient(accuracy_.given_terms(u, b), accuracy_.terms(u, b)),
+                    unit_rounding, 1.0);
 }
 
 double Refinement::approach(const Vector& b, const Vector& x, const Judge& judge, Effort& effort) {
@@ -158,10 +170,7 @@ double Refinement::sensitivity(const Vector& u, const Vector& b, int most_iterat
     measured_ = {found, terms, sizes};
   } catch (const NotConverged&) {
     if (!has_gauge(system_)) throw;
-    // All that can be said then is how far the matrix has magnified the load itself.
-    found =
-        1 / std::clamp(system_.largest_quotient(accuracy_.given_terms(u, b), accuracy_.terms(u, b)),
-                       unit_rounding, 1.0);
+    found = magnification(u, b);  // That is all that can be said.
   }
   if (found * unit_rounding > worst_error) throw too_sensitive("");
   return found;
@@ -250,9 +259,15 @@ SolveResult Refinement::solve(const Vector& b, const Vector& u, const SolveOptio
   } catch (const NotConverged& failure) {
     throw NotConverged(explain(failure));
   }
+  // Any residual is small beside a gradient that has grown without bound.
+  if (has_gauge(system_) && result.iterations > 0 &&
+      residual_rounding * magnification(u, b) > worst_error)
+    throw Singular(
+        "solve: the matrix is singular, and the load has no solution; with no mass term, the "
+        "source of a Nédélec field must be free of divergence");
   if (!system_.motions) return result;
   // Without symmetry, a load that balanced at the start may have ceased to.
-  motions_->require_balance(system_.whole_residual(b, u), b, accuracy_.terms(u, b));
+  motions_->require_balance(system_.whole_residual(b, u), gross_load(b, u), accuracy_.terms(u, b));
   motions_->centre(u);
   return result;
 }

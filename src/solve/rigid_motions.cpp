@@ -28,6 +28,20 @@ Vector field_motion(const System& system, const DofLayout& dofs, int first,
   return array;
 }
 
+/// How turn m changes the vectors of one field in `values`.
+Vector turned(const System& system, const DofLayout& dofs, int first,
+              const KernelView<const double>& values, int m) {
+  return tabulate(
+      system, "turned", KOKKOS_LAMBDA(Index i) {
+        const int dof = static_cast<int>(i) - first;
+        const int axis = 2 - (m - dofs.components.count);
+        if (dof < 0 || dof >= dofs.size() || dofs.component(dof) == axis) return 0.0;
+        const int c = dofs.component(dof);
+        const double x = values(first + dofs.dof(dofs.node(dof), 3 - axis - c));
+        return c == (axis + 1) % 3 ? -x : x;
+      });
+}
+
 std::string describe_freedom(int count, int m) {
   if (count == 1) return "nothing on it is fixed";
   if (m >= count) return "its supports let it turn";
@@ -64,6 +78,26 @@ std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector
     first += dofs.size();
   }
   return motions;
+}
+
+std::vector<Motion> displaced_motions(const System& system, const Vector& u,
+                                      const Vector& residual) {
+  std::vector<Motion> motions = rigid_motions(system, {}, true);
+  auto motion = motions.begin();
+  bool has_turns = false;
+  int first = 0;
+  for (const auto& field : system.origin.fields) {
+    const DofLayout dofs = data_of(field->restriction()).dofs;
+    const int count = dofs.components.count;
+    for (int m = 0; m < count * (count + 1) / 2; ++m, ++motion) {
+      if (m < count) continue;
+      system.combine(1, turned(system, dofs, first, u, m), 1, motion->values);
+      motion->force = turned(system, dofs, first, residual, m);
+      has_turns = true;
+    }
+    first += dofs.size();
+  }
+  return has_turns ? motions : std::vector<Motion>();
 }
 
 Vector without_tied(const System& system, const Vector& all) {

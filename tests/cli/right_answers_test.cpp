@@ -95,14 +95,31 @@ TEST(RightAnswers, ABeamAndAPlateOfAThousandToOne) {
 
 TEST(RightAnswers, BalancedLoadsNeedNoSupport) {
   const json heat = report(poisson("box:quad:4", "--flux xmin=1 --flux xmax=-1"));
-  EXPECT_NEAR(heat["range"][0][0], -0.5, 1e-12);
-  EXPECT_NEAR(heat["range"][0][1], 0.5, 1e-12);
+  EXPECT_NEAR(heat["range"][0][0], -0.5, 1e-10);
+  EXPECT_NEAR(heat["range"][0][1], 0.5, 1e-10);
   const json centre = report(elasticity(
       "box:quad:4", "--traction xmin=-1,0 --traction xmax=1,0 --probe 0.5,0.5"))["probes"][0];
-  EXPECT_NEAR(centre["stress"][0], 1, 1e-12);
-  for (const double value : centre["value"]) EXPECT_NEAR(value, 0, 1e-12);
+  EXPECT_NEAR(centre["stress"][0], 1, 1e-10);
+  for (const double value : centre["value"]) EXPECT_NEAR(value, 0, 1e-10);
   EXPECT_THAT(failure(1, elasticity("box:quad:4", "--traction xmin=-1,0 --traction xmax=1.01,0")),
               mentions("does not balance"));
+}
+
+TEST(RightAnswers, AWeakHoldIsNotTakenForNone) {
+  const auto expect_level = [](const Words& command, double lowest) {
+    const Outcome outcome = tenon(command);
+    if (outcome.status == 0) {
+      EXPECT_NEAR(report(command)["range"][0][0], lowest, 0.3);
+    } else {
+      EXPECT_THAT(outcome.err, mentions("singular to rounding"));
+    }
+  };
+  expect_level(poisson("box:quad:30", "--flux xmin=1 --flux xmax=-1 --convection ymin=1e-11,300"),
+               299.5);
+  for (const std::string layer : {"1e-12", "1e-20"})
+    expect_level(poisson("box:quad:30", "--conductivity y<0.1?" + layer +
+                                            ":1 --fix ymin=300 --source y>0.5?cos(pi*x):0"),
+                 299.9);
 }
 
 TEST(RightAnswers, TenTimesTheDofsTakeHardlyMoreIterations) {

@@ -387,7 +387,11 @@ TEST(Accuracy, ALidDrivenCavityHasAPressureOfMeanZero) {
         1e-10);
     EXPECT_GT(largest_magnitude(pressure), 10);
   }
+  // An outflow that is a little off, as an interpolated one is, counts as balanced.
   walls.fix("xmin", Vec3{1, 0, 0});
+  walls.fix("xmax", Vec3{1 + 1e-7, 0, 0});
+  solve(A, system.make_vector(), system.make_vector(), system.join({{0, walls}}));
+  walls.fix("xmax");
   EXPECT_THAT(error_message([&] {
                 solve(A, system.make_vector(), system.make_vector(), system.join({{0, walls}}));
               }),
@@ -406,6 +410,9 @@ TEST(Accuracy, ACurlIsFoundWithNoGaugeButAWeakOneIsRefused) {
   const Field<Vec3> u(space);
   solve(A, b, u, wall);
   EXPECT_NEAR(probe(assembler, {0.1, 0.3, 0}, CurlOf(), u), 0.4, 1e-8);
+  EXPECT_THAT(
+      error_message([&] { solve(A, device_vector(random_values(b.size())), u.clone(), wall); }),
+      mentions("singular"));
   assembler.assemble(A, Mass{1e-9}, Update::add);
   EXPECT_THAT(error_message([&] { solve(A, b, u, wall); }), mentions("singular to rounding"));
 }

@@ -36,6 +36,15 @@ struct Friction {
   }
 };
 
+/// −Δu + u³ = f, whose Jacobian at 0 does not resist a shift.
+struct CubicSink {
+  KOKKOS_FUNCTION auto operator()(Unknown<Scalar> u, Point p) const {
+    const double x = 3.141592653589793 * p.x()[0];
+    return times_grad(u.grad()) +
+           times_value(pow(u.value(), 3.0) - 0.01 * (cos(x) + 4 * cos(2 * x)));
+  }
+};
+
 struct NeoHookean {
   double mu;
   double lambda;
@@ -187,6 +196,32 @@ TEST(NewtonEnds, AFreeBodyIsStretchedAndStaysWhereItIs) {
                 }),
                 mentions("does not balance"));
   }
+}
+
+TEST(NewtonEnds, AFreeBodyThatIsLetGoHasNoStrain) {
+  for (const int n : {2, 24}) {
+    Body body(make_box(CellType::quadrilateral, n), 2);
+    std::vector<double> start;
+    for (const Position& x : positions(body.u.space().node_coordinates()))
+      start.insert(start.end(), {0.2 * x[0] + 0.1 * x[1], 0.1 * x[0] * x[0]});
+    Kokkos::deep_copy(body.u.values(), device_vector(start));
+    EXPECT_NE(body.pull({1, 1}, {}).solver, "none");
+    const Vec3 change =
+        probe(body.assembler, {1, 1, 0}, body.u) - probe(body.assembler, {}, body.u);
+    EXPECT_NEAR(norm(Vec3{1, 1, 0} + change), std::sqrt(2), 1e-9);
+  }
+}
+
+TEST(NewtonEnds, AShiftThatOnlyTheStartLeavesFreeIsFound) {
+  const auto corner = [](double start) {
+    const Space space(make_box(CellType::quadrilateral, 16), Lagrange{1});
+    Assembler assembler(DefaultExec(), space);
+    const Field<Scalar> u(space);
+    Kokkos::deep_copy(u.values(), start);
+    newton(assembler, CubicSink(), u, Dirichlet(DefaultExec(), space));
+    return probe(assembler, {}, u);
+  };
+  EXPECT_NEAR(corner(0) / corner(1e-3), 1, 1e-6);
 }
 
 TEST(NewtonEnds, EarlyStepsAreSolvedRoughlyToTheSameEnd) {

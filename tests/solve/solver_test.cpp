@@ -103,8 +103,8 @@ TEST(Solver, SolvesWithTheTranspose) {
   }
 }
 
-/// Under opposite loads on two sides, the first component is x − ½, and the others are 0.
-void expect_pulled_apart(Posed& problem, const SolveOptions& options) {
+/// Under opposite loads on two sides, the first component is x − `centre`, and the others are 0.
+void expect_pulled_apart(Posed& problem, const SolveOptions& options, double centre = 0.5) {
   const int count = problem.space.element().components.count;
   const Vector b = problem.assembler.make_vector();
   if (count == 1) {
@@ -117,7 +117,7 @@ void expect_pulled_apart(Posed& problem, const SolveOptions& options) {
   }
   std::vector<double> exact;
   for (const Position& x : positions(problem.space.node_coordinates())) {
-    exact.push_back(x[0] - 0.5);
+    exact.push_back(x[0] - centre);
     exact.resize(exact.size() + count - 1);
   }
   const Vector u = device_vector(random_values(exact.size()));
@@ -140,6 +140,15 @@ TEST(FreeBody, ABalancedLoadGivesNoRigidMotion) {
       }
     }
   }
+}
+
+TEST(FreeBody, MayLieFarFromTheOrigin) {
+  Posed problem(mapped_box(CellType::quadrilateral, 6,
+                           [](Position x) {
+                             return Position{x[0] + 1e4, x[1] - 3e4, 0};
+                           }),
+                Lagrange{2, {2}});
+  expect_pulled_apart(problem, {}, 1e4 + 0.5);
 }
 
 TEST(FreeBody, AnyOtherLoadIsRefused) {

@@ -43,7 +43,7 @@ struct SolveOptions {
   int restart = 100;
   /// Called after each iteration, with its number and the residual over its first value.
   std::function<void(int, double)> progress = {};
-  /// A piece with no support and no load keeps its start. This makes it an error.
+  /// A piece with no support and no load keeps a start that solves it. This makes it an error.
   bool refuse_undetermined = false;
   /// Up to six vectors that the matrix hardly resists, with an entry for each dof, tied ones too.
   /// By default they are a shift of each component and, if the dofs are a space's, the turns.

@@ -12,9 +12,10 @@ namespace tenon::detail {
 
 class FreeMotions {
  public:
-  /// Looks for them in the span of the rigid motions, or of a `near_null_space` that is not empty.
+  /// Looks for them in the span of the rigid motions, or of a `near_null_space` that is not empty,
+  /// and then in that of the `others`.
   FreeMotions(const System& system, const Scaling& scaling, const Pieces& pieces,
-              const std::vector<Vector>& near_null_space);
+              const std::vector<Vector>& near_null_space, const std::vector<Motion>& others);
 
   bool empty() const { return motions_.empty(); }
 
@@ -44,6 +45,9 @@ class FreeMotions {
     std::string freedom;
   };
 
+  void search(const std::vector<Motion>& candidates);
+  /// By piece: above 0 if `motion`, which stands for `candidate`, pulls on a fixed dof.
+  ByPiece pulls_on_supports(const Vector& motion, const Motion& candidate) const;
   /// Adds the part of `motion` that is new to `basis`.
   void extend(std::vector<Free>& basis, const Vector& weights, const Vector& motion,
               const std::string& freedom) const;
@@ -53,6 +57,7 @@ class FreeMotions {
   const System& system_;
   Pieces pieces_;
   Vector weights_;
+  Vector multipliers_;
   std::vector<Free> motions_;
 };
 

@@ -24,8 +24,13 @@ class Refinement {
   SolveResult solve(const Vector& b, const Vector& u, const SolveOptions& options);
 
   /// Prepares the system for the pieces that nothing holds. It throws if the residual `r` at `u`
-  /// does not balance on one, beside the size of the load `b`.
-  void check_supports(const Vector& r, const Vector& b, const Vector& u, bool refuse_unloaded);
+  /// does not balance on one, beside the size of the load `b`. The first call also tries the
+  /// `others`.
+  void check_supports(const Vector& r, const Vector& b, const Vector& u, bool refuse_unloaded,
+                      const std::vector<Motion>& others = {});
+
+  /// What a net force is compared with: `b`, and in a saddle point what the fixed dofs feed in.
+  Vector gross_load(const Vector& b, const Vector& u) const;
 
   /// Adds to `x`, which starts as 0, until the judge is content with it as a solution of A x = b,
   /// or rounding stops it. Returns the factor by which the residual is then too large, or 1.
@@ -44,6 +49,8 @@ class Refinement {
   SolveResult refine(const Vector& b, const Vector& u, const SolveOptions& options);
   /// Where rounding is too much for that, it tries a residual that rounds less.
   SolveResult refine_or_correct(const Vector& b, const Vector& u, const SolveOptions& options);
+  /// How far the matrix has magnified the load.
+  double magnification(const Vector& u, const Vector& b) const;
   double measure_sensitivity(const Vector& u, const Vector& terms, const Vector& sizes,
                              int most_iterations);
 

@@ -11,12 +11,20 @@ struct Motion {
   Vector values;
   /// What it means for a piece that this motion is free, as the end of a sentence.
   std::string freedom;
+  /// What the matrix gives for it if it is free. Empty for 0.
+  Vector force = {};
 };
 
 /// For each field, a shift of each component and then, if its dofs have places, the turns. Those
 /// are about the origin, or else about the first node. Vectors that are `given` replace all that.
 std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector>& given,
                                   bool about_origin);
+
+/// The shifts, and the turns of a body that is displaced by `u`. A residual that does not depend on
+/// how the body is turned just turns along, which gives each turn its force. Empty if no field has
+/// turns.
+std::vector<Motion> displaced_motions(const System& system, const Vector& u,
+                                      const Vector& residual);
 
 /// The entries of a vector on all dofs that belong to the system's own.
 Vector without_tied(const System& system, const Vector& all);
