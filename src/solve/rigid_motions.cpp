@@ -54,6 +54,7 @@ std::string describe_freedom(int count, int m) {
 std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector>& given,
                                   bool about_origin) {
   std::vector<Motion> motions;
+  motions.reserve(given.size());
   for (const Vector& vector : given) {
     motions.push_back({vector, concatenate("nothing resists vector ", motions.size(),
                                            " of its near null space")});

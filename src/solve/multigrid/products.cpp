@@ -20,7 +20,9 @@ Sums<H> row_product_in_packs(const BlockRows<const float, H, W>& A,
     for (int p = 0; p < packs; ++p) {
       Pack own = {};
       for (int j = 0; j < W; ++j) {
-        const auto at = [&](int i) { return double{A.values((k * W + j) * H + p * lanes + i)}; };
+        const auto at = [&](int i) {
+          return double{A.values((k * W + j) * H + Index{p} * lanes + i)};
+        };
         if constexpr (lanes == 4) {
           own += Pack{at(0), at(1), at(2), at(3)} * x(first + j);
         } else {

@@ -94,9 +94,9 @@ void smooth(const DefaultExec& exec, Size<H> /*height*/, Size<W> /*width*/,
 }  // namespace
 
 void scale_modes(const DefaultExec& exec, const NodeBlocks& lower_array,
-                 const NodeBlocks& mode_array) {
+                 const NodeBlocks& modes_array) {
   const KernelView lower = lower_array;
-  const KernelView modes = mode_array;
+  const KernelView modes = modes_array;
   launch_for(
       "tenon::multigrid::scale_modes", range(exec, modes.extent(0)), KOKKOS_LAMBDA(Index node) {
         for (int m = 0; m < modes.extent(2); ++m) {

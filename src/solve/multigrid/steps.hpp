@@ -56,7 +56,7 @@ struct Roots {
 };
 
 /// Those of a MatrixFree's free dofs.
-Roots diagonal_roots(const System& system, const NodeDofs& dofs);
+Roots diagonal_roots(const System& system, const NodeDofs& map);
 Roots diagonal_roots(const DefaultExec& exec, const BlockMatrix<double>& A);
 
 /// Scales A in place, and returns it as floats.
