@@ -30,7 +30,8 @@ if(TENON_BUILD_TESTS)
   foreach(name drop_in reducer view)
     add_test(NAME benchmark.${name} COMMAND ${name}_benchmark tiny)
   endforeach()
-  add_test(NAME benchmark.solve COMMAND solve_benchmark 1 heat,2,tet:8 steel,1,hex:8,1e3 rubber,2,hex:3)
+  add_test(NAME benchmark.solve
+           COMMAND solve_benchmark 1 heat,2,tet:8 steel,1,hex:8,1e3 rubber,2,hex:3 design,1,hex:6)
   add_test(NAME benchmark.assembly
            COMMAND python3 "${PROJECT_SOURCE_DIR}/scripts/benchmark.py" --size tiny
                    --program "$<TARGET_FILE:assembly_benchmark>"

@@ -50,6 +50,7 @@ TABLES = {
         "Cells": "cells",
         "Number": "jacobian",
         "Flux": "jacobian_flux",
+        "Energy": "jacobian_energy",
         "Atomics": "jacobian_atomics",
         "DOLFINx": "dolfinx_jacobian",
         "With a root": "jacobian_root",

@@ -6,6 +6,8 @@ endif()
 include(host_sources.cmake)
 set(solver_sources
   solve/accuracy.cpp
+  solve/adjoint.cpp
+  solve/eigen/eigenpairs.cpp
   solve/exact_shifts.cpp
   solve/free_motions.cpp
   solve/hinges.cpp
@@ -14,6 +16,7 @@ set(solver_sources
   solve/linear_solver.cpp
   solve/method_choice.cpp
   solve/newton.cpp
+  solve/newton_unknowns.cpp
   solve/ordered_sums.cpp
   solve/pieces.cpp
   solve/preconditioners.cpp
@@ -65,6 +68,7 @@ add_library(tenon
   space/field.cpp
   space/interpolate.cpp
   space/owned_nodes.cpp
+  space/point_loads.cpp
   space/space.cpp
   space/vector_dofs.cpp
   form/assembler.cpp
@@ -85,7 +89,9 @@ add_library(tenon
   form/matrix_free/store_term.cpp
   form/pipeline.cpp
   form/postprocess.cpp
+  form/rollers.cpp
   form/rule.cpp
+  form/unknowns.cpp
   ${solver_sources}
   ${multigrid_sources}
   io/matrix_market.cpp
@@ -107,6 +113,8 @@ if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(tenon PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${solver_sources} solve/direct/direct.cpp PROPERTIES UNITY_GROUP solver)
   set_source_files_properties(${multigrid_sources} PROPERTIES UNITY_GROUP multigrid)
+  set_source_files_properties(form/block_assembler.cpp form/rollers.cpp form/unknowns.cpp
+                              space/point_loads.cpp PROPERTIES UNITY_GROUP fields)
 endif()
 if(TENON_WITH_SUPERLU)
   target_sources(tenon PRIVATE
@@ -117,6 +125,13 @@ if(TENON_WITH_SUPERLU)
   # Their headers define macros with common names.
   set_source_files_properties(solve/direct/dissect.cpp solve/direct/superlu.cpp
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+if(TENON_WITH_EIGEN)
+  # It is all headers, so an installed Tenon does not need it.
+  find_path(TENON_EIGEN_INCLUDE_DIR Eigen/Eigenvalues PATH_SUFFIXES eigen3 REQUIRED)
+  target_sources(tenon PRIVATE solve/eigen/dense_eigenpairs.cpp)
+  target_include_directories(tenon SYSTEM PRIVATE "${TENON_EIGEN_INCLUDE_DIR}")
+  set_source_files_properties(solve/eigen/dense_eigenpairs.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 if(TENON_READ_VTU)
   tenon_read_vtu(tenon)

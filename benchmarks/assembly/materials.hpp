@@ -61,6 +61,15 @@ struct AsFlux {
   }
 };
 
+/// The rubber of Nonlinear, as its energy.
+struct AsEnergy {
+  KOKKOS_FUNCTION Dual2 operator()(Varied<Vec3> u, Point /*p*/) const {
+    const Mat3Of<Dual2> F = identity() + u.grad();
+    const Dual2 swelling = log(det(F));
+    return (inner(F, F) - 3) / 2 - swelling + 5 * swelling * swelling;
+  }
+};
+
 /// A smooth state, with strains of some tenths.
 template <class V>
 struct Smooth {

@@ -1,4 +1,4 @@
-// What a Newton loop repeats: a Jacobian and a residual, each written in both ways.
+// What a Newton loop repeats: a Jacobian and a residual, each written in all ways.
 #include "jobs.hpp"
 #include "materials.hpp"
 
@@ -37,6 +37,7 @@ void time_materials(const Space& space, bool with_atomics) {
   const Field<V> u(space);
   interpolate(u, Smooth<V>());
   if constexpr (Number<V>) time_material("_root", assembler, J, u, AsNumber<WithRoot, V>());
+  if constexpr (!Number<V>) time_material("_energy", assembler, J, u, AsEnergy());
   time_material("_flux", assembler, J, u, AsFlux<Nonlinear, V>());
   time_material("", assembler, J, u, AsNumber<Nonlinear, V>());
   if (with_atomics) time_jacobian_atomics(space, u, J);

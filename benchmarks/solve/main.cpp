@@ -1,7 +1,7 @@
 // Times whole solves, with their set-up and the default options, and prints one row for each case.
 // docs/performance.md has the method.
 #include <cstdio>
-#include <map>
+#include <set>
 #include <sstream>
 
 #include "../measurement.hpp"
@@ -37,6 +37,22 @@ struct Rubber {
   KOKKOS_FUNCTION auto operator()(Unknown<Vec3> u, Point /*p*/) const {
     const Mat3Of<Dual> F = identity() + u.grad();
     return times_grad(F + (1.5 * log(det(F)) - 1) * transpose(inverse(F)));
+  }
+};
+
+struct StrainEnergy {
+  KOKKOS_FUNCTION Dual2 operator()(Varied<Vec3> u, Point /*p*/, Varied<Scalar> density) const {
+    const Dual2 rho = density.value();
+    return (1e-4 + rho * rho * rho) / 2 * inner(Elasticity{}.stress(u.grad()), u.grad());
+  }
+};
+
+/// From 0.05 to 0.95, in waves that each step shifts.
+struct Waves {
+  double phase;
+
+  KOKKOS_FUNCTION double operator()(Vec3 x) const {
+    return 0.5 + 0.45 * sin(9 * x[0] + phase) * cos(11 * x[1]) * cos(7 * x[2]);
   }
 };
 
@@ -79,9 +95,10 @@ struct Case {
     std::istringstream stream(text);
     std::vector<std::string> words;
     for (std::string word; std::getline(stream, word, ',');) words.push_back(word);
-    if (words.size() < 3 || (words[0] != "heat" && words[0] != "steel" && words[0] != "rubber"))
+    if (words.size() < 3 ||
+        !std::set<std::string>{"heat", "steel", "rubber", "design"}.contains(words[0]))
       throw Error("'" + text +
-                  "' is not heat, steel or rubber, then ,ORDER,MESH and perhaps ,CONTRAST");
+                  "' is not heat, steel, rubber or design, then ,ORDER,MESH and perhaps ,CONTRAST");
     problem = words[0];
     order = std::stoi(words[1]);
     mesh = words[2];
@@ -105,6 +122,33 @@ void time_newton(Assembler& assembler, const Dirichlet& supports, const char* lo
       [&] { result = newton(assembler, form, u, supports); });
   std::printf("%s, %d steps, %d iterations, %.3g s\n", result.solver.c_str(), result.iterations,
               result.linear_iterations, seconds);
+}
+
+/// One step of a topology optimisation: from a new density to the gradient of the load's work.
+void time_design(Assembler& assembler, const Dirichlet& supports, const char* loaded, int runs) {
+  const Field<Vec3> u(assembler.space());
+  const Field<Scalar> density(Space(assembler.space().mesh(), Lagrange{1}));
+  const auto work = integral(Source{Vec3{0, 0, -1}}).over(loaded);
+  const auto form = integral(StrainEnergy(), density) - work;
+  const Matrix K = assembler.make_matrix();
+  const Vector f = assembler.make_vector();
+  assembler.assemble(f, work);
+  const Solver solver(K, supports);
+  double phase = 0;
+  SolveResult results[2];
+  const auto change = [&] { interpolate(density, Waves{phase += 0.1}); };
+  const auto step = [&] {
+    assembler.assemble_jacobian(K, form, u);
+    results[0] = solver.solve(f, u);
+    const auto at_u = adjoint(assembler, work, form, u, solver);
+    at_u.gradient(density);
+    results[1] = at_u.result();
+  };
+  change();
+  step();
+  const double seconds = median_seconds(runs, change, step);
+  std::printf("%s, %d and %d iterations, %.3g s\n", results[0].solver.c_str(),
+              results[0].iterations, results[1].iterations, seconds);
 }
 
 void time_linear(const Matrix& A, const Vector& b, const Dirichlet& supports, int runs) {
@@ -134,6 +178,7 @@ void run_case(const std::string& text, int runs) {
   const char* const loaded = given.is_box() ? "xmax" : "load";
   std::printf("%s: %d dofs, ", text.c_str(), space.num_dofs());
   if (given.problem == "rubber") return time_newton(assembler, supports, loaded, runs);
+  if (given.problem == "design") return time_design(assembler, supports, loaded, runs);
   const Matrix A = assembler.make_matrix();
   const Vector b = assembler.make_vector();
   if (given.problem == "heat") {

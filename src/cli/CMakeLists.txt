@@ -13,11 +13,11 @@ target_link_libraries(tenon_cli_text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)
 
-add_executable(tenon_cli choose_materials.cpp choose_model.cpp commands.cpp main.cpp
-  problems.cpp solution.cpp)
+add_executable(tenon_cli choose_materials.cpp choose_model.cpp commands.cpp elasticity.cpp
+  forces.cpp main.cpp problems.cpp solid.cpp solution.cpp supports.cpp)
 if(NOT CMAKE_UNITY_BUILD)
   # Reading Kokkos takes longer than most of these files do.
-  set_target_properties(tenon_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 4)
+  set_target_properties(tenon_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 endif()
 set_target_properties(tenon_cli PROPERTIES OUTPUT_NAME tenon)
 target_link_libraries(tenon_cli PRIVATE tenon_cli_text Tenon::tenon)

@@ -12,6 +12,8 @@ namespace tenon::cli {
 namespace {
 
 constexpr int most = std::numeric_limits<int>::max();
+/// The work grows with the square of their number.
+constexpr int most_modes = 200;
 
 /// It drops leading zeros, after which CLI11 would read the digits as octal.
 CLI::Validator whole_number(int low, int high = most) {
@@ -157,26 +159,62 @@ CLI::App* add_poisson(CLI::App& solve, Arguments& arguments) {
   return &command;
 }
 
-CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
-  CLI::App& command = *add_problem(solve, "elasticity",
-                                   "Solve for the displacement of an isotropic solid", arguments);
+void add_solid_options(CLI::App& command, Arguments& arguments) {
   add_group_option(command, "--young", "[GROUP=]E", "Young's modulus; 1 by default",
                    arguments.youngs);
   add_group_option(command, "--poisson-ratio", "[GROUP=]NU", "Poisson's ratio; 0.3 by default",
                    arguments.poisson_ratios);
   add_group_option(command, "--fix", "GROUP[:AXES][=EXPR]",
                    "Fix some of xyz, or all; the value is 0 by default", arguments.fixes);
+  command
+      .add_option("--roller", arguments.rollers, "Allow no motion along the normal of these facets")
+      ->type_name("GROUP")
+      ->allow_extra_args(false);
+  add_plane_stress(command, arguments);
+}
+
+CLI::App* add_modes(CLI::App& solve, Arguments& arguments) {
+  CLI::App& command =
+      *add_mesh_command(solve, "modes", "Find a solid's lowest natural frequencies", arguments);
+  add_space_options(command, arguments);
+  add_solid_options(command, arguments);
+  add_output(command, "FILE.vtu", "Write the shapes for ParaView", arguments);
+  command.add_option("--count", arguments.count, "How many")
+      ->transform(whole_number(1, most_modes))
+      ->capture_default_str();
+  add_group_option(command, "--density", "[GROUP=]RHO", "The mass of a unit of volume",
+                   arguments.densities);
+  command.add_option("--tolerance", arguments.tolerance, "On the relative error of each frequency")
+      ->capture_default_str();
+  return &command;
+}
+
+CLI::App* add_elasticity(CLI::App& solve, Arguments& arguments) {
+  CLI::App& command = *add_problem(solve, "elasticity",
+                                   "Solve for the displacement of an isotropic solid", arguments);
+  add_solid_options(command, arguments);
+  add_group_option(command, "--force", "GROUP=FX,FY,FZ",
+                   "A total force, shared over a group of any dimension", arguments.forces);
   add_group_option(command, "--traction", "GROUP=TX,TY,TZ", "A force for each area",
                    arguments.tractions);
   add_group_option(command, "--pressure", "GROUP=EXPR", "A positive one pushes on the surface",
                    arguments.pressures);
   command.add_option("--body-force", arguments.body_force, "A force for each volume")
       ->type_name("FX,FY,FZ");
-  add_plane_stress(command, arguments);
+  command
+      .add_option("--temperature", arguments.temperature, "The rise over the state with no stress")
+      ->type_name("EXPR");
+  add_group_option(command, "--expansion", "[GROUP=]ALPHA", "The strain for each degree",
+                   arguments.expansions);
+  command.get_option("--expansion")->needs("--temperature");
   return &command;
 }
 
 void check_solver(const Arguments& arguments, bool has_preconditioner) {
+  if (!arguments.rollers.empty() && (arguments.matrix_free || arguments.solver == "petsc"))
+    throw CLI::ValidationError(
+        "--roller",
+        "it excludes --matrix-free and --solver petsc; along an axis, use --fix GROUP:AXES");
   if (arguments.solver == "direct") {
     if (arguments.matrix_free)
       throw CLI::ValidationError("--matrix-free", "the direct solver needs a matrix");
@@ -228,6 +266,7 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
   add_general_options(*solve, arguments);
   const CLI::App* const poisson = add_poisson(*solve, arguments);
   const CLI::App* const elasticity = add_elasticity(*solve, arguments);
+  const CLI::App* const modes = add_modes(*solve, arguments);
 
   // Every rank finds the same mistake. The others end quietly, so that mpirun lets the first speak.
   const bool speaks = Launch().is_first;
@@ -256,12 +295,15 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
   } catch (const CLI::ParseError& error) {
     const bool no_command = dynamic_cast<const CLI::RequiredError*>(&error) != nullptr &&
                             (solve->parsed() ? *solve : app).get_subcommands().empty();
-    return refuse(no_command ? "the commands are info, assemble, solve poisson and solve elasticity"
-                             : error.what());
+    return refuse(
+        no_command
+            ? "the commands are info, assemble, solve poisson, solve elasticity and solve modes"
+            : error.what());
   }
   if (assemble->parsed()) arguments.command = Command::assemble;
   if (poisson->parsed()) arguments.command = Command::solve_poisson;
   if (elasticity->parsed()) arguments.command = Command::solve_elasticity;
+  if (modes->parsed()) arguments.command = Command::solve_modes;
   return arguments;
 }
 

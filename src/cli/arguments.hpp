@@ -10,7 +10,7 @@ namespace tenon::cli {
 
 inline constexpr bool has_petsc = TENON_WITH_PETSC;
 
-enum class Command { info, assemble, solve_poisson, solve_elasticity };
+enum class Command { info, assemble, solve_poisson, solve_elasticity, solve_modes };
 
 /// GROUP=EXPR. Where the flag lets the group be left out, it is then empty.
 struct GroupValue {
@@ -42,6 +42,13 @@ struct Arguments {
   std::vector<GroupValue> tractions;
   std::vector<GroupValue> pressures;
   std::optional<std::string> body_force;
+  std::vector<GroupValue> forces;
+  std::vector<std::string> rollers;
+  std::vector<GroupValue> expansions;
+  std::optional<std::string> temperature;
+
+  int count = 6;
+  std::vector<GroupValue> densities;
 
   bool plane_stress = false;
   bool plane_strain = false;
@@ -58,6 +65,10 @@ struct Arguments {
   std::string solver = "builtin";
   /// PETSc's own options, and their values.
   std::vector<std::string> petsc;
+
+  bool solves_solid() const {
+    return command == Command::solve_elasticity || command == Command::solve_modes;
+  }
 };
 
 struct ExitStatus {

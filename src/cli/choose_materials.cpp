@@ -24,6 +24,7 @@ struct Quantity {
   const char* flag;
   /// In the report.
   const char* key;
+  /// Null if it has no default.
   const char* otherwise;
   Member<Arguments, std::vector<GroupValue>> given;
   Member<Model, Assignments> chosen;
@@ -39,6 +40,12 @@ constexpr Quantity young_quantity{"--young",          "young",       "1",
 constexpr Quantity poisson_ratio_quantity{
     "--poisson-ratio",          "poisson_ratio",       "0.3",
     &Arguments::poisson_ratios, &Model::poisson_ratio, &detail::DeckMaterial::poisson_ratio};
+constexpr Quantity expansion_quantity{"--expansion",     "expansion",
+                                      nullptr,           &Arguments::expansions,
+                                      &Model::expansion, &detail::DeckMaterial::expansion};
+constexpr Quantity density_quantity{"--density",     "density",
+                                    nullptr,         &Arguments::densities,
+                                    &Model::density, &detail::DeckMaterial::density};
 constexpr Quantity thickness_quantity{"--thickness",           "thickness",       "1",
                                       &Arguments::thicknesses, &Model::thickness, nullptr};
 
@@ -70,7 +77,7 @@ class Chooser {
 
   Assignments choose(const Quantity& quantity) const {
     const std::vector<GroupValue>& given = arguments_.*quantity.given;
-    Assignments all{{-1, quantity.flag, quantity.otherwise}};
+    Assignments all{{-1, quantity.flag, quantity.otherwise != nullptr ? quantity.otherwise : "1"}};
     bool is_for_all = false;
     for (const auto& [selector, text] : given) {
       if (selector.empty()) all.front().expression = text;
@@ -124,6 +131,9 @@ class Chooser {
   /// Throws for a cell whose value cannot be used, or that has none while others do. Then drops
   /// what cannot be used, since it holds nowhere.
   void check_cover(const Quantity& quantity, Assignments& all) const {
+    if (all.size() == 1 && quantity.otherwise == nullptr)
+      detail::fail(mesh_.source(), ": the material has no ", quantity.key, "; give ",
+                   quantity.flag);
     const std::vector<int> choice = choice_by_cell(mesh_, all);
     for (std::size_t cell = 0; cell < choice.size(); ++cell) {
       const Assignment& own = all[choice[cell]];
@@ -196,8 +206,9 @@ std::vector<int> choice_by_cell(const Mesh& mesh, const Assignments& assignments
 void choose_materials(const Arguments& arguments, const Mesh& mesh, Model& model, Report& report) {
   std::vector<const Quantity*> quantities;
   if (arguments.command == Command::solve_poisson) quantities = {&conductivity_quantity};
-  if (arguments.command == Command::solve_elasticity)
-    quantities = {&young_quantity, &poisson_ratio_quantity};
+  if (arguments.solves_solid()) quantities = {&young_quantity, &poisson_ratio_quantity};
+  if (arguments.temperature) quantities.push_back(&expansion_quantity);
+  if (arguments.command == Command::solve_modes) quantities.push_back(&density_quantity);
   if (model.kind != Kind::solid && model.kind != Kind::axisymmetric) {
     quantities.push_back(&thickness_quantity);
   } else if (!arguments.thicknesses.empty()) {

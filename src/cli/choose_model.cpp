@@ -13,19 +13,19 @@ using detail::fail;
 using detail::Theory;
 
 bool is_solve(const Arguments& arguments) {
-  return arguments.command == Command::solve_poisson ||
-         arguments.command == Command::solve_elasticity;
+  return arguments.command == Command::solve_poisson || arguments.solves_solid();
 }
 
 bool is_elastic(const Arguments& arguments) {
-  return is_solve(arguments) ? arguments.command == Command::solve_elasticity
-                             : arguments.form == "elasticity";
+  return is_solve(arguments) ? arguments.solves_solid() : arguments.form == "elasticity";
 }
 
 void refuse_what_is_left_out(const Arguments& arguments, const Mesh& mesh,
                              const detail::Deck& deck) {
-  if (!deck.left_out.empty()) {
-    fail(mesh.source(), ": the deck has ", deck.left_out.front(),
+  if (!deck.left_out.empty() ||
+      (arguments.command == Command::solve_modes && !deck.more_mass.empty())) {
+    fail(mesh.source(), ": the deck has ",
+         deck.left_out.empty() ? deck.more_mass : deck.left_out.front(),
          ", which Tenon does not model, so its solution would be another; remove that from the "
          "deck");
   }

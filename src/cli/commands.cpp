@@ -140,6 +140,9 @@ Report work(const Arguments& arguments, int num_ranks) {
     case Command::solve_elasticity:
       solve_elasticity(state, mesh);
       break;
+    case Command::solve_modes:
+      solve_modes(state, mesh);
+      break;
   }
   return report;
 }

@@ -2,6 +2,7 @@
 
 #include <muParser.h>
 
+#include <charconv>
 #include <cmath>
 #include <numbers>
 #include <regex>
@@ -34,27 +35,32 @@ bool chains_comparisons(std::string_view text) {
 
 struct Expression::State {
   std::string name;
-  mu::Parser parser;
+  /// A parser takes long to make and much memory, so only a formula that varies keeps one.
+  std::optional<mu::Parser> parser;
   Position position{};
-  bool is_constant = false;
+  double constant = 0;
 };
 
 Expression::Expression(const std::string& flag, const std::string& text)
     : state_(std::make_shared<State>()) {
   state_->name = detail::concatenate(flag, ": '", text, "'");
-  mu::Parser& parser = state_->parser;
-  if (std::regex_search(text, std::regex("(^|[^=<>!])=($|[^=])"))) {
+  const char* const end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, state_->constant);
+  if (stop == end && fault == std::errc() && std::isfinite(state_->constant)) return;
+  mu::Parser& parser = state_->parser.emplace();
+  static const std::regex assigns("(^|[^=<>!])=($|[^=])");
+  if (std::regex_search(text, assigns)) {
     detail::fail(state_->name, " assigns with '='; compare with '=='");
   }
   try {
     parser.DefineConst("pi", std::numbers::pi);
     for (int k = 0; k < 3; ++k) parser.DefineVar(std::string(1, "xyz"[k]), &state_->position[k]);
     parser.SetExpr(text);
-    parser.Eval();
+    state_->constant = parser.Eval();
     if (parser.GetNumResults() != 1) {
       detail::fail(state_->name, " is a list; give one value, and write decimals with a point");
     }
-    state_->is_constant = parser.GetUsedVar().empty();
+    if (parser.GetUsedVar().empty()) state_->parser.reset();
   } catch (const mu::ParserError& error) {
     detail::fail(state_->name, " is not an expression in x, y and z: ", error.GetMsg());
   }
@@ -65,7 +71,7 @@ Expression::Expression(const std::string& flag, const std::string& text)
 
 double Expression::operator()(const Position& position) const {
   state_->position = position;
-  const double value = state_->parser.Eval();
+  const double value = state_->parser ? state_->parser->Eval() : state_->constant;
   if (!std::isfinite(value)) {
     detail::fail(state_->name, " is not finite at (", position[0], ", ", position[1], ", ",
                  position[2], ")");
@@ -74,11 +80,11 @@ double Expression::operator()(const Position& position) const {
 }
 
 std::optional<double> Expression::constant() const {
-  return state_->is_constant ? std::optional((*this)({})) : std::nullopt;
+  return state_->parser ? std::nullopt : std::optional((*this)({}));
 }
 
 double Expression::number() const {
-  if (!state_->is_constant) detail::fail(state_->name, " must be a number, with no x, y or z");
+  if (state_->parser) detail::fail(state_->name, " must be a number, with no x, y or z");
   return (*this)({});
 }
 

@@ -6,7 +6,7 @@ namespace tenon::cli {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, group, origin, expression)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Model, kind, order, axis, conductivity, young, poisson_ratio,
-                                   thickness, has_steps)
+                                   expansion, density, thickness, has_steps)
 
 const char* name(Kind kind) {
   constexpr std::array names{"1d", "plane", "plane-strain", "plane-stress", "axisymmetric", "3d"};

@@ -36,6 +36,8 @@ struct Model {
   Assignments conductivity;
   Assignments young;
   Assignments poisson_ratio;
+  Assignments expansion;
+  Assignments density;
   Assignments thickness;
   /// Whether the file has loads or supports of its own, which are not read.
   bool has_steps = false;

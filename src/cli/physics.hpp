@@ -52,6 +52,10 @@ struct Solid {
   Kokkos::View<const Elasticity*> by_cell;
   /// As in the Model.
   double axis;
+  double temperature = 0;
+  /// Both are by cell, and may be empty. The pressure is what a nearly incompressible cell adds.
+  Kokkos::View<const double*> expansion = {};
+  Kokkos::View<const double*> pressure = {};
 
   /// In a body of revolution z is the hoop, which stretches by u / r. On the axis that is ∂u/∂r.
   template <class Function>
@@ -64,8 +68,47 @@ struct Solid {
   KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point p) const {
     return depth(p) * inner(by_cell(p.cell()).stress(gradient(u, p)), gradient(v, p));
   }
-  KOKKOS_FUNCTION Mat3 operator()(Point p, Known<Vec3> u) const {
-    return by_cell(p.cell()).stress(gradient(u, p));
+  KOKKOS_FUNCTION Mat3 thermal_strain(const Point& p, double varying) const {
+    return (expansion.size() == 0 ? 0 : expansion(p.cell()) * (temperature + varying)) * identity();
+  }
+
+  KOKKOS_FUNCTION Mat3 operator()(Point p, Known<Vec3> u, double varying) const {
+    return by_cell(p.cell()).stress(gradient(u, p) - thermal_strain(p, varying)) -
+           (pressure.size() == 0 ? 0 : pressure(p.cell())) * identity();
+  }
+};
+
+/// The load of a temperature: on the displacement, and on a cell's volume.
+struct Heating {
+  Solid solid;
+
+  KOKKOS_FUNCTION double operator()(Test<Vec3> v, Point p, double varying) const {
+    return solid.depth(p) * inner(solid.by_cell(p.cell()).stress(solid.thermal_strain(p, varying)),
+                                  solid.gradient(v, p));
+  }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> q, Point p, double varying) const {
+    return solid.depth(p) * trace(solid.thermal_strain(p, varying)) * q.value();
+  }
+};
+
+/// The change of volume, against a function that is constant in each cell; and the other way round.
+struct Swelling {
+  Solid solid;
+
+  KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Scalar> q, Point p) const {
+    return solid.depth(p) * trace(solid.gradient(u, p)) * q.value();
+  }
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> q, Test<Vec3> v, Point p) const {
+    return solid.depth(p) * trace(solid.gradient(v, p)) * q.value();
+  }
+};
+
+struct Inertia {
+  Depth depth;
+  Kokkos::View<const double*> by_cell;
+
+  KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Vec3> v, Point p) const {
+    return depth(p) * by_cell(p.cell()) * dot(u.value(), v.value());
   }
 };
 

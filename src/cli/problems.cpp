@@ -1,26 +1,39 @@
 #include "problems.hpp"
 
-#include <map>
-
 #include "coefficient.hpp"
-#include "physics.hpp"
+#include "solid.hpp"
 #include "solution.hpp"
 
 namespace tenon::cli {
 
 namespace {
 
-template <class T>
-Kokkos::View<const T*> upload(const std::vector<T>& by_cell) {
-  return detail::to_device<T*>(DefaultExec(), "tenon::cli::materials", by_cell, by_cell.size());
+auto exchange(const Depth& depth, const Coefficient& h, const Coefficient& t) {
+  return integral(Exchange{depth, h.constant, t.constant}, h.varying, t.varying);
 }
 
-template <class AnyForm>
-void assemble(Assembler& assembler, const Operator& A, const AnyForm& form, Update update) {
-  std::visit([&](const auto& either) { assembler.assemble(either, form, update); }, A);
+std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Depth& depth,
+                                         const Assignments& conductivity) {
+  const Property property(mesh, conductivity);
+  std::vector<Coefficient> values;
+  for (const Expression& expression : property.expressions)
+    values.emplace_back(expression, std::numeric_limits<double>::min());
+  std::vector<double> constants;
+  for (const int k : property.choice) constants.push_back(values[k].constant);
+  OnHost varying;
+  if (std::any_of(values.begin(), values.end(),
+                  [](const Coefficient& value) { return value.constant == 0; })) {
+    varying.function =
+        [values, choice = std::make_shared<std::vector<int>>(property.choice)](const Point& p) {
+          const auto& function = values[(*choice)[p.cell()]].varying.function;
+          return function ? function(p) : 0;
+        };
+  }
+  return {{depth, upload(constants)}, varying};
 }
 
-/// The selector, once it is known to name facets.
+}  // namespace
+
 std::string facets(const Mesh& mesh, const char* flag, const std::string& typed) {
   std::string selector = narrowed(mesh, typed, 0);
   const Group group = detail::loaded_part(mesh, mesh.group(selector));
@@ -47,31 +60,6 @@ Depth depth_of(const Mesh& mesh, const Model& model) {
   return {false, upload(by_cell)};
 }
 
-auto exchange(const Depth& depth, const Coefficient& h, const Coefficient& t) {
-  return integral(Exchange{depth, h.constant, t.constant}, h.varying, t.varying);
-}
-
-std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Depth& depth,
-                                         const Assignments& conductivity) {
-  const Property property(mesh, conductivity);
-  std::vector<Coefficient> values;
-  for (const Expression& expression : property.expressions)
-    values.emplace_back(expression, std::numeric_limits<double>::min());
-  std::vector<double> constants;
-  for (const int k : property.choice) constants.push_back(values[k].constant);
-  OnHost varying;
-  if (std::any_of(values.begin(), values.end(),
-                  [](const Coefficient& value) { return value.constant == 0; })) {
-    varying.function =
-        [values, choice = std::make_shared<std::vector<int>>(property.choice)](const Point& p) {
-          const auto& function = values[(*choice)[p.cell()]].varying.function;
-          return function ? function(p) : 0;
-        };
-  }
-  return {{depth, upload(constants)}, varying};
-}
-
-/// The same just inside each cell: on a cell's side a formula may jump, or reach 0.
 OnHost from_inside(Assembler& assembler, const OnHost& formula) {
   constexpr double nudge = 1e-7;
   if (!formula.function) return {};
@@ -83,56 +71,6 @@ OnHost from_inside(Assembler& assembler, const OnHost& formula) {
     return formula.function({x, p.normal(), p.cell_size(), p.group(), p.cell()});
   }};
 }
-
-Solid solid(const Space& space, const Depth& depth, const Model& model) {
-  const Property young(space.mesh(), model.young);
-  const Property ratio(space.mesh(), model.poisson_ratio);
-  std::map<std::pair<int, int>, Elasticity> materials;
-  std::vector<Elasticity> by_cell;
-  for (std::size_t cell = 0; cell < young.choice.size(); ++cell) {
-    const auto [material, is_new] = materials.try_emplace({young.choice[cell], ratio.choice[cell]});
-    if (is_new) {
-      material->second = {young.expressions[young.choice[cell]].number(),
-                          ratio.expressions[ratio.choice[cell]].number(),
-                          model.kind == Kind::plane_stress};
-      material->second.check(space);
-    }
-    by_cell.push_back(material->second);
-  }
-  return {depth, upload(by_cell), model.axis};
-}
-
-auto force(const Depth& depth, const std::array<Coefficient, 3>& f, const Coefficient& pressure) {
-  return integral(Force{depth, {{f[0].constant, f[1].constant, f[2].constant}}, pressure.constant},
-                  f[0].varying, f[1].varying, f[2].varying, pressure.varying);
-}
-
-std::array<Coefficient, 3> force_components(const std::string& flag, const std::string& text,
-                                            int dim) {
-  std::array<Coefficient, 3> components;
-  int k = 0;
-  for (const Expression& part : expression_list(flag, text, dim, 3)) {
-    if (k >= dim && part.constant() != 0.0)
-      detail::fail(flag, ": '", text, "' acts along ", "xyz"[k], ", but the mesh is ", dim, "D");
-    components.at(k++) = Coefficient(part);
-  }
-  return components;
-}
-
-/// xx, yy, zz, xy, yz, xz
-std::vector<double> voigt(const Mat3& s) {
-  return {s[0][0], s[1][1], s[2][2], s[0][1], s[1][2], s[0][2]};
-}
-
-Vector von_mises_of(const KernelView<const Mat3>& stresses) {
-  Vector result("tenon::cli::von_mises", stresses.size());
-  Kokkos::parallel_for(
-      "tenon::cli::von_mises", result.size(),
-      KOKKOS_LAMBDA(int i) { result(i) = von_mises(stresses(i)); });
-  return result;
-}
-
-}  // namespace
 
 std::function<void()> assembly_of(const Run& run, Assembler& assembler, const Matrix& A) {
   const std::string& form = run.arguments.form;
@@ -153,7 +91,7 @@ std::function<void()> assembly_of(const Run& run, Assembler& assembler, const Ma
   Model model = run.model;
   model.young = one;
   model.poisson_ratio = {{-1, "--form", "0.3"}};
-  return of(solid(assembler.space(), depth, model));
+  return of(SolidBody(assembler, model, false).solid());
 }
 
 void solve_poisson(Run& run, const Mesh& mesh) {
@@ -191,45 +129,6 @@ void solve_poisson(Run& run, const Mesh& mesh) {
               {{"u", u},
                {"flux", recover(assembler, conductivity.first, u,
                                 from_inside(assembler, conductivity.second))}});
-  });
-}
-
-void solve_elasticity(Run& run, const Mesh& mesh) {
-  const Arguments& arguments = run.arguments;
-  const Depth depth = depth_of(mesh, run.model);
-  std::vector<decltype(force({}, {}, {}))> loads;
-  if (arguments.body_force)
-    loads.push_back(
-        force(depth, force_components("--body-force", *arguments.body_force, mesh.dim()), {}));
-  for (const auto& [group, text] : arguments.tractions) {
-    loads.push_back(force(depth, force_components("--traction " + group, text, mesh.dim()), {})
-                        .over(facets(mesh, "--traction", group)));
-  }
-  for (const auto& [group, text] : arguments.pressures) {
-    loads.push_back(force(depth, {}, Coefficient(Expression("--pressure " + group, text)))
-                        .over(facets(mesh, "--pressure", group)));
-  }
-
-  Assembler assembler = run.make_assembler(mesh, mesh.dim());
-  const Solid material = solid(assembler.space(), depth, run.model);
-  Solution solution(run, assembler);
-  const Operator K = run.make_operator(assembler);
-  const Vector f = assembler.make_vector();
-  run.timed("assemble", [&] {
-    assemble(assembler, K, material, Update::overwrite);
-    for (const auto& form : loads) assembler.assemble(f, form, Update::add);
-  });
-  solution.solve(K, f);
-  const Field<Vec3> u(assembler.space(), solution.values());
-  for (std::size_t k = 0; k < solution.probes().size(); ++k) {
-    run.report.solution->probes[k].stress =
-        voigt(probe(assembler, solution.probes()[k], material, u));
-  }
-  if (!arguments.output) return;
-  run.timed("write", [&] {
-    const auto stress = recover(assembler, material, u);
-    write_vtu(*arguments.output, u.space(),
-              {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
   });
 }
 

@@ -88,6 +88,7 @@ void print_json(std::ostream& out, const Report& report) {
       if (!probe.stress.empty()) json["probes"].back()["stress"] = probe.stress;
     }
   }
+  if (!report.frequencies.empty()) json["frequencies"] = report.frequencies;
   for (const auto& [step, seconds] : report.seconds) json["seconds"][step] = seconds;
   out << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
@@ -130,6 +131,8 @@ void print_table(std::ostream& out, const Report& report) {
       if (!probe.stress.empty()) row("stress", listed(probe.stress));
     }
   }
+  for (std::size_t k = 0; k < report.frequencies.size(); ++k)
+    row(("frequency " + std::to_string(k + 1)).c_str(), report.frequencies[k]);
   out << std::left << std::setw(18) << "seconds" << std::setprecision(3);
   const char* separator = "";
   for (const auto& [step, seconds] : report.seconds)

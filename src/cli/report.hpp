@@ -69,6 +69,8 @@ struct Report {
   std::optional<ModelReport> model;
   std::optional<MatrixReport> matrix;
   std::optional<SolutionReport> solution;
+  /// In cycles for each unit of time.
+  std::vector<double> frequencies;
   std::vector<std::pair<std::string, double>> seconds;
   std::vector<std::string> warnings;
 };

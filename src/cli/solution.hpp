@@ -1,7 +1,7 @@
-// What all of the command's problems share: supports, probes, the solve and its report.
+// What the command's static problems share: supports, probes, the solve and its report.
 #pragma once
 
-#include "run.hpp"
+#include "supports.hpp"
 
 namespace tenon::cli {
 
@@ -17,23 +17,14 @@ class Solution {
   const std::vector<Vec3>& probes() const { return probes_; }
 
  private:
-  struct Support {
-    std::string group;
-    std::string axes;
-  };
-
-  void fix(const GroupValue& flag);
   void refuse_unread_steps(const Vector& b) const;
-  /// A dof that several groups fix gives each an equal share.
-  void report_reactions(const Vector& forces);
   std::vector<double> components(const Vec3& vector) const;
 
   Run& run_;
   Assembler& assembler_;
-  Dirichlet constraints_;
+  Supports supports_;
   /// A scalar is its first component.
   Field<Vec3> u_;
-  std::vector<Support> supports_;
   std::vector<Vec3> probes_;
 };
 

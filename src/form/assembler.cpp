@@ -11,11 +11,31 @@ namespace {
 
 bool is_interior(const Integral& integral) { return integral.measure.is_interior; }
 
+/// Adds a small domain's own matrix to the whole, whose rows are sorted.
+void add_own_matrix(const DefaultExec& exec, const MatrixScatter& scatter,
+                    const MatrixRows& whole) {
+  const MatrixRows own(*scatter.own);
+  const KernelView rows = scatter.rows;
+  const KernelView columns = scatter.columns;
+  launch_for(
+      "tenon::form::add_own_matrix", range(exec, rows.size()), KOKKOS_LAMBDA(Index row) {
+        Index k = whole.row_map(rows(row));
+        own.for_each(row, [&](int column, double value) {
+          while (whole.columns(k) != columns(column)) ++k;
+          whole.values(k) += value;
+        });
+      });
+}
+
 void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupling,
-                const KernelView<double>& values, Update update) {
+                const Matrix& whole, Update update) {
   const DefaultExec& exec = state.pipeline.exec();
   const Domain& domain = state.pipeline.domain(integral.measure);
-  const Batches& data = state.batches(integral.measure, coupling);
+  const MatrixScatter& scatter = state.batches(integral.measure, coupling);
+  if (scatter.own && std::exchange(update, Update::overwrite) == Update::overwrite)
+    Kokkos::deep_copy(exec, whole.values, 0);
+  const auto& data = scatter.batches;
+  const KernelView<double> values = scatter.own.value_or(whole).values;
   if (update == Update::overwrite) zero_idle_rows(exec, data.plan, values);
   for (const auto& batch : data.batches) {
     const auto out = output_of<1, false>(data, batch);
@@ -24,6 +44,7 @@ void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupli
     for (const auto& rows : batch.classes)
       fill_class<double>(exec, data.plan, rows, matrices, values, update);
   }
+  if (scatter.own) add_own_matrix(exec, scatter, MatrixRows(whole));
 }
 
 /// Zeroes the entries that join the assembler's own two fields.
@@ -42,12 +63,13 @@ void zero_block(const AssemblerState& state, const MatrixRows& matrix) {
 
 void add_vector(AssemblerState& state, const Integral& integral, const Vector& out, Update update) {
   const Domain& domain = state.pipeline.domain(integral.measure);
-  const auto& [restriction, vectors] = state.scatter(integral.measure);
+  const VectorScatter& scatter = state.scatter(integral.measure);
+  const auto& vectors = scatter.element_vectors;
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
     const auto own = KernelView(vectors[k]).reshape(vectors[k].extent(0), vectors[k].extent(1), 1);
     state.pipeline.elements(integral, domain.pieces[k], 0, own);
   }
-  assemble_vector(state.pipeline.exec(), restriction, vectors, out, update);
+  scatter.sum_into(state.pipeline.exec(), out, update);
 }
 
 }  // namespace
@@ -104,8 +126,8 @@ void Assembler::check_space(const char* what, const Space& on) const {
 void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) {
   const detail::ProfilingRegion region("tenon::Assembler::assemble");
   const Coupling coupling = data_->graphs->coupling_of(matrix);
-  const auto values = detail::checked_values(
-      exec(), "Assembler", detail::data_of(data_->graphs->plan(coupling)), matrix);
+  detail::checked_values(exec(), "Assembler", detail::data_of(data_->graphs->plan(coupling)),
+                         matrix);
   if (coupling == Coupling::cells && std::any_of(all.begin(), all.end(), detail::is_interior))
     detail::fail(
         "Assembler: an interior integral needs a matrix from make_matrix(Coupling::facets)");
@@ -117,7 +139,7 @@ void Assembler::sum(const Matrix& matrix, detail::Integrals all, Update update) 
     if (clears) detail::zero_block(*data_, detail::MatrixRows(matrix));
     Update next = clears ? Update::add : update;
     for (const auto& integral : all)
-      detail::add_matrix(*data_, integral, coupling, values, std::exchange(next, Update::add));
+      detail::add_matrix(*data_, integral, coupling, matrix, std::exchange(next, Update::add));
   } while (data_->pipeline.take_surprises(all));
   data_->pipeline.finish();
 }
@@ -143,6 +165,7 @@ void Assembler::sum(const Vector& vector, const detail::Integrals& all, Update u
       detail::fail("Assembler: the vector '", vector.label(), "' is both the output and an input");
     }
   }
+  if (all.empty() && update == Update::overwrite) Kokkos::deep_copy(exec(), vector, 0);
   for (const auto& integral : all)
     detail::add_vector(*data_, integral, vector, std::exchange(update, Update::add));
   data_->pipeline.finish();

@@ -5,8 +5,9 @@
 namespace tenon::detail {
 namespace {
 
-Batches plan_workspace(const DefaultExec& exec, const PlanData<DefaultMemory>& plan,
-                       Index most_bytes) {
+BatchesData<double, DefaultMemory> plan_workspace(const DefaultExec& exec,
+                                                  const PlanData<DefaultMemory>& plan,
+                                                  Index most_bytes) {
   if (!runs_on_host<DefaultExec>) return plan_batches<double>(exec, plan, 1, most_bytes);
   // On a Zen 4 core, sizes from 256 KiB to 16 MiB differ by less than runs do.
   constexpr Index thread_bytes = Index{2} << 20;
@@ -51,11 +52,12 @@ Coupling Graphs::coupling_of(const Matrix& matrix) const {
 const VectorScatter& AssemblerState::scatter(const Measure& measure) {
   const Domain& domain = pipeline.domain(measure);
   const std::pair key(&domain, measure.test_side);
-  return scatters_.try_emplace(key, pipeline.exec(), pipeline.space(), domain, measure.test_side)
+  return scatters_
+      .try_emplace(key, pipeline.exec(), pipeline.space(), domain, measure.test_side, true)
       .first->second;
 }
 
-const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling) {
+const MatrixScatter& AssemblerState::batches(const Measure& measure, Coupling coupling) {
   // A mesh may have many groups, and a system many blocks, each with a workspace of its own.
   constexpr Index part_bytes = Index{32} << 20;
   const DefaultExec& exec = pipeline.exec();
@@ -63,14 +65,22 @@ const Batches& AssemblerState::batches(const Measure& measure, Coupling coupling
   const std::tuple key(&domain, measure.test_side, measure.trial_side, coupling);
   if (batches_.contains(key)) return batches_.at(key);
   const AssemblyPlan<std::int64_t>& whole = graphs->plan(coupling);
+  const auto keep = [&](const MatrixScatter& made) -> const MatrixScatter& {
+    return batches_.emplace(key, made).first->second;
+  };
   if (domain.is_all_cells() && graphs->fills_cells(coupling))
-    return batches_
-        .emplace(key, plan_workspace(exec, data_of(whole), BatchedFill<>::default_workspace_bytes))
-        .first->second;
+    return keep({plan_workspace(exec, data_of(whole), BatchedFill<>::default_workspace_bytes)});
+  if (graphs->tests.is_small(domain, row)) {
+    const OwnDofs rows = graphs->tests.own_dofs(domain, row, measure.test_side);
+    const OwnDofs columns = graphs->trials.own_dofs(domain, column, measure.trial_side);
+    const AssemblyPlan<std::int64_t> own(exec, rows.restriction, columns.restriction);
+    return keep({plan_workspace(exec, data_of(own), part_bytes), own.make_matrix(exec),
+                 rows.numbers, columns.numbers});
+  }
   const AssemblyPlan part(exec, graphs->tests.restriction({domain}, row, measure.test_side),
                           graphs->trials.restriction({domain}, column, measure.trial_side),
                           whole.graph());
-  return batches_.emplace(key, plan_workspace(exec, data_of(part), part_bytes)).first->second;
+  return keep({plan_workspace(exec, data_of(part), part_bytes)});
 }
 
 }  // namespace tenon::detail

@@ -8,7 +8,14 @@
 
 namespace tenon::detail {
 
-using Batches = BatchesData<double, DefaultMemory>;
+/// How a domain's element matrices reach a matrix. A small domain first sums them into a matrix of
+/// its `own`, whose `rows` and `columns` are some of the whole's.
+struct MatrixScatter {
+  BatchesData<double, DefaultMemory> batches;
+  std::optional<Matrix> own = {};
+  Array<int*> rows = {};
+  Array<int*> columns = {};
+};
 
 /// The graphs of the matrices between some fields. The assemblers of their blocks share them.
 class Graphs {
@@ -46,12 +53,12 @@ struct AssemblerState {
   Pipeline pipeline;
 
   const VectorScatter& scatter(const Measure& measure);
-  const Batches& batches(const Measure& measure, Coupling coupling);
+  const MatrixScatter& batches(const Measure& measure, Coupling coupling);
 
  private:
   /// By (domain, test side), and by (domain, test side, trial side, coupling).
   std::map<std::pair<const Domain*, int>, VectorScatter> scatters_;
-  std::map<std::tuple<const Domain*, int, int, Coupling>, Batches> batches_;
+  std::map<std::tuple<const Domain*, int, int, Coupling>, MatrixScatter> batches_;
 };
 
 }  // namespace tenon::detail

@@ -34,23 +34,23 @@ BlockAssembler::BlockAssembler(const DefaultExec& exec, const std::vector<Space>
   const auto graphs = std::make_shared<detail::Graphs>(exec, spaces, spaces);
   const int size = graphs->tests.size();
   for (int k = 0; k < size * size; ++k) {
-    blocks_.push_back(Assembler(
+    data_.push_back(Assembler(
         std::make_shared<detail::AssemblerState>(graphs, k / size, k % size, quadrature_degree)));
   }
 }
 
 void BlockAssembler::check_field(int field) const {
-  const int size = blocks_[0].data_->graphs->tests.size();
+  const int size = data_[0].data_->graphs->tests.size();
   if (field < 0 || field >= size)
     detail::fail("BlockAssembler: there is no field ", field, "; they are from 0 to ", size - 1);
 }
 
 Matrix BlockAssembler::make_matrix(Coupling coupling) const {
-  return blocks_[0].make_matrix(coupling);
+  return data_[0].make_matrix(coupling);
 }
 
 Vector BlockAssembler::make_vector() const {
-  const detail::Graphs& graphs = *blocks_[0].data_->graphs;
+  const detail::Graphs& graphs = *data_[0].data_->graphs;
   Vector vector = detail::zeros<double*>(graphs.exec, "tenon::vector", graphs.tests.num_dofs());
   detail::fence(graphs.exec, "tenon::BlockAssembler::make_vector");
   return vector;
@@ -59,18 +59,18 @@ Vector BlockAssembler::make_vector() const {
 Assembler& BlockAssembler::block(int row, int column) {
   check_field(row);
   check_field(column);
-  return blocks_[row * blocks_[0].data_->graphs->tests.size() + column];
+  return data_[row * data_[0].data_->graphs->tests.size() + column];
 }
 
 Vector BlockAssembler::part(const Vector& vector, int field) const {
-  const detail::FieldSet& fields = blocks_[0].data_->graphs->tests;
+  const detail::FieldSet& fields = data_[0].data_->graphs->tests;
   check_field(field);
   detail::check_vectors("BlockAssembler::part", fields.num_dofs(), {vector});
   return Kokkos::subview(vector, std::pair(fields.offset(field), fields.offset(field + 1)));
 }
 
 Constraints BlockAssembler::join(const std::vector<std::pair<int, Constraints>>& by_field) const {
-  const detail::Graphs& graphs = *blocks_[0].data_->graphs;
+  const detail::Graphs& graphs = *data_[0].data_->graphs;
   Constraints whole(graphs.exec, graphs.tests.num_dofs());
   for (int field = 0; field < graphs.tests.size(); ++field)
     detail::Access::data(whole).fields.push_back(std::make_shared<Space>(graphs.tests[field]));

@@ -1,5 +1,7 @@
 #include "field_set.hpp"
 
+#include <tenon/restriction/vectors.hpp>
+
 namespace tenon::detail {
 namespace {
 
@@ -80,14 +82,65 @@ ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains, i
                                            {spaces_[0].element().components});
 }
 
+bool FieldSet::is_small(const Domain& domain, int field) const {
+  Index entries = 0;
+  for (const Piece& piece : domain.pieces)
+    entries += piece.size * spaces_[field].restriction().dofs_per_element(piece.block);
+  return entries > 0 && entries < spaces_[field].num_dofs();
+}
+
+OwnDofs FieldSet::own_dofs(const Domain& domain, int field, int side) const {
+  const DefaultExec exec;
+  std::vector<Array<int**>> tables;
+  std::vector<int> numbers;
+  for (const Piece& piece : domain.pieces) {
+    const std::vector<int> own = to_host(
+        exec, tables.emplace_back(table_of(
+                  {{spaces_[field], piece.side(side), offsets_[field], false}}, piece.size)));
+    numbers.insert(numbers.end(), own.begin(), own.end());
+  }
+  std::sort(numbers.begin(), numbers.end());
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  const auto array = to_device<int*>(exec, "tenon::form::own_dofs", numbers, numbers.size());
+  const KernelView<const int> sorted = array;
+  std::vector<ElementBlock<>> blocks;
+  for (const Array<int**>& table : tables) {
+    const KernelView dofs = KernelView(table).reshape(table.size());
+    launch_for(
+        "tenon::form::renumber", range(exec, dofs.size()), KOKKOS_LAMBDA(Index k) {
+          dofs(k) = first_at_least(sorted, 0, static_cast<int>(sorted.size()), dofs(k));
+        });
+    blocks.emplace_back(table);
+  }
+  return {ElementRestriction<>::from_blocks(exec, blocks, static_cast<int>(numbers.size())), array};
+}
+
 VectorScatter::VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain,
-                             int side)
-    : restriction(FieldSet(std::vector{space}).restriction({domain}, 0, side)) {
+                             int side, bool may_renumber)
+    : dofs([&, field = FieldSet(std::vector{space})] {
+        return may_renumber && field.is_small(domain, 0)
+                   ? field.own_dofs(domain, 0, side)
+                   : OwnDofs{field.restriction({domain}, 0, side)};
+      }()),
+      sums(allocate<double*>(exec, "tenon::form::own_sums", dofs.numbers.size())) {
   for (int k = 0; k < std::ssize(domain.pieces); ++k) {
     element_vectors.push_back(allocate<double**>(exec, "tenon::form::element_vectors",
                                                  domain.pieces[k].size,
-                                                 restriction.dofs_per_element(k)));
+                                                 dofs.restriction.dofs_per_element(k)));
   }
+}
+
+void VectorScatter::sum_into(const DefaultExec& exec, const Vector& out, Update update) const {
+  if (sums.size() == 0)
+    return assemble_vector(exec, dofs.restriction, element_vectors, out, update);
+  assemble_vector(exec, dofs.restriction, element_vectors, sums, Update::overwrite);
+  if (update == Update::overwrite) Kokkos::deep_copy(exec, out, 0);
+  const KernelView numbers = dofs.numbers;
+  const KernelView own = sums;
+  const KernelView whole = out;
+  launch_for(
+      "tenon::form::add_own_vector", range(exec, own.size()),
+      KOKKOS_LAMBDA(Index k) { whole(numbers(k)) += own(k); });
 }
 
 }  // namespace tenon::detail

@@ -2,8 +2,17 @@
 #pragma once
 
 #include <tenon/form/detail/domain.hpp>
+#include <tenon/restriction/update.hpp>
+#include <tenon/sparse/linear_algebra.hpp>
 
 namespace tenon::detail {
+
+/// A restriction to some dofs.
+struct OwnDofs {
+  ElementRestriction<> restriction;
+  /// Their numbers among all, ascending. It is empty if they are all.
+  Array<int*> numbers = {};
+};
 
 /// The spaces of a matrix's rows, or of its columns. Their dofs are numbered one after another.
 class FieldSet {
@@ -22,6 +31,12 @@ class FieldSet {
   ElementRestriction<> restriction(const std::vector<Domain>& domains, int only_field = -1,
                                    int only_side = 0) const;
 
+  /// Whether a domain reaches so few of a field's dofs that arrays over all would outweigh its own.
+  bool is_small(const Domain& domain, int field) const;
+
+  /// To the dofs that one field has on one side of a domain, numbered among themselves.
+  OwnDofs own_dofs(const Domain& domain, int field, int side) const;
+
  private:
   std::vector<Space> spaces_;
   std::vector<int> offsets_;
@@ -29,11 +44,17 @@ class FieldSet {
 
 /// What one side of a domain needs to reach a space's vectors.
 struct VectorScatter {
-  VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain, int side = 0);
+  /// If it `may_renumber`, a small domain has its own dofs.
+  VectorScatter(const DefaultExec& exec, const Space& space, const Domain& domain, int side,
+                bool may_renumber);
 
-  ElementRestriction<> restriction;
-  /// Workspace, for each piece.
+  /// Sums the element vectors. It allocates nothing, and does not wait.
+  void sum_into(const DefaultExec& exec, const Vector& out, Update update) const;
+
+  OwnDofs dofs;
+  /// Workspace: for each piece, and for the sums at a small domain's dofs.
   std::vector<Array<double**>> element_vectors;
+  Array<double*> sums;
 };
 
 /// Whether two spaces number the same functions alike.

@@ -31,26 +31,31 @@ void add_at_nodes(const DefaultExec& exec, const Samples& samples, const Restric
       });
 }
 
-/// The integral's values, summed over the cells of all ranks that hold `x`, and then their count.
-std::vector<double> sums_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
-  const Space& space = pipeline.space();
-  const Ranks& ranks = ranks_of(space.mesh());
-  const auto out = allocate<double***>(pipeline.exec(), "tenon::form::probe", 1, 1, sample_size);
-  std::vector<double> sums(sample_size);
-  for (int b = 0; b < std::ssize(space.cells()); ++b) {
-    const auto [cells, places] = locate(space.mesh().coordinates(), space.cells()[b], x);
-    const auto owners =
-        ranks.size > 1 && !cells.empty() ? cell_owners(space, b) : std::vector<int>();
-    for (std::size_t k = 0; k < cells.size(); ++k) {
-      if (!owners.empty() && owners[cells[k]] != ranks.rank) continue;
-      const Rule rule(space.cells()[b], std::vector{places[k]});
-      pipeline.run({integral, pipeline.domain().pieces[b], rule, {}, cells[k], out});
-      std::vector<double> sample = to_host(pipeline.exec(), out);
-      const double share = share_of(std::exchange(sample.back(), 1));
-      for (int e = 0; e < sample_size; ++e) sums[e] += share * sample[e];
-    }
+/// Adds the integral's values at the hits in one block, and then their count, to (point, entry).
+void add_at_hits(Pipeline& pipeline, const Integral& integral, int block, std::span<const Hit> hits,
+                 std::vector<double>& sums) {
+  const DefaultExec& exec = pipeline.exec();
+  std::vector<int> cells;
+  std::vector<int> variants;
+  std::vector<Position> places;
+  for (const Hit& hit : hits) {
+    variants.push_back(static_cast<int>(cells.size()));
+    cells.push_back(hit.cell);
+    places.push_back(hit.place);
   }
-  return ranks.sums(sums);
+  const Piece piece{block, std::ssize(hits),
+                    to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
+                    to_device<int*>(exec, "tenon::form::places", variants, cells.size())};
+  const Rule rule(pipeline.space().cells()[block], places, true);
+  const auto out = allocate<double***>(exec, "tenon::form::probe", hits.size(), 1, sample_size);
+  pipeline.run({integral, piece, rule, {}, 0, out});
+  std::vector<double> samples = to_host(exec, out);
+  for (std::size_t k = 0; k < hits.size(); ++k) {
+    double* const sample = &samples[k * sample_size];
+    const double share = share_of(std::exchange(sample[sample_size - 1], 1));
+    for (int e = 0; e < sample_size; ++e)
+      sums[Index{hits[k].point} * sample_size + e] += share * sample[e];
+  }
 }
 
 }  // namespace
@@ -116,21 +121,34 @@ void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<doubl
   pipeline.finish();
 }
 
-Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x) {
+std::vector<Mat3> means_at(Pipeline& pipeline, const Integral& integral,
+                           const std::vector<Vec3>& points) {
+  // Each has rows of its own in the tables of the bases.
+  constexpr std::size_t at_a_time = 2048;
   const ProfilingRegion region("tenon::probe");
   pipeline.check(integral, false);
-  const Mesh& mesh = pipeline.space().mesh();
-  std::vector<double> all = sums_at(pipeline, integral, x);
-  if (all.back() == 0) {
-    if (const std::optional<Vec3> near = point_within_error(mesh, x))
-      all = sums_at(pipeline, integral, *near);
+  const Space& space = pipeline.space();
+  const Ranks& ranks = ranks_of(space.mesh());
+  std::vector<double> sums(points.size() * sample_size);
+  int block = 0;
+  for (std::vector<Hit>& hits : locate_all(space.mesh(), space.cells(), points)) {
+    if (ranks.size > 1 && !hits.empty())
+      std::erase_if(hits, [&, owners = cell_owners(space, block)](const Hit& hit) {
+        return owners[hit.cell] != ranks.rank;
+      });
+    for (std::size_t first = 0; first < hits.size(); first += at_a_time)
+      add_at_hits(pipeline, integral, block,
+                  std::span(hits).subspan(first, std::min(at_a_time, hits.size() - first)), sums);
+    ++block;
   }
-  if (all.back() == 0)
-    fail(mesh.source(), ": the point (", x[0], ", ", x[1], ", ", x[2], ") is in no cell");
+  sums = ranks.sums(sums);
   pipeline.finish();
-  Mat3 mean;
-  for (int k = 0; k < 9; ++k) mean[k / 3][k % 3] = all[k] / all.back();
-  return mean;
+  std::vector<Mat3> means(points.size());
+  for (std::size_t k = 0; k < means.size(); ++k) {
+    for (int e = 0; e < 9; ++e)
+      means[k][e / 3][e % 3] = sums[k * sample_size + e] / sums[(k + 1) * sample_size - 1];
+  }
+  return means;
 }
 
 }  // namespace tenon::detail

@@ -58,7 +58,7 @@ Rule::Rule(const CellBlock& block, int degree, std::optional<CellType> facet, bo
   set_points(own.weights);
 }
 
-Rule::Rule(const CellBlock& block, const std::vector<Position>& places)
+Rule::Rule(const CellBlock& block, const std::vector<Position>& places, bool one_each)
     : nudged_rows(static_cast<int>(places.size())), block_(block), rows_(places) {
   constexpr double nudge = 1e-4;
   const Position centre = make_quadrature(block.type, 0).points.front();
@@ -66,7 +66,7 @@ Rule::Rule(const CellBlock& block, const std::vector<Position>& places)
     for (int k = 0; k < 3; ++k) place[k] += nudge * (centre[k] - place[k]);
     rows_.push_back(place);
   }
-  set_points(std::vector(places.size(), 1.0));
+  set_points(std::vector(one_each ? 1 : places.size(), 1.0));
 }
 
 BasisTable Rule::basis(const Space& space, int block) const {

@@ -46,6 +46,11 @@ const Cards& connections() {
   return cards;
 }
 
+const Cards& masses() {
+  static const Cards cards{"MASS", "NONSTRUCTURAL MASS", "ROTARY INERTIA"};
+  return cards;
+}
+
 /// Those that make a material other than linear and elastic.
 const Cards& other_behaviours() {
   static const Cards cards{"HYPERELASTIC",
@@ -127,13 +132,15 @@ void AbaqusPhysics::note(const Keyword& keyword) {
   if (const auto card = connections().find(keyword);
       card && std::count(left_out.begin(), left_out.end(), *card) == 0)
     left_out.push_back(*card);
+  if (const auto card = masses().find(keyword)) result_.more_mass = *card;
   if (keyword.name == "STEP" || keyword.name == "BOUNDARY") result_.has_steps = true;
   if (keyword.name == "MATERIAL") {
     const std::string name = keyword["NAME"].value_or("");
     places_[in_capitals(name)] = result_.materials.size();
     result_.materials.push_back({name});
   }
-  const bool is_constant = keyword.name == "ELASTIC" || keyword.name == "CONDUCTIVITY";
+  const bool is_constant = keyword.name == "ELASTIC" || keyword.name == "CONDUCTIVITY" ||
+                           keyword.name == "DENSITY" || keyword.name == "EXPANSION";
   if (is_constant && result_.materials.empty()) result_.materials.emplace_back();
   if (result_.materials.empty()) return;
   DeckMaterial& material = result_.materials.back();
@@ -143,6 +150,8 @@ void AbaqusPhysics::note(const Keyword& keyword) {
     material.poisson_ratio = values[1];
   }
   if (keyword.name == "CONDUCTIVITY") update(material.conductivity, read_constants(keyword, 1)[0]);
+  if (keyword.name == "DENSITY") update(material.density, read_constants(keyword, 1)[0]);
+  if (keyword.name == "EXPANSION") update(material.expansion, read_constants(keyword, 1)[0]);
   if (const auto card = other_behaviours().find(keyword)) {
     const bool is_thermal = in_capitals(keyword["TYPE"].value_or("")) == "THERMAL";
     update(is_thermal ? material.conductivity : material.young, {{}, *card});
@@ -160,7 +169,7 @@ DeckSection AbaqusPhysics::read_section(const Keyword& keyword) {
     const DeckValue unknown{
         {},
         keyword["COMPOSITE"] ? card + " with COMPOSITE" : card + " whose material is not defined"};
-    section.material = {name, unknown, {}, unknown};
+    section.material = {name, unknown, {}, unknown, unknown, unknown};
   }
   const bool has_thickness = keyword.name == "SOLIDSECTION" || keyword.name == "SHELLSECTION" ||
                              keyword.name == "MEMBRANESECTION";

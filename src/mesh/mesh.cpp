@@ -55,14 +55,16 @@ std::vector<Group> fitting(const std::vector<Group>& groups, std::string_view se
   const auto same = [&](unsigned char a, unsigned char b) {
     return in_any_case ? std::tolower(a) == std::tolower(b) : a == b;
   };
-  const auto is = [&](const std::string& key) {
-    return std::equal(key.begin(), key.end(), selector.begin(), selector.end(), same);
+  const auto is = [&](std::string_view key, std::string_view text) {
+    return !key.empty() && std::equal(key.begin(), key.end(), text.begin(), text.end(), same);
   };
+  // A mesh may have thousands of groups, each with a flag, so this loop allocates nothing.
+  const bool has_dim = selector.size() > 2 && selector[selector.size() - 2] == '@';
   std::vector<Group> matches;
   for (const Group& group : groups) {
-    const std::string suffix = '@' + std::to_string(group.dim);
-    const auto fits = [&](const std::string& key) {
-      return !key.empty() && (is(key) || is(key + suffix));
+    const auto fits = [&](std::string_view key) {
+      return is(key, selector) || (has_dim && selector.back() == '0' + group.dim &&
+                                   is(key, selector.substr(0, selector.size() - 2)));
     };
     if (fits(group.name) || fits(std::to_string(group.number))) matches.push_back(group);
   }

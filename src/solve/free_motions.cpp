@@ -159,6 +159,14 @@ void FreeMotions::remove(const std::vector<Free>& basis, const Vector& x) const 
   }
 }
 
+int FreeMotions::count() const {
+  int count = 0;
+  for (const Free& each : motions_) {
+    for (const double length : pieces_.dots(each.motion, each.force)) count += length > 0 ? 1 : 0;
+  }
+  return count;
+}
+
 void FreeMotions::balance(const Vector& r) const {
   for (const Free& each : motions_)
     system_.combine(-1, pieces_.times(pieces_.dots(each.motion, r), each.force), 1, r);

@@ -83,6 +83,7 @@ std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector
 
 std::vector<Motion> displaced_motions(const System& system, const Vector& u,
                                       const Vector& residual) {
+  if (system.origin.ties) return {};
   std::vector<Motion> motions = rigid_motions(system, {}, true);
   auto motion = motions.begin();
   bool has_turns = false;

@@ -122,6 +122,8 @@ Solver::Solver(const Matrix& A, const Constraints& constraints, const LinearCons
   state_->plan.emplace(state_->ties.emplace(ties), A);
 }
 
+const Operator& Solver::matrix() const { return state_->A; }
+
 SolveResult Solver::solve(const DofValues& b, const DofValues& u) const {
   return state_->solve(b, u, false);
 }

@@ -85,8 +85,29 @@ struct Dual {
     return a.chain(detail::pure::cos(a.value), -detail::pure::sin(a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual tan(Dual a) { return sin(a) / cos(a); }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual asin(Dual a) {
+    return a.chain(detail::pure::asin(a.value),
+                   1 / detail::pure::sqrt((1 - a.value) * (1 + a.value)));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual acos(Dual a) {
+    return {detail::pure::acos(a.value), -asin(a).derivative};
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual atan2(Dual y, Dual x) {
+    const Dual turn(0, x.value * y.derivative - y.value * x.derivative);
+    return turn.chain(detail::pure::atan2(y.value, x.value),
+                      1 / (x.value * x.value + y.value * y.value));
+  }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual atan(Dual a) {
     return a.chain(detail::pure::atan(a.value), 1 / (1 + a.value * a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual sinh(Dual a) {
+    return a.chain(detail::pure::sinh(a.value), detail::pure::cosh(a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual cosh(Dual a) {
+    return a.chain(detail::pure::cosh(a.value), detail::pure::sinh(a.value));
+  }
+  friend KOKKOS_FORCEINLINE_FUNCTION Dual erf(Dual a) {
+    return a.chain(detail::pure::erf(a.value), M_2_SQRTPI * detail::pure::exp(-a.value * a.value));
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual tanh(Dual a) {
     const double t = detail::pure::tanh(a.value);

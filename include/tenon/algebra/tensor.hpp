@@ -1,7 +1,7 @@
-// Vectors and tensors in space, of doubles or of Duals. In two dimensions the z parts are 0.
+// Vectors and tensors in space, of doubles, Duals or Dual2s. In two dimensions the z parts are 0.
 #pragma once
 
-#include <tenon/algebra/dual.hpp>
+#include <tenon/algebra/dual2.hpp>
 #include <tenon/check/assert.hpp>
 
 namespace tenon {
@@ -15,7 +15,8 @@ inline constexpr bool is_simd = false;
 }  // namespace detail
 
 template <class T>
-concept Number = std::is_arithmetic_v<T> || std::is_same_v<T, Dual> || detail::is_simd<T>;
+concept Number = std::is_arithmetic_v<T> || std::is_same_v<T, Dual> || std::is_same_v<T, Dual2> ||
+    detail::is_simd<T>;
 
 namespace detail {
 
@@ -112,6 +113,7 @@ TENON_INLINE auto norm(const Vec3Of<A>& a) {
 /// The same without derivatives.
 TENON_INLINE double value_of(double a) { return a; }
 TENON_INLINE double value_of(Dual a) { return a.value; }
+TENON_INLINE double value_of(const Dual2& a) { return a.value.value; }
 template <class A>
 TENON_INLINE auto value_of(const Vec3Of<A>& a) {
   return Vec3Of<decltype(value_of(a[0]))>{{value_of(a[0]), value_of(a[1]), value_of(a[2])}};

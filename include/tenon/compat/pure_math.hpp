@@ -30,7 +30,13 @@ TENON_PURE double log(double x) { return ::log(x); }
 TENON_PURE double pow(double x, double n) { return ::pow(x, n); }
 TENON_PURE double sin(double x) { return ::sin(x); }
 TENON_PURE double cos(double x) { return ::cos(x); }
+TENON_PURE double asin(double x) { return ::asin(x); }
+TENON_PURE double acos(double x) { return ::acos(x); }
 TENON_PURE double atan(double x) { return ::atan(x); }
+TENON_PURE double atan2(double y, double x) { return ::atan2(y, x); }
+TENON_PURE double sinh(double x) { return ::sinh(x); }
+TENON_PURE double cosh(double x) { return ::cosh(x); }
+TENON_PURE double erf(double x) { return ::erf(x); }
 TENON_PURE double tanh(double x) { return ::tanh(x); }
 
 /// g++ would make a conditional a branch, and then use no SIMD in the loop around it.

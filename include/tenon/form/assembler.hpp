@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <tenon/check/detail/data_of.hpp>
+#include <tenon/form/detail/block_form.hpp>
 #include <tenon/form/detail/make_integrals.hpp>
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/restriction/update.hpp>
@@ -79,16 +80,22 @@ class Assembler {
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
-  /// bilinear and linear terms.
+  /// bilinear and linear terms, and energies: `(Varied<V> u, Point p, inputs...)`.
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
-    sum(residual, integrals<Job::residual, V>(form, &detail::data_of(u)), Update::overwrite);
+    sum(residual,
+        integrals<Job::residual, V>(detail::block_form<0, 0>(form, std::tuple(u)),
+                                    &detail::data_of(u)),
+        Update::overwrite);
   }
 
   /// Its derivative by `u`, by automatic differentiation, into a Matrix or a MatrixFree.
   template <class AnyMatrix, class AnyForm, class V>
   void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
-    sum(jacobian, integrals<Job::jacobian, V>(form, &detail::data_of(u)), Update::overwrite);
+    sum(jacobian,
+        integrals<Job::jacobian, V>(detail::block_form<0, 0>(form, std::tuple(u)),
+                                    &detail::data_of(u)),
+        Update::overwrite);
   }
 
  private:

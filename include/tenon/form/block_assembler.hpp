@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenon/form/assembler.hpp>
+#include <tenon/form/detail/unknowns.hpp>
 #include <tenon/sparse/constraints.hpp>
 
 namespace tenon {
@@ -27,11 +27,27 @@ class BlockAssembler {
   /// Constraints on the whole system, from those on some of its fields.
   Constraints join(const std::vector<std::pair<int, Constraints>>& by_field) const;
 
+  /// The residual of all `fields` at once. `forms` is one form, or a std::tuple with one for each
+  /// field's equation. docs/coupled-forms.md has their integrands.
+  template <class Forms, class... Vs>
+  void assemble_residual(const Vector& residual, const Forms& forms,
+                         const std::tuple<Field<Vs>...>& fields) {
+    detail::Unknowns(data_, fields).assemble_residual(residual, forms);
+  }
+
+  /// Its derivative by all fields, by automatic differentiation.
+  template <class Forms, class... Vs>
+  void assemble_jacobian(const Matrix& jacobian, const Forms& forms,
+                         const std::tuple<Field<Vs>...>& fields) {
+    detail::Unknowns(data_, fields).assemble_jacobian(jacobian, forms);
+  }
+
  private:
+  friend detail::Access;
   void check_field(int field) const;
 
-  /// Row by row.
-  std::vector<Assembler> blocks_;
+  /// The blocks, row by row.
+  std::vector<Assembler> data_;
 };
 
 }  // namespace tenon

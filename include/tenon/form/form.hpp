@@ -70,9 +70,10 @@ namespace detail {
 
 template <bool IsInterior, class Integrand, class... Inputs>
 auto make_form(const Integrand& integrand, const Inputs&... inputs) {
-  static_assert((... && requires { typename ReaderOf<Inputs>; }),
-                "Tenon: an input is a Field, PointData, History or OnHost; let the integrand "
-                "capture anything else.");
+  static_assert(
+      (... && requires { typename ReaderOf<Inputs>; }),
+      "Tenon: an input is a Field, PointData, History, Parameter or OnHost; let the integrand "
+      "capture anything else.");
   require_copyable_to_device<Integrand>();
   using Own = Term<IsInterior, Integrand, ReaderOf<Inputs, IsInterior>...>;
   std::vector<Input> all;
@@ -98,7 +99,8 @@ inline constexpr bool has_interior_term<Form<Terms...>> = (... || Terms::is_inte
 }  // namespace detail
 
 /// The integral over all cells. After its Point, the integrand gets the value of each input: a
-/// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for OnHost.
+/// Known<V> for a Field<V>, a `const T&` for a PointData<T> or History<T>, and a double for a
+/// Parameter or OnHost.
 template <class Integrand, class... Inputs>
 auto integral(const Integrand& integrand, const Inputs&... inputs) {
   return detail::make_form<false>(integrand, inputs...);

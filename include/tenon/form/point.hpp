@@ -45,7 +45,23 @@ class Point {
 
 namespace detail {
 
-enum class Role { trial, test, known };
+enum class Role { trial, test, known, varied };
+
+/// `V`, which is a number or a Vec3Of numbers, with numbers of another type.
+template <class Real, class V>
+using WithNumbers = std::conditional_t<Number<V>, Real, Vec3Of<Real>>;
+
+template <class To, class From>
+TENON_INLINE To converted(const From& x) {
+  if constexpr (Number<From>) {
+    return x;
+  } else {
+    return vec_of(
+        [&](int k) { return converted<std::remove_cvref_t<decltype(To().entries[0])>>(x[k]); });
+  }
+}
+
+struct Unseen;
 
 /// `Value` is a number or a Vec3Of numbers.
 template <class Value, Role R>
@@ -54,6 +70,14 @@ class FunctionAtPoint {
   TENON_INLINE FunctionAtPoint(const Value& own_value, const Vec3Of<Value>& gradient,
                                const Witness& witness = {})
       : value_(own_value), gradient_(gradient), witness_(witness) {}
+
+  /// An integrand may take an input as an Unknown or a Varied, to be differentiated by it.
+  template <class Plain>
+  requires(!std::is_same_v<Value, Plain> &&
+           std::is_same_v<Plain, decltype(value_of(Value()))>) TENON_INLINE
+      FunctionAtPoint(const FunctionAtPoint<Plain, Role::known>& known)
+      : FunctionAtPoint(converted<Value>(known.value_), converted<Vec3Of<Value>>(known.gradient_),
+                        known.witness_) {}
 
   TENON_INLINE const Value& value() const { return witness_.saw(witness_.of_value, value_); }
   TENON_INLINE const Vec3Of<Value>& grad() const {
@@ -68,6 +92,10 @@ class FunctionAtPoint {
   }
 
  private:
+  template <class, Role>
+  friend class FunctionAtPoint;
+  friend Unseen;
+
   Value value_;
   Vec3Of<Value> gradient_;
   Witness witness_;
@@ -87,7 +115,10 @@ template <class V>
 using Known = detail::FunctionAtPoint<V, detail::Role::known>;
 /// The solution in a nonlinear residual. Its numbers are Duals.
 template <class V>
-using Unknown = Trial<std::conditional_t<Number<V>, Dual, Vec3Of<Dual>>>;
+using Unknown = Trial<detail::WithNumbers<Dual, V>>;
+/// The solution in an energy or an objective. Its numbers are Dual2s.
+template <class V>
+using Varied = detail::FunctionAtPoint<detail::WithNumbers<Dual2, V>, detail::Role::varied>;
 
 /// One of those on both sides of an interior facet. The normal points from inside to outside.
 template <class Function>

@@ -31,6 +31,20 @@ struct OnHost {
   std::function<double(const Point&)> function;
 };
 
+/// A number that an objective can be differentiated by. An integrand takes it as a double, a Dual
+/// or a Dual2. Copies share the number, so a form sees each new one.
+class Parameter {
+ public:
+  explicit Parameter(double initial) : data_("tenon::parameter", 1) { set(initial); }
+
+  double value() const { return detail::entry_on_host(DefaultExec(), data_, 0); }
+  void set(double number) const { Kokkos::deep_copy(data_, number); }
+
+ private:
+  friend detail::Access;
+  Vector data_;
+};
+
 /// One T at each quadrature point of each cell, for the rule of one degree. An integrand gets a
 /// `const T&`. Copies share their values.
 template <class T>

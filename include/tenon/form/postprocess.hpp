@@ -49,7 +49,8 @@ struct ToPointData {
 void run_at_points(Pipeline& pipeline, Integral integral);
 void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_node);
 void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell);
-Mat3 mean_at(Pipeline& pipeline, const Integral& integral, const Vec3& x);
+std::vector<Mat3> means_at(Pipeline& pipeline, const Integral& integral,
+                           const std::vector<Vec3>& points);
 
 template <class V, bool OfGradient, class Exact>
 struct SquaredError {
@@ -96,7 +97,7 @@ void evaluate(Assembler& assembler, const History<T>& history, const Function& f
       [&](const PointData<T>& trial) { evaluate(assembler, trial, function, inputs...); });
 }
 
-// These three take a function that returns a double, a Vec3 or a Mat3.
+// These four take a function that returns a double, a Vec3 or a Mat3.
 
 /// At each of the space's nodes: the mean over the cells that meet there. With point data among the
 /// inputs, each cell gives its own mean.
@@ -115,14 +116,30 @@ auto cell_means(Assembler& assembler, const Function& function, const Inputs&...
                         detail::mean_in_cells, detail::integral_of_values(function, inputs...));
 }
 
-/// The mean over the cells that hold `x`. A point that is outside by no more than the mesh's own
-/// error stands for the nearest one inside. Any other throws an Error.
+/// For each point, the mean over the cells that hold it. A point that is outside by no more than
+/// the mesh's own error stands for the nearest one inside. Any other throws an Error.
+template <class Function, class... Inputs>
+auto probe_all(Assembler& assembler, const std::vector<Vec3>& points, const Function& function,
+               const Inputs&... inputs) {
+  using Type = typename detail::Sampled<Function, Inputs...>::Type;
+  std::vector<Type> values;
+  values.reserve(points.size());
+  for (const Mat3& entries : detail::means_at(
+           detail::pipeline_of(assembler), detail::integral_of_values(function, inputs...), points))
+    values.push_back(std::get<Type>(std::tuple(entries[0][0], entries[0], entries)));
+  return values;
+}
+
+/// The same for one point. Each call passes over all cells.
 template <class Function, class... Inputs>
 auto probe(Assembler& assembler, const Vec3& x, const Function& function, const Inputs&... inputs) {
-  using Sampled = detail::Sampled<Function, Inputs...>;
-  const Mat3 entries = detail::mean_at(detail::pipeline_of(assembler),
-                                       detail::integral_of_values(function, inputs...), x);
-  return std::get<typename Sampled::Type>(std::tuple(entries[0][0], entries[0], entries));
+  return probe_all(assembler, {x}, function, inputs...).front();
+}
+
+/// A field's values at the `points`.
+template <class V>
+std::vector<V> probe_all(Assembler& assembler, const std::vector<Vec3>& points, const Field<V>& u) {
+  return probe_all(assembler, points, detail::OwnValue<V>(), u);
 }
 
 /// A field's value at `x`.

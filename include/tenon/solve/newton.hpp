@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenon/form/assembler.hpp>
+#include <tenon/form/block_assembler.hpp>
 #include <tenon/solve/solve.hpp>
 
 namespace tenon {
@@ -57,14 +57,55 @@ struct NonlinearProblem {
 NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& unknown,
                     const Constraints& constraints, const NewtonOptions& options = {});
 
-/// The same for `form` = 0. The form is as for Assembler::assemble_residual.
+/// The same with some dofs tied to others. Their start is taken from their masters.
+NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofValues& unknown,
+                    const Constraints& constraints, const LinearConstraints& ties,
+                    const NewtonOptions& options = {});
+
+namespace detail {
+
+/// `rest` follows the constraints in the call.
+template <class AnyForm, class V, class... Rest>
+NewtonResult newton_on_form(Assembler& assembler, const AnyForm& form, const Field<V>& u,
+                            const Dirichlet& constraints, const Rest&... rest) {
+  const NonlinearProblem problem{[&](const Vector& r) { assembler.assemble_residual(r, form, u); },
+                                 [&](const Matrix& J) { assembler.assemble_jacobian(J, form, u); }};
+  const Coupling coupling = has_interior_term<AnyForm> ? Coupling::facets : Coupling::cells;
+  return newton(problem, assembler.make_matrix(coupling), u, constraints, rest...);
+}
+
+/// The `problem` reads the fields themselves.
+NewtonResult newton_on_fields(const NonlinearProblem& problem, const Matrix& J,
+                              const AnyUnknowns& unknowns, const Constraints& constraints,
+                              const NewtonOptions& options);
+
+}  // namespace detail
+
+/// Solves `form` = 0. The form is as for Assembler::assemble_residual.
 template <class AnyForm, class V>
 NewtonResult newton(Assembler& assembler, const AnyForm& form, const Field<V>& u,
                     const Dirichlet& constraints, const NewtonOptions& options = {}) {
-  const NonlinearProblem problem{[&](const Vector& r) { assembler.assemble_residual(r, form, u); },
-                                 [&](const Matrix& J) { assembler.assemble_jacobian(J, form, u); }};
-  const Coupling coupling = detail::has_interior_term<AnyForm> ? Coupling::facets : Coupling::cells;
-  return newton(problem, assembler.make_matrix(coupling), u, constraints, options);
+  return detail::newton_on_form(assembler, form, u, constraints, options);
+}
+
+template <class AnyForm, class V>
+NewtonResult newton(Assembler& assembler, const AnyForm& form, const Field<V>& u,
+                    const Dirichlet& constraints, const LinearConstraints& ties,
+                    const NewtonOptions& options = {}) {
+  return detail::newton_on_form(assembler, form, u, constraints, ties, options);
+}
+
+/// The same for several fields. The `forms` are as for BlockAssembler::assemble_residual, and the
+/// `constraints` are from its `join`.
+template <class Forms, class... Vs>
+NewtonResult newton(BlockAssembler& system, const Forms& forms,
+                    const std::tuple<Field<Vs>...>& fields, const Constraints& constraints,
+                    const NewtonOptions& options = {}) {
+  const detail::Unknowns unknowns(detail::data_of(system), fields);
+  const NonlinearProblem problem{[&](const Vector& r) { unknowns.assemble_residual(r, forms); },
+                                 [&](const Matrix& J) { unknowns.assemble_jacobian(J, forms); }};
+  return detail::newton_on_fields(problem, unknowns.template make_matrix<Forms>(), unknowns,
+                                  constraints, options);
 }
 
 }  // namespace tenon

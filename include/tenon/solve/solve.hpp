@@ -98,6 +98,8 @@ class Solver {
   /// constants.
   SolveResult solve_transposed(const DofValues& b, const DofValues& u) const;
 
+  const Operator& matrix() const;
+
  private:
   struct State;
   std::shared_ptr<State> state_;

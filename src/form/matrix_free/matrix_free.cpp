@@ -14,8 +14,7 @@ void sum_terms(const DefaultExec& exec, const std::vector<detail::StoredTerm>& t
   Update update = Update::overwrite;
   for (const auto& term : terms) {
     for (const auto& product : term.pieces) compute(product);
-    assemble_vector(exec, term.scatter.restriction, term.scatter.element_vectors, sum,
-                    std::exchange(update, Update::add));
+    term.scatter.sum_into(exec, sum, std::exchange(update, Update::add));
   }
 }
 

@@ -133,7 +133,7 @@ void store_piece(Pipeline& pipeline, const Integral& integral, int index, Stored
   sample([&](const Piece& /*piece*/, const Samples& samples) {
     copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), tensors);
   });
-  const auto& map = data_of(term.scatter.restriction);
+  const auto& map = data_of(term.scatter.dofs.restriction);
   const Basis basis{.table = applied.basis(pipeline.space(), piece.block),
                     .dofs = map.local_dofs(index)};
   const auto nodes =
@@ -153,7 +153,7 @@ void store_piece(Pipeline& pipeline, const Integral& integral, int index, Stored
 
 StoredTerm::StoredTerm(Pipeline& pipeline, const Integral& integral)
     : number(++terms_made),
-      scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure)) {
+      scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure), 0, false) {
   for (int k = 0; k < std::ssize(scatter.element_vectors); ++k) {
     if (scatter.element_vectors[k].size() > 0) store_piece(pipeline, integral, k, *this);
   }

@@ -25,6 +25,18 @@ TENON_INLINE FunctionAtPoint<T, R> argument(const Terms<T>& terms, const Witness
   return {terms.value, swapped(terms.slope), witness};
 }
 
+/// The other way. It does not count as a read.
+struct Unseen {
+  template <class T, Role R>
+  TENON_INLINE static Terms<T> terms(const FunctionAtPoint<T, R>& function) {
+    return {swapped(function.gradient_), function.value_};
+  }
+  template <class T, Role R>
+  TENON_INLINE static Witness witness(const FunctionAtPoint<T, R>& function) {
+    return function.witness_;
+  }
+};
+
 /// The function `on_side(0)` or, on an interior facet, the Sides of that and `on_side(1)`.
 template <bool IsInterior, class OnSide>
 TENON_INLINE auto on_sides(const OnSide& on_side) {
@@ -74,6 +86,18 @@ struct DataReader {
   }
 };
 
+struct ParameterReader {
+  using Value = double;
+  static constexpr int sources = 1;
+
+  KernelView<const double> value;
+
+  template <class At>
+  TENON_INLINE Value operator()(const At& /*at*/, int /*input*/, Reads* /*reads*/) const {
+    return value(0);
+  }
+};
+
 // Each adds an input to those of a term, and returns its reader.
 
 template <bool IsInterior, class V>
@@ -90,6 +114,11 @@ template <bool IsInterior, class T>
 DataReader<T> add_input(std::vector<Input>& all, const PointData<T>& data) {
   all.push_back({.data = data_of(data), .owner = data.values()});
   return {data.values()};
+}
+template <bool IsInterior>
+ParameterReader add_input(std::vector<Input>& all, const Parameter& parameter) {
+  all.push_back({.owner = data_of(parameter)});
+  return {data_of(parameter)};
 }
 
 template <class T, bool IsInterior = false>
@@ -114,6 +143,16 @@ struct List<First, Rest...> {
 
   explicit List(const First& own, const Rest&... others) : first(own), rest{others...} {}
 };
+
+/// Returns `use(items...)`.
+template <class... All, class Use, class... Done>
+auto spread(const List<All...>& list, const Use& use, const Done&... done) {
+  if constexpr (sizeof...(All) == 0) {
+    return use(done...);
+  } else {
+    return spread(list.rest, use, done..., list.first);
+  }
+}
 
 /// Calls `use` with the `values`, and then with what each reader gives, from source `Input` on.
 template <int Input, class... Readers, class At, class Use, class... Values>

@@ -83,11 +83,12 @@ TermKind kind_of(Pipeline& pipeline, const AnyTerm& term) {
       fits || J != Job::matrix,
       "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
       "inputs...) and returns a double, or has no Test and returns a flux; V is Scalar or Vec3.");
-  static_assert(
-      fits || J < Job::residual,
-      "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
-      "inputs...) and returns a Dual, or has no Test and returns a flux, or is bilinear or linear; "
-      "V is that of the Field, and a template cannot deduce it from an Unknown<V>.");
+  static_assert(fits || J < Job::residual,
+                "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
+                "inputs...) and returns a Dual, or has no Test and returns a flux, or is bilinear "
+                "or linear, or "
+                "is an energy, which takes (Varied<V> u, Point p, inputs...) and returns a Dual2; "
+                "V is that of the Field, and a template cannot deduce it from an Unknown<V>.");
   if constexpr (requires { term.integrand.check(pipeline.space()); })
     term.integrand.check(pipeline.space());
   TermKind kind = kind_of(pipeline, J, {!!all[0], !!all[1], !!all[2], !!all[3]}, term.measure,

@@ -53,8 +53,9 @@ class Rule {
  public:
   /// Quadrature on the cell, or with one variant for each facet of a type, or each ordering of one.
   Rule(const CellBlock& block, int degree, std::optional<CellType> facet, bool in_all_orderings);
-  /// Places to sample at, which may lie where the Jacobian is 0.
-  Rule(const CellBlock& block, const std::vector<Position>& places);
+  /// Places to sample at, which may lie where the Jacobian is 0. With `one_each`, each is a
+  /// variant.
+  Rule(const CellBlock& block, const std::vector<Position>& places, bool one_each = false);
 
   int size() const { return static_cast<int>(points.size()); }
   /// As Basis::table, and Cells::bending.

@@ -17,6 +17,8 @@ inline constexpr bool is_part_for<Vec3Of<T>, Vec3Of<V>, Real> = is_part_for<T, V
 template <class OfValue, class OfGrad, class V, class Real>
 inline constexpr bool is_flux_for<Flux<OfValue, OfGrad>, V, Real> =
     is_part_for<OfValue, V, Real>&& is_part_for<OfGrad, Vec3Of<V>, Real>;
+template <class V>
+inline constexpr bool is_flux_for<EnergyFlux<V>, V, Dual> = true;
 
 /// An argument that only an `auto` parameter takes.
 using OnlyAuto = NoPart*;

@@ -37,6 +37,8 @@ struct DeckMaterial {
   DeckValue young = {};
   DeckValue poisson_ratio = {};
   DeckValue conductivity = {};
+  DeckValue density = {};
+  DeckValue expansion = {};
 };
 
 /// A card that gives some cells their material.
@@ -56,6 +58,8 @@ struct Deck {
   std::vector<DeckMaterial> materials;
   /// What would change any solution, and is in no mesh: "*TIE", or stiffeners among the cells.
   std::vector<std::string> left_out;
+  /// A card that adds mass to that of the cells, if there is one.
+  std::string more_mass;
   bool has_steps = false;
 };
 

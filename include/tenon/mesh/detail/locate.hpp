@@ -6,15 +6,23 @@
 
 namespace tenon::detail {
 
-struct CellsAtPoint {
-  std::vector<int> cells;
-  /// The point in each one's reference coordinates.
-  std::vector<Position> references;
+/// One cell that holds one of some points.
+struct Hit {
+  int point;
+  int cell;
+  /// The point in the cell's reference coordinates.
+  Position place;
 };
 
-/// The cells of a block that hold `x`, to within 1e-8 in reference coordinates. It looks at every
-/// cell.
-CellsAtPoint locate(const Coordinates& coordinates, const CellBlock& block, const Vec3& x);
+/// The cells of a block that hold the `points`, to within 1e-8 in reference coordinates, in the
+/// order of the cells. It looks at every cell once.
+std::vector<Hit> locate(const Coordinates& coordinates, const CellBlock& block,
+                        const std::vector<Vec3>& points);
+
+/// The same for each of the `blocks`, which are the mesh's in any order of cells. A point that is
+/// in none counts as its `point_within_error`, and throws an Error if it has none.
+std::vector<std::vector<Hit>> locate_all(const Mesh& mesh, const std::vector<CellBlock>& blocks,
+                                         const std::vector<Vec3>& points);
 
 /// The nearest point of the mesh to one that is in no cell, if the mesh's own error accounts for
 /// the gap: the rounding of its coordinates, and the curves that its sides cut short. All ranks

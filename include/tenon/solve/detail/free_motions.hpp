@@ -18,6 +18,8 @@ class FreeMotions {
               const std::vector<Vector>& near_null_space, const std::vector<Motion>& others);
 
   bool empty() const { return motions_.empty(); }
+  /// Over all pieces of this rank.
+  int count() const;
 
   /// Takes the loose pieces on which `loaded` is all 0 out of `system.free`, so that they stay as
   /// they are. If `refuse` is set, such a piece throws NotConverged. Returns whether any loose

@@ -22,7 +22,7 @@ std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector
 
 /// The shifts, and the turns of a body that is displaced by `u`. A residual that does not depend on
 /// how the body is turned just turns along, which gives each turn its force. Empty if no field has
-/// turns.
+/// turns, and under ties.
 std::vector<Motion> displaced_motions(const System& system, const Vector& u,
                                       const Vector& residual);
 

@@ -34,6 +34,13 @@ struct AbsentTerm {
   static constexpr int sources = 0;
 };
 
+/// The flux of an energy. Only its `reads` tell which of its parts are there.
+template <class V>
+struct EnergyFlux {
+  Terms<WithNumbers<Dual, V>> terms;
+  Reads reads;
+};
+
 /// A value, as the first entries of some slopes.
 TENON_INLINE Terms<Vec3> as_terms(const Mat3& value) { return {value}; }
 TENON_INLINE Terms<Vec3> as_terms(const Vec3& value) { return as_terms(Mat3{{value, {}, {}}}); }
@@ -90,12 +97,11 @@ struct TermAtPoint {
       if constexpr (AnyTerm::takes == Takes::trial) {
         return argument<Role::trial>(known[side], witness);
       } else {
-        using Seeded = std::conditional_t<Number<U>, Dual, Vec3Of<Dual>>;
         const bool is_seeded = !Sum::has_sides || side == at.pass.trial.side;
         const auto entry = [&](int a, int c) {
           return Dual(component(known[side][a], c), is_seeded ? component(direction[a], c) : 0);
         };
-        return argument<Role::trial>(terms_of<Seeded>(entry), witness);
+        return argument<Role::trial>(terms_of<WithNumbers<Dual, U>>(entry), witness);
       }
     });
   }
@@ -120,6 +126,11 @@ struct TermAtPoint {
       terms.slope = vec_of([&](int a) { return part(swapped(flux.of_grad)[a]); });
     }
     return terms;
+  }
+
+  TENON_INLINE static Terms<V> terms_in(const EnergyFlux<V>& flux, Reads& own) {
+    own |= flux.reads;
+    return terms_of<V>([&](int a, int c) { return wanted(component(flux.terms[a], c)); });
   }
 
   /// The flux at the trial function `u`, if there is one, along `at.test_axes()`. An integrand that

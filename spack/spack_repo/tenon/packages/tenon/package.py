@@ -45,6 +45,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.21:", type=("build", "test"))
     depends_on("kokkos@4.6: cxxstd=20")
     depends_on("kokkos-kernels@4.6:")
+    depends_on("eigen@3.4:", type="build")
     depends_on("pugixml@1.13:")
     depends_on("zlib-api")
     depends_on("cli11@2.1:", type="build", when="+cli")
@@ -104,6 +105,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
             self.define(
                 "TENON_BOUNDS_CHECK", "ON" if self.spec.satisfies("+bounds_check") else "AUTO"
             ),
+            self.define("TENON_WITH_EIGEN", True),
             self.define_from_variant("TENON_WITH_SUPERLU", "superlu"),
             self.define_from_variant("TENON_WITH_PETSC", "petsc"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),

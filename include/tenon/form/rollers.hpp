@@ -1,0 +1,16 @@
+// Supports that hold a body along the normal of its side, and let it slide.
+#pragma once
+
+#include <tenon/space/dirichlet.hpp>
+#include <tenon/sparse/linear_constraints.hpp>
+
+namespace tenon {
+
+/// The ties that make u·n = 0 at the nodes of some groups of facets. They leave alone what `fixed`
+/// has fixed so far, and go to a solver together with it.
+///
+/// A node takes the mean normal of its facets. Where those meet at more than 40 degrees, it is held
+/// along each of them.
+LinearConstraints rollers(const Dirichlet& fixed, const std::vector<std::string>& groups);
+
+}  // namespace tenon

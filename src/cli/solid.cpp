@@ -1,0 +1,152 @@
+#include "solid.hpp"
+
+#include <map>
+#include <tenon/sparse/detail/matrix_rows.hpp>
+
+namespace tenon::cli {
+namespace {
+
+/// Order 2 hardly locks at this ratio, and a solid with it is within 2% of an incompressible one.
+constexpr double most_pointwise_ratio = 0.49;
+
+double lambda_of(const Elasticity& material) {
+  const double nu = material.poisson_ratio;
+  return material.young * nu / ((1 + nu) * (1 - 2 * nu));
+}
+
+std::vector<Elasticity> materials_by_cell(const Space& space, const Model& model) {
+  const Property young(space.mesh(), model.young);
+  const Property ratio(space.mesh(), model.poisson_ratio);
+  std::map<std::pair<int, int>, Elasticity> materials;
+  std::vector<Elasticity> by_cell;
+  for (std::size_t cell = 0; cell < young.choice.size(); ++cell) {
+    const auto [material, is_new] = materials.try_emplace({young.choice[cell], ratio.choice[cell]});
+    if (is_new) {
+      material->second = {young.expressions[young.choice[cell]].number(),
+                          ratio.expressions[ratio.choice[cell]].number(),
+                          model.kind == Kind::plane_stress};
+      material->second.check(space);
+    }
+    by_cell.push_back(material->second);
+  }
+  return by_cell;
+}
+
+/// K += Bᵀ diag(stiffness) B. Each row of B has the dofs of one cell, so K has those entries.
+void add_products(const detail::MatrixRows& K, const detail::MatrixRows& transpose,
+                  const KernelView<const double>& stiffness, const detail::MatrixRows& B) {
+  Kokkos::parallel_for(
+      "tenon::cli::add_cell_stiffness", K.row_map.size() - 1, KOKKOS_LAMBDA(Index row) {
+        transpose.for_each(row, [&](int cell, double own) {
+          Index k = K.row_map(row);
+          B.for_each(cell, [&](int column, double other) {
+            while (K.columns(k) != column) ++k;
+            K.values(k) += stiffness(cell) * (own * other);
+          });
+        });
+      });
+}
+
+/// By cell: the pressure at a displacement.
+Vector pressures(const detail::MatrixRows& B, const KernelView<const double>& stiffness,
+                 const KernelView<const double>& heated, const KernelView<const double>& u) {
+  Vector result("tenon::cli::pressures", stiffness.size());
+  Kokkos::parallel_for(
+      "tenon::cli::pressures", result.size(), KOKKOS_LAMBDA(Index cell) {
+        double growth = 0;
+        B.for_each(cell, [&](int dof, double value) { growth += value * u(dof); });
+        result(cell) = stiffness(cell) * (heated(cell) - growth);
+      });
+  detail::fence(DefaultExec(), "tenon::cli::pressures");
+  return result;
+}
+
+void add_pressure_load(const detail::MatrixRows& transpose,
+                       const KernelView<const double>& pressure, const KernelView<double>& f) {
+  Kokkos::parallel_for(
+      "tenon::cli::add_pressure_load", f.size(), KOKKOS_LAMBDA(Index dof) {
+        transpose.for_each(dof, [&](int cell, double value) { f(dof) += value * pressure(cell); });
+      });
+  detail::fence(DefaultExec(), "tenon::cli::pressures");
+}
+
+}  // namespace
+
+Kokkos::View<const double*> numbers_by_cell(const Mesh& mesh, const Assignments& assignments,
+                                            double least) {
+  const Property property(mesh, assignments);
+  std::vector<double> values;
+  for (const Expression& expression : property.expressions) {
+    expression.number();
+    values.push_back(Coefficient(expression, least).constant);
+  }
+  std::vector<double> by_cell;
+  by_cell.reserve(property.choice.size());
+  for (const int k : property.choice) by_cell.push_back(values[k]);
+  return upload(by_cell);
+}
+
+SolidBody::SolidBody(Assembler& assembler, const Model& model, bool may_split,
+                     const Coefficient& temperature)
+    : assembler_(assembler), temperature_(temperature.varying) {
+  const Mesh& mesh = assembler.space().mesh();
+  std::vector<Elasticity> by_cell = materials_by_cell(assembler.space(), model);
+  std::vector<double> excess(by_cell.size());
+  for (std::size_t cell = 0; cell < by_cell.size() && mesh.dim() > 1; ++cell) {
+    const Elasticity given = by_cell[cell];
+    if (given.plane_stress || given.poisson_ratio <= most_pointwise_ratio) continue;
+    is_nearly_incompressible_ = true;
+    if (!may_split) continue;
+    by_cell[cell] = {given.young * (1 + most_pointwise_ratio) / (1 + given.poisson_ratio),
+                     most_pointwise_ratio};
+    excess[cell] = lambda_of(given) - lambda_of(by_cell[cell]);
+  }
+  is_nearly_incompressible_ = detail::ranks_of(mesh).sum(is_nearly_incompressible_ ? 1 : 0) > 0;
+  if (is_nearly_incompressible_ && may_split) excess_ = excess;
+  solid_ = {depth_of(mesh, model), upload(by_cell), model.axis, temperature.constant};
+  if (!model.expansion.empty())
+    solid_.expansion = numbers_by_cell(mesh, model.expansion, -HUGE_VAL);
+}
+
+void SolidBody::assemble_stiffness(const Operator& K) {
+  assemble(assembler_, K, solid_, Update::overwrite);
+  if (!excess_.empty()) add_cell_stiffness(std::get<Matrix>(K));
+}
+
+void SolidBody::add_cell_stiffness(const Matrix& K) {
+  const Space cells(assembler_.space().mesh(), Discontinuous{0});
+  Assembler to_cells(DefaultExec(), assembler_.space(), cells, assembler_.quadrature_degree());
+  Assembler from_cells(DefaultExec(), cells, assembler_.space(), assembler_.quadrature_degree());
+  swelling_ = to_cells.make_matrix();
+  transpose_ = from_cells.make_matrix();
+  to_cells.assemble(swelling_, Swelling{solid_});
+  from_cells.assemble(transpose_, Swelling{solid_});
+  heated_ = to_cells.make_vector();
+  to_cells.assemble(heated_, integral(Exchange{solid_.depth, 1, 1}, OnHost(), OnHost()));
+  std::vector<double> stiffness = detail::to_host(DefaultExec(), heated_);
+  for (std::size_t cell = 0; cell < stiffness.size(); ++cell)
+    stiffness[cell] = excess_[cell] / stiffness[cell];
+  stiffness_ = detail::to_device<double*>(DefaultExec(), "tenon::cli::stiffness", stiffness,
+                                          stiffness.size());
+  to_cells.assemble(heated_, integral(Heating{solid_}, temperature_));
+  add_products(detail::MatrixRows(K), detail::MatrixRows(transpose_), stiffness_,
+               detail::MatrixRows(swelling_));
+}
+
+void SolidBody::add_thermal_load(const Vector& f) {
+  if (solid_.expansion.size() == 0) return;
+  assembler_.assemble(f, integral(Heating{solid_}, temperature_), Update::add);
+  if (excess_.empty()) return;
+  const Vector at_rest = assembler_.make_vector();
+  add_pressure_load(detail::MatrixRows(transpose_),
+                    pressures(detail::MatrixRows(swelling_), stiffness_, heated_, at_rest), f);
+}
+
+Solid SolidBody::stress_at(const Vector& u) const {
+  Solid result = solid_;
+  if (!excess_.empty())
+    result.pressure = pressures(detail::MatrixRows(swelling_), stiffness_, heated_, u);
+  return result;
+}
+
+}  // namespace tenon::cli
