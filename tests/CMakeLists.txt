@@ -94,14 +94,12 @@ tenon_test(field_tests test_support
   form/misuse_test.cpp
   form/pointwise_test.cpp
   solve/accuracy_test.cpp
+  solve/adjoint_test.cpp
   solve/multigrid_test.cpp
   solve/newton_ends_test.cpp
   solve/solver_test.cpp
+  solve/supports_test.cpp
   space/vector_spaces_test.cpp)
-
-if(NOT CMAKE_UNITY_BUILD)
-  set_target_properties(field_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 5)
-endif()
 
 add_executable(matrix_digest form/matrix_digest.cpp)
 target_link_libraries(matrix_digest PRIVATE test_support)
@@ -113,9 +111,10 @@ target_compile_definitions(same_bits_tests PRIVATE
 if(TENON_BUILD_CLI)
   find_package(nlohmann_json CONFIG REQUIRED)
   tenon_test(command_tests "test_basics;GTest::gtest_main;nlohmann_json::nlohmann_json"
-    cli/command_test.cpp cli/decks_test.cpp cli/right_answers_test.cpp)
+    cli/command_test.cpp cli/decks_test.cpp cli/right_answers_test.cpp cli/solids_test.cpp)
   target_compile_definitions(command_tests PRIVATE
     TENON_COMMAND="$<TARGET_FILE:tenon_cli>"
+    TENON_HAS_MODES=$<BOOL:${TENON_WITH_EIGEN}>
     TENON_BRACKET="${PROJECT_SOURCE_DIR}/examples/meshes/bracket.msh")
 
   add_executable(write_samples io/write_samples.cpp)

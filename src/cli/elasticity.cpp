@@ -39,17 +39,18 @@ void solve_elasticity(Run& run, const Mesh& mesh) {
   });
   solution.solve(K, f);
   const Field<Vec3> u(assembler.space(), solution.values());
-  const Solid material = body.stress_at(u);
+  if (solution.probes().empty() && !arguments.output) return;
+  const auto stress_of = body.stress_at(u);
   if (!solution.probes().empty()) {
     auto report = run.report.solution->probes.begin();
-    for (const Mat3& stress :
-         probe_all(assembler, solution.probes(), material, u, temperature.varying))
+    for (const Mat3& stress : probe_all(assembler, solution.probes(), stress_of.first, u,
+                                        temperature.varying, stress_of.second))
       (report++)->stress = voigt(stress);
   }
   if (!arguments.output) return;
   run.timed("write", [&] {
-    const auto stress =
-        recover(assembler, material, u, from_inside(assembler, temperature.varying));
+    const auto stress = recover(assembler, stress_of.first, u,
+                                from_inside(assembler, temperature.varying), stress_of.second);
     write_vtu(*arguments.output, u.space(),
               {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
   });

@@ -53,9 +53,8 @@ struct Solid {
   /// As in the Model.
   double axis;
   double temperature = 0;
-  /// Both are by cell, and may be empty. The pressure is what a nearly incompressible cell adds.
+  /// By cell. It is empty where nothing is heated.
   Kokkos::View<const double*> expansion = {};
-  Kokkos::View<const double*> pressure = {};
 
   /// In a body of revolution z is the hoop, which stretches by u / r. On the axis that is ∂u/∂r.
   template <class Function>
@@ -72,9 +71,38 @@ struct Solid {
     return (expansion.size() == 0 ? 0 : expansion(p.cell()) * (temperature + varying)) * identity();
   }
 
-  KOKKOS_FUNCTION Mat3 operator()(Point p, Known<Vec3> u, double varying) const {
+  /// The stress, with a pressure that the materials leave out.
+  KOKKOS_FUNCTION Mat3 operator()(Point p, Known<Vec3> u, double varying,
+                                  Known<Scalar> pressure) const {
     return by_cell(p.cell()).stress(gradient(u, p) - thermal_strain(p, varying)) -
-           (pressure.size() == 0 ? 0 : pressure(p.cell())) * identity();
+           pressure.value() * identity();
+  }
+};
+
+/// A nearly incompressible cell's pressure: its own, and λ times the loss of volume at the point.
+struct RawPressure {
+  Solid solid;
+  Kokkos::View<const double*> own;
+  Kokkos::View<const double*> lambda;
+
+  KOKKOS_FUNCTION double operator()(Point p, Known<Vec3> u, double varying) const {
+    return own(p.cell()) -
+           lambda(p.cell()) * trace(solid.gradient(u, p) - solid.thermal_strain(p, varying));
+  }
+};
+
+/// The projection of that onto a space, over the cells of one material. The others count so little
+/// that they only keep the matrix regular.
+struct PressureFit {
+  RawPressure raw;
+  Kokkos::View<const int*> materials;
+  int material;
+
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> s, Test<Scalar> q, Point p) const {
+    return (materials(p.cell()) == material ? 1 : 1e-12) * s.value() * q.value();
+  }
+  KOKKOS_FUNCTION double operator()(Test<Scalar> q, Point p, Known<Vec3> u, double varying) const {
+    return (materials(p.cell()) == material ? raw(p, u, varying) : 0) * q.value();
   }
 };
 

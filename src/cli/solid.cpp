@@ -70,6 +70,26 @@ void add_pressure_load(const detail::MatrixRows& transpose,
   detail::fence(DefaultExec(), "tenon::cli::pressures");
 }
 
+/// Gives the cells of one material, in a discontinuous field, the values of a continuous one.
+void copy_cells(const Field<Scalar>& from, const KernelView<const int>& materials, int material,
+                const Field<Scalar>& to) {
+  const KernelView<const double> source = from.values();
+  const KernelView<double> target = to.values();
+  Index first = 0;
+  for (std::size_t b = 0; b < to.space().cells().size(); ++b) {
+    const KernelView<const int, 2> shared = detail::data_of(from.space()).numbering.nodes[b];
+    const KernelView<const int, 2> own = detail::data_of(to.space()).numbering.nodes[b];
+    const KernelView<const int> order = detail::data_of(to.space()).cell_order[b];
+    Kokkos::parallel_for(
+        "tenon::cli::copy_cells", order.size(), KOKKOS_LAMBDA(Index cell) {
+          if (materials(first + order(cell)) != material) return;
+          for (int n = 0; n < own.extent(1); ++n) target(own(cell, n)) = source(shared(cell, n));
+        });
+    first += order.size();
+  }
+  detail::fence(DefaultExec(), "tenon::cli::copy_cells");
+}
+
 }  // namespace
 
 Kokkos::View<const double*> numbers_by_cell(const Mesh& mesh, const Assignments& assignments,
@@ -90,20 +110,20 @@ SolidBody::SolidBody(Assembler& assembler, const Model& model, bool may_split,
                      const Coefficient& temperature)
     : assembler_(assembler), temperature_(temperature.varying) {
   const Mesh& mesh = assembler.space().mesh();
-  std::vector<Elasticity> by_cell = materials_by_cell(assembler.space(), model);
-  std::vector<double> excess(by_cell.size());
-  for (std::size_t cell = 0; cell < by_cell.size() && mesh.dim() > 1; ++cell) {
-    const Elasticity given = by_cell[cell];
+  by_cell_ = materials_by_cell(assembler.space(), model);
+  std::vector<double> excess(by_cell_.size());
+  for (std::size_t cell = 0; cell < by_cell_.size() && mesh.dim() > 1; ++cell) {
+    const Elasticity given = by_cell_[cell];
     if (given.plane_stress || given.poisson_ratio <= most_pointwise_ratio) continue;
     is_nearly_incompressible_ = true;
     if (!may_split) continue;
-    by_cell[cell] = {given.young * (1 + most_pointwise_ratio) / (1 + given.poisson_ratio),
-                     most_pointwise_ratio};
-    excess[cell] = lambda_of(given) - lambda_of(by_cell[cell]);
+    by_cell_[cell] = {given.young * (1 + most_pointwise_ratio) / (1 + given.poisson_ratio),
+                      most_pointwise_ratio};
+    excess[cell] = lambda_of(given) - lambda_of(by_cell_[cell]);
   }
   is_nearly_incompressible_ = detail::ranks_of(mesh).sum(is_nearly_incompressible_ ? 1 : 0) > 0;
   if (is_nearly_incompressible_ && may_split) excess_ = excess;
-  solid_ = {depth_of(mesh, model), upload(by_cell), model.axis, temperature.constant};
+  solid_ = {depth_of(mesh, model), upload(by_cell_), model.axis, temperature.constant};
   if (!model.expansion.empty())
     solid_.expansion = numbers_by_cell(mesh, model.expansion, -HUGE_VAL);
 }
@@ -142,11 +162,52 @@ void SolidBody::add_thermal_load(const Vector& f) {
                     pressures(detail::MatrixRows(swelling_), stiffness_, heated_, at_rest), f);
 }
 
-Solid SolidBody::stress_at(const Vector& u) const {
-  Solid result = solid_;
-  if (!excess_.empty())
-    result.pressure = pressures(detail::MatrixRows(swelling_), stiffness_, heated_, u);
-  return result;
+std::pair<Solid, Field<Scalar>> SolidBody::stress_at(const Field<Vec3>& u) const {
+  const Mesh& mesh = u.space().mesh();
+  if (excess_.empty()) return {solid_, Field<Scalar>(Space(mesh, Discontinuous{0}))};
+  std::vector<Elasticity> shear_alone = by_cell_;
+  std::vector<double> lambda(by_cell_.size());
+  for (std::size_t cell = 0; cell < lambda.size(); ++cell) {
+    if (excess_[cell] == 0) continue;
+    lambda[cell] = lambda_of(by_cell_[cell]);
+    shear_alone[cell] = {by_cell_[cell].young / (1 + most_pointwise_ratio), 0};
+  }
+  const RawPressure raw{solid_,
+                        pressures(detail::MatrixRows(swelling_), stiffness_, heated_, u.values()),
+                        upload(lambda)};
+  Solid rest = solid_;
+  rest.by_cell = upload(shear_alone);
+  if (detail::ranks_of(mesh).size == 1) return {rest, smoothed(raw, u)};
+  return {rest, Field<Scalar>(Space(mesh, Discontinuous{0}),
+                              cell_means(assembler_, raw, u, temperature_))};
+}
+
+// The raw pressure swings within each cell. Its nearest continuous function of a lower order does
+// not. Each material has its own, since the pressure jumps between them.
+Field<Scalar> SolidBody::smoothed(const RawPressure& raw, const Field<Vec3>& u) const {
+  std::map<std::pair<double, double>, int> numbers;
+  std::vector<int> by_cell(excess_.size(), -1);
+  for (std::size_t cell = 0; cell < by_cell.size(); ++cell) {
+    if (excess_[cell] != 0)
+      by_cell[cell] =
+          numbers.try_emplace({by_cell_[cell].young, excess_[cell]}, numbers.size()).first->second;
+  }
+  const auto materials = upload(by_cell);
+  const int order = std::max(u.space().element().order - 1, 1);
+  const Field<Scalar> fit(Space(u.space().mesh(), Lagrange{order}));
+  Field<Scalar> all(Space(u.space().mesh(), Discontinuous{order}));
+  Assembler assembler(DefaultExec(), fit.space(), assembler_.quadrature_degree());
+  const Matrix M = assembler.make_matrix();
+  const Vector b = assembler.make_vector();
+  for (int material = 0; material < std::ssize(numbers); ++material) {
+    const PressureFit integrand{raw, materials, material};
+    assembler.assemble(M, integrand);
+    assembler.assemble(b, integral(integrand, u, temperature_));
+    solve(M, b, fit, Dirichlet(DefaultExec(), fit.space()),
+          {.preconditioner = Preconditioner::jacobi});
+    copy_cells(fit, materials, material, all);
+  }
+  return all;
 }
 
 }  // namespace tenon::cli

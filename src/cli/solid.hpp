@@ -23,15 +23,17 @@ class SolidBody {
   void assemble_stiffness(const Operator& K);
   /// It and `stress_at` need the stiffness first.
   void add_thermal_load(const Vector& f);
-  /// The function that gives the stress at `u`. Its last input is the temperature's varying part.
-  Solid stress_at(const Vector& u) const;
+  /// The function that gives the stress at `u`, and its last input.
+  std::pair<Solid, Field<Scalar>> stress_at(const Field<Vec3>& u) const;
 
  private:
   void add_cell_stiffness(const Matrix& K);
+  Field<Scalar> smoothed(const RawPressure& raw, const Field<Vec3>& u) const;
 
   Assembler& assembler_;
   OnHost temperature_;
   Solid solid_;
+  std::vector<Elasticity> by_cell_;
   bool is_nearly_incompressible_ = false;
   /// By cell: Lamé's λ beyond that of ν = 0.49. It is empty if no cell has any.
   std::vector<double> excess_;

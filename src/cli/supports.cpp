@@ -22,6 +22,29 @@ void hold_axis(Dirichlet& constraints, double axis) {
       detail::to_device<int*>(DefaultExec(), "tenon::cli::axis", dofs, dofs.size()));
 }
 
+/// One direction in which a support holds a node. It has the length 1.
+struct Hold {
+  std::size_t support;
+  Vec3 along;
+};
+
+/// Adds each hold's part of a node's `force` to its support's sum. Of all ways to split it, this is
+/// the one with the least squares.
+void split_force(Vec3 force, const std::vector<Hold>& holds, std::vector<Vec3>& sums) {
+  // The holds need not span space. This keeps their matrix regular, and more rounds make up for it.
+  constexpr double softening = 1e-6;
+  constexpr int rounds = 6;
+  Mat3 matrix = softening * identity();
+  for (const Hold& hold : holds) matrix += outer(hold.along, hold.along);
+  for (int round = 0; round < rounds; ++round) {
+    const Vec3 solved = inverse(matrix) * force;
+    for (const auto& [support, along] : holds) {
+      sums[support] += dot(solved, along) * along;
+      force -= dot(solved, along) * along;
+    }
+  }
+}
+
 }  // namespace
 
 Supports::Supports(const Run& run, const Space& space) : constraints_(DefaultExec(), space) {
@@ -79,24 +102,47 @@ std::vector<std::pair<std::string, Vec3>> Supports::reactions(const Vector& forc
   const std::vector<double> all = to_host(DefaultExec(), forces);
   const auto is_fixed = to_host(DefaultExec(), constraints_.is_fixed());
   const std::vector<bool> owned = detail::owned_nodes(space);
+  std::map<int, std::vector<Hold>> rolling;
   std::vector<int> sharers(all.size());
-  std::vector<std::vector<int>> held;
-  for (const auto& [group, axes, rolls] : supports_) {
-    held.emplace_back();
-    for (const int dof : to_host(DefaultExec(), space.dofs(narrowed(space.mesh(), group, 0)))) {
+  std::vector<std::vector<int>> held(supports_.size());
+  for (std::size_t k = 0; k < supports_.size(); ++k) {
+    const auto& [group, axes, rolls] = supports_[k];
+    const std::string selector = narrowed(space.mesh(), group, 0);
+    if (rolls) {
+      for (const auto& [node, normals] : detail::node_normals(space, {selector})) {
+        for (const Vec3& normal : normals) rolling[node].push_back({k, normal / norm(normal)});
+      }
+    }
+    if (!axes) continue;
+    for (const int dof : to_host(DefaultExec(), space.dofs(selector))) {
       const bool is_along =
-          axes && (axes->empty() || axes->find("xyz"[layout.component(dof)]) != std::string::npos);
-      if ((is_along || (rolls && is_fixed[dof] == 0)) && owned[layout.node(dof)])
-        ++sharers[held.back().emplace_back(dof)];
+          axes->empty() || axes->find("xyz"[layout.component(dof)]) != std::string::npos;
+      if (is_along && owned[layout.node(dof)]) ++sharers[held[k].emplace_back(dof)];
     }
   }
-  std::vector<std::pair<std::string, Vec3>> sums;
+  // The last is for the axis of a body of revolution.
+  std::vector<Vec3> sums(supports_.size() + 1);
   for (std::size_t k = 0; k < held.size(); ++k) {
-    Vec3 sum;
-    for (const int dof : held[k]) sum[layout.component(dof)] += all[dof] / sharers[dof];
-    sums.emplace_back(supports_[k].group, detail::ranks_of(space.mesh()).sum(sum));
+    for (const int dof : held[k]) {
+      const auto shared = rolling.find(layout.node(dof));
+      if (shared == rolling.end()) sums[k][layout.component(dof)] += all[dof] / sharers[dof];
+      if (shared != rolling.end()) shared->second.push_back({k, identity()[layout.component(dof)]});
+    }
   }
-  return sums;
+  for (auto& [node, holds] : rolling) {
+    Vec3 force;
+    for (int c = 0; c < layout.components.count; ++c) {
+      const int dof = layout.dof(node, c);
+      force[c] = all[dof];
+      if (is_fixed[dof] != 0 && sharers[dof] == 0)
+        holds.push_back({supports_.size(), identity()[c]});
+    }
+    split_force(force, holds, sums);
+  }
+  std::vector<std::pair<std::string, Vec3>> named;
+  for (const Support& support : supports_)
+    named.emplace_back(support.group, detail::ranks_of(space.mesh()).sum(sums[named.size()]));
+  return named;
 }
 
 }  // namespace tenon::cli

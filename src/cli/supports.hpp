@@ -13,8 +13,8 @@ class Supports {
   /// Those of the rollers.
   const std::optional<LinearConstraints>& ties() const { return ties_; }
 
-  /// Sums `forces` over each group. A dof that several groups hold gives each an equal share, and
-  /// a roller holds only what is not fixed.
+  /// Sums `forces` over each group. Where several hold a node, each takes what acts along its own
+  /// directions, and those that hold the same direction share it equally.
   std::vector<std::pair<std::string, Vec3>> reactions(const Vector& forces) const;
 
  private:

@@ -1,4 +1,3 @@
-#include <map>
 #include <set>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>
@@ -123,6 +122,20 @@ void tie_node(const DofLayout& layout, int node, const std::vector<Vec3>& normal
 }
 
 }  // namespace
+
+std::map<int, std::vector<Vec3>> node_normals(const Space& space,
+                                              const std::vector<std::string>& groups) {
+  const Mesh& mesh = space.mesh();
+  NodeNormals normals(space);
+  for (const std::string& selector : groups) {
+    const Group group = loaded_part(mesh, mesh.group(selector));
+    if (group.dim != mesh.dim() - 1 || group.size() == 0)
+      fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
+    for (const Piece& piece : domain_of(space, group).pieces) normals.add(piece);
+  }
+  return normals.sums;
+}
+
 }  // namespace detail
 
 LinearConstraints rollers(const Dirichlet& fixed, const std::vector<std::string>& groups) {
@@ -137,16 +150,9 @@ LinearConstraints rollers(const Dirichlet& fixed, const std::vector<std::string>
         "rollers: the space must be a Lagrange one with a component for each dimension, and a 2D "
         "mesh must have a constant z");
   if (ranks_of(mesh).size > 1) fail("rollers: the mesh is distributed, and ties need one rank");
-  NodeNormals normals(space);
-  for (const std::string& selector : groups) {
-    const Group group = loaded_part(mesh, mesh.group(selector));
-    if (group.dim != mesh.dim() - 1 || group.size() == 0)
-      fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
-    for (const Piece& piece : domain_of(space, group).pieces) normals.add(piece);
-  }
   const auto is_fixed = to_host(exec, fixed.is_fixed());
   TieLists ties;
-  for (const auto& [node, sums] : normals.sums) {
+  for (const auto& [node, sums] : node_normals(space, groups)) {
     std::array<bool, 3> is_free{};
     for (int c = 0; c < layout.components.count; ++c)
       is_free[c] = is_fixed[layout.dof(node, c)] == 0;

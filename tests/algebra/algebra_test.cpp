@@ -24,31 +24,53 @@ TEST(Tensors, HaveTheUsualAlgebra) {
   EXPECT_LT(norm(inverse(sample) * sample - identity()), 1e-15);
 }
 
+template <class T>
+std::vector<T (*)(T)> functions() {
+  return {[](T x) { return (2 * x - x * x * 3) / (x + 1); },
+          [](T x) { return 1 / x + x / 3; },
+          [](T x) { return sqrt(x * x + x); },
+          [](T x) { return cbrt(-x); },
+          [](T x) { return exp(x); },
+          [](T x) { return log(x); },
+          [](T x) { return pow(-x, 3); },
+          [](T x) { return pow(x, x); },
+          [](T x) { return pow(2.0, x); },
+          [](T x) { return sin(x); },
+          [](T x) { return cos(x); },
+          [](T x) { return tan(x); },
+          [](T x) { return asin(x); },
+          [](T x) { return acos(x); },
+          [](T x) { return atan(x); },
+          [](T x) { return atan2(-x, x * x - 1); },
+          [](T x) { return sinh(x); },
+          [](T x) { return cosh(x); },
+          [](T x) { return tanh(x); },
+          [](T x) { return erf(x); },
+          [](T x) { return abs(x * x - 1); },
+          [](T x) { return fmin(x, 2 * x) + fmax(x, x * x); },
+          [](T x) { return det(inverse(sample + x * identity())) * norm(x * sample); }};
+}
+
 TEST(Duals, HaveTheSlopesOfTheirValues) {
-  using Function = Dual (*)(Dual);
-  const std::vector<Function> functions{
-      [](Dual x) { return (2 * x - x * x * 3) / (x + 1); },
-      [](Dual x) { return 1 / x; },
-      [](Dual x) { return sqrt(x); },
-      [](Dual x) { return cbrt(-x); },
-      [](Dual x) { return exp(x); },
-      [](Dual x) { return log(x); },
-      [](Dual x) { return pow(-x, 3); },
-      [](Dual x) { return pow(x, x); },
-      [](Dual x) { return sin(x); },
-      [](Dual x) { return cos(x); },
-      [](Dual x) { return tan(x); },
-      [](Dual x) { return atan(x); },
-      [](Dual x) { return tanh(x); },
-      [](Dual x) { return abs(x - 1); },
-      [](Dual x) { return fmin(x, 2 * x) + fmax(x, x * x); },
-      [](Dual x) { return det(inverse(sample + x * identity())) * norm(x * sample); }};
   constexpr double x = 0.7;
   constexpr double h = 1e-6;
-  for (std::size_t k = 0; k < functions.size(); ++k) {
-    const double slope = (functions[k](x + h).value - functions[k](x - h).value) / (2 * h);
-    EXPECT_NEAR(functions[k]({x, 2}).derivative, 2 * slope, 1e-8) << "function " << k;
+  for (std::size_t k = 0; k < functions<Dual>().size(); ++k) {
+    SCOPED_TRACE(k);
+    const auto function = functions<Dual>()[k];
+    const Dual change = function({x + h, 1}) - function({x - h, 1});
+    EXPECT_NEAR(function({x, 2}).derivative, change.value / h, 1e-8);
+    const Dual2 twice = functions<Dual2>()[k]({{x, 2}, 3, true});
+    EXPECT_NEAR(twice.value.value, function(x).value, 1e-14);
+    EXPECT_NEAR(twice.value.derivative, change.value / h, 1e-8);
+    EXPECT_NEAR(twice.slope.value, 1.5 * change.value / h, 1e-8);
+    EXPECT_NEAR(twice.slope.derivative, 3 * change.derivative / h, 1e-7);
   }
+}
+
+TEST(Duals, TheSecondSlopeOfASquareAtZeroStays) {
+  const Dual2 x({0, 1}, 1, true);
+  EXPECT_EQ(pow(x, 2).slope.derivative, 2);
+  EXPECT_EQ(pow(norm(x * sample), 3).slope.derivative, 0);
 }
 
 TEST(Duals, AbsServesDoublesToo) {

@@ -54,6 +54,7 @@ TEST(Lifetime, NoViewOutlivesKokkosOnSuccessOrFailure) {
       {0, {"maxwell"}},
       {0, {"darcy"}},
       {0, {"stokes"}},
+      {0, {"rubber_tube"}},
       {0, {"interior_penalty"}},
       {0, {"hanging_node"}},
       {0, {"tenon", "solve", "elasticity", block, "--fix", "left", "--body-force", "0,x,1"}},

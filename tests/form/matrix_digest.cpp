@@ -29,6 +29,12 @@ struct Rubber {
   KOKKOS_FUNCTION Vec3 operator()(Vec3 x) const { return 0.1 * Vec3{sin(x[1]), x[0] * x[2], x[0]}; }
 };
 
+struct Tuned {
+  KOKKOS_FUNCTION auto operator()(Unknown<Scalar> u, Point /*p*/, Unknown<Scalar> k) const {
+    return times_grad(exp(k.value() + u.value()) * u.grad());
+  }
+};
+
 namespace {
 
 void print(const std::vector<double>& values) {
@@ -75,6 +81,8 @@ void print_solves() {
   const Field<Scalar> T(scalars);
   newton(heat, Hot(), T, ends);
   print(host_vector(T.values()));
+  const Field<Scalar> k(Space(scalars.mesh(), Lagrange{1}));
+  print(host_vector(adjoint(heat, Source{1.0}, integral(Tuned(), k), T, ends).gradient(k)));
 }
 
 /// The last tenth of the cells are group 2.

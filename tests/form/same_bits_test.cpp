@@ -17,7 +17,7 @@ std::string digests(int threads) {
 
 TEST(Repeatability, FromMeshToSolutionOnEveryRunAndThreadCount) {
   const std::string first = digests(1);
-  EXPECT_EQ(std::count(first.begin(), first.end(), '\n'), 53);
+  EXPECT_EQ(std::count(first.begin(), first.end(), '\n'), 54);
   for (const int threads : {1, 2, 3, 65})
     EXPECT_EQ(digests(threads), first) << threads << " threads";
 }

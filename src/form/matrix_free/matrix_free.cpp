@@ -14,7 +14,8 @@ void sum_terms(const DefaultExec& exec, const std::vector<detail::StoredTerm>& t
   Update update = Update::overwrite;
   for (const auto& term : terms) {
     for (const auto& product : term.pieces) compute(product);
-    term.scatter.sum_into(exec, sum, std::exchange(update, Update::add));
+    assemble_vector(exec, term.scatter.dofs.restriction, term.scatter.element_vectors, sum,
+                    std::exchange(update, Update::add));
   }
 }
 
