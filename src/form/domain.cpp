@@ -56,7 +56,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
 }
 
 /// It has a piece for each block, and each type of its facets.
-std::vector<Piece> facets_of(const Space& space, const Group& group) {
+std::vector<Piece> facets_of(const Space& space, const Group& group, bool z_is_up) {
   const DefaultExec exec;
   std::vector<Piece> pieces;
   // By (block, a facet's vertices): (piece, variant).
@@ -70,7 +70,6 @@ std::vector<Piece> facets_of(const Space& space, const Group& group) {
   }
   // For each piece: (cell, variant).
   std::vector<std::vector<std::pair<int, int>>> found(pieces.size());
-  const bool z_is_up = group.dim == 1 && has_constant_z(space.mesh());
   for (const CellBlock& elements : group.elements) {
     const std::vector<Side> sides = find_sides(space, elements, z_is_up);
     for (Index k = 0; k < std::ssize(sides); ++k) {
@@ -128,9 +127,9 @@ Array<int*> first_group(const Space& space, int block, std::span<const Group> gr
   return ordered;
 }
 
-Domain domain_of(const Space& space, const Group& group) {
+Domain domain_of(const Space& space, const Group& group, bool is_flat) {
   const int dim = space.mesh().dim();
-  if (group.dim == dim - 1) return {facets_of(space, group), true, group.number};
+  if (group.dim == dim - 1) return {facets_of(space, group, is_flat), true, group.number};
   if (group.dim != dim) {
     fail(space.mesh().source(), ": the group ", describe(group), " has dimension ", group.dim,
          "; an integral needs cells or facets, of dimension ", dim, " or ", dim - 1);

@@ -90,7 +90,7 @@ Domain interior_facets(const Space& space, const Domain* among) {
       find_neighbours(data_of(space).topology, data_of(space.mesh()).seams, space.mesh().source());
   // A group's domain has a piece for each block and type, even if it has no facets.
   const Domain kinds =
-      among != nullptr ? *among : domain_of(space, {"", 0, space.mesh().dim() - 1});
+      among != nullptr ? *among : domain_of(space, {"", 0, space.mesh().dim() - 1}, false);
   Domain domain{{}, true, among != nullptr ? among->group : std::nullopt};
   for (const Piece& kind : kinds.pieces) {
     const BlockShape& shape = data_of(space.restriction()).blocks[kind.block];

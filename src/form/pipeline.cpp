@@ -52,9 +52,11 @@ const Domain& Pipeline::domain(const Measure& measure) {
   const auto& group = measure.group;
   const std::pair key(group, measure.is_interior);
   if (domains_.contains(key)) return domains_.at(key);
+  if (group && !is_flat_) is_flat_ = test_.mesh().dim() == 2 && has_constant_z(test_.mesh());
   if (!measure.is_interior)
     return domains_[key] =
-               group ? domain_of(test_, loaded_part(test_.mesh(), test_.mesh().group(*group)))
+               group ? domain_of(test_, loaded_part(test_.mesh(), test_.mesh().group(*group)),
+                                 *is_flat_)
                      : all_cells(test_);
   if (group && !domain({group}).on_facets)
     fail("Assembler: an interior integral is over facets, but '", *group, "' is a group of cells");

@@ -131,7 +131,7 @@ std::map<int, std::vector<Vec3>> node_normals(const Space& space,
     const Group group = loaded_part(mesh, mesh.group(selector));
     if (group.dim != mesh.dim() - 1 || group.size() == 0)
       fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
-    for (const Piece& piece : domain_of(space, group).pieces) normals.add(piece);
+    for (const Piece& piece : domain_of(space, group, mesh.dim() == 2).pieces) normals.add(piece);
   }
   return normals.sums;
 }

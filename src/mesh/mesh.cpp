@@ -154,7 +154,7 @@ Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> c
     : source_(std::move(source)),
       coordinates_(std::move(coordinates)),
       cells_(std::move(cells)),
-      groups_(std::move(groups)),
+      groups_(std::make_shared<std::vector<Group>>(std::move(groups))),
       data_(std::move(extras)) {
   if (num_cells() == 0 || dim() == 0) {
     detail::fail(source_, ": the mesh has no lines, surface elements or volume elements");
@@ -168,11 +168,11 @@ Group Mesh::group(std::string_view selector) const {
   if (selector == "@boundary") {
     return {"@boundary", 0, dim() - 1, {}, detail::boundary_facets(*this)};
   }
-  std::vector<Group> matches = detail::fitting(groups_, selector, false);
-  if (matches.empty()) matches = detail::fitting(groups_, selector, true);
+  std::vector<Group> matches = detail::fitting(groups(), selector, false);
+  if (matches.empty()) matches = detail::fitting(groups(), selector, true);
   if (matches.empty()) {
     detail::fail(source_, ": there is no group '", selector, "'; the groups are ",
-                 detail::list(groups_), groups_.empty() ? "" : ", ", "@boundary");
+                 detail::list(groups()), groups().empty() ? "" : ", ", "@boundary");
   }
   if (matches.size() > 1) {
     detail::fail(source_, ": '", selector,

@@ -109,7 +109,7 @@ class Mesh {
   std::int64_t num_cells() const;
   const Coordinates& coordinates() const { return coordinates_; }
   const std::vector<CellBlock>& cells() const { return cells_; }
-  const std::vector<Group>& groups() const { return groups_; }
+  const std::vector<Group>& groups() const { return *groups_; }
 
   /// The group with this name or number; "NAME@DIM" picks a dimension. "@boundary" is every facet
   /// that belongs to one cell. Throws an Error unless exactly one group fits.
@@ -130,7 +130,8 @@ class Mesh {
   std::string source_;
   Coordinates coordinates_;
   std::vector<CellBlock> cells_;
-  std::vector<Group> groups_;
+  /// There may be thousands, and a mesh is copied often.
+  std::shared_ptr<const std::vector<Group>> groups_;
   detail::MeshExtras data_;
 };
 

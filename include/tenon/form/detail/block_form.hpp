@@ -77,23 +77,28 @@ struct BlockIntegrand<Eq, I, J, Types<Others...>, Types<Inputs...>> {
                                               const Others&... others,
                                               const Inputs&... inputs) const {
     Reads reads = 0;
-    const auto terms = terms_of<WithNumbers<Dual, Row>>([&](int a, int c) {
+    auto terms = terms_of<WithNumbers<Dual, Row>>([&](int a, int c) {
       const auto u = [&](auto k) {
         const auto& own = field(k, w, others...);
-        const bool is_row = k.value == I;
+        constexpr bool is_row = decltype(k)::value == I;
+        // Not const, as in TermAtPoint::solution.
+        Witness witness{&reads, Read::test_value, Read::test_gradient};
+        if constexpr (!is_row) witness = Unseen::witness(own);
+        auto given = Unseen::terms(own);
         return varied(
-            Unseen::terms(own),
-            is_row ? Witness{&reads, Read::test_value, Read::test_gradient} : Unseen::witness(own),
-            [&](int b, int d) { return is_row && a == b && c == d; }, [](int, int) { return 1.0; });
+            given, witness, [&](int b, int d) { return is_row && a == b && c == d; },
+            [](int, int) { return 1.0; });
       };
-      const Dual2 energy = Own::call(typename Own::Taken(), integrand, u, 0, p, inputs...);
+      Dual2 energy = Own::call(typename Own::Taken(), integrand, u, 0, p, inputs...);
       // An energy that is not finite, as in an inverted cell, must show though its slope may be.
       const double fault = 0 * value_of(energy);
       if (reads == 0 && fault != 0) reads = Read::test_value;
       return Dual(energy.slope.value + fault, energy.slope.derivative);
     });
-    if ((reads & Read::test_value) != 0) field(Int<I>(), w, others...).value();
-    if ((reads & Read::test_gradient) != 0) field(Int<I>(), w, others...).grad();
+    // The field's own witness would note the same, but g++ could then not vectorise the seeds.
+    Witness own = Unseen::witness(field(Int<I>(), w, others...));
+    reads |= ((reads & Read::test_value) != 0 ? own.of_value : 0) |
+             ((reads & Read::test_gradient) != 0 ? own.of_gradient : 0);
     return {terms, reads};
   }
 };

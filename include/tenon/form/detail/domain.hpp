@@ -50,7 +50,8 @@ Domain all_cells(const Space& space);
 
 /// A facet is seen from the one cell that it bounds or, inside the body, from the cell that the
 /// file's normal points out of. Throws for a group of another dimension, or a facet of no cell.
-Domain domain_of(const Space& space, const Group& group);
+/// `is_flat` says whether the mesh is 2D with a constant z.
+Domain domain_of(const Space& space, const Group& group, bool is_flat);
 
 /// Every facet between two cells, once, or only those of `among`, which are then seen as there.
 /// Throws if one of those is on the boundary.

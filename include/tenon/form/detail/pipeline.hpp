@@ -100,6 +100,8 @@ class Pipeline {
   int order_;
   std::optional<int> degree_;
   std::vector<Array<int*>> groups_;
+  /// As `domain_of` takes it. Finding it takes a pass over the mesh.
+  std::optional<bool> is_flat_;
   /// By (group, is interior).
   std::map<std::pair<std::optional<std::string>, bool>, Domain> domains_;
   /// By (block, degree, type of facet, is outside).
