@@ -69,8 +69,8 @@ bool run(int n) {
     Kokkos::parallel_reduce(
         "step", values.size(),
         KOKKOS_LAMBDA(int i, double& sum) {
-          values(i) += step * (1 + sin(i));
-          sum += step * (1 + sin(i)) * along(i);
+          values(i) += step * (1 + sin(1.0 * i));
+          sum += step * (1 + sin(1.0 * i)) * along(i);
         },
         predicted);
     return analyse() - before - predicted;

@@ -91,6 +91,7 @@ add_library(tenon
   form/postprocess.cpp
   form/rollers.cpp
   form/rule.cpp
+  form/slips.cpp
   form/unknowns.cpp
   ${solver_sources}
   ${multigrid_sources}

@@ -24,17 +24,16 @@ std::array<Coefficient, 3> force_components(const std::string& flag, const std::
   return components;
 }
 
-/// Points on some lines or vertices, each with the length that it stands for, or 1, as its force's
-/// x.
+/// Points on some elements, each with the measure that it stands for as its force's x.
 std::vector<PointLoad> spread_over(const Mesh& mesh, const std::vector<CellBlock>& blocks) {
   const std::vector<double> x = detail::to_host(DefaultExec(), mesh.coordinates());
   std::vector<PointLoad> shares;
-  // The lines of a node set come once for each cell that has them.
-  std::set<std::pair<int, int>> seen;
+  // The elements of a node set come once for each cell that has them.
+  std::set<std::set<int>> seen;
   for (const CellBlock& block : blocks) {
     const std::vector<int> nodes = detail::to_host(DefaultExec(), block.nodes);
     for (auto first = nodes.begin(); first != nodes.end(); first += block.width()) {
-      if (!seen.insert(std::minmax(first[0], first[block.width() > 1 ? 1 : 0])).second) continue;
+      if (!seen.emplace(first, first + block.width()).second) continue;
       std::vector<Vec3> corners;
       std::for_each(first, first + block.width(), [&](Index node) {
         corners.push_back({{x[3 * node], x[3 * node + 1], x[3 * node + 2]}});
@@ -53,15 +52,35 @@ std::vector<PointLoad> spread_over(const Mesh& mesh, const std::vector<CellBlock
   return shares;
 }
 
-/// Of a group's elements, those of the highest dimension. A node set has all that it spans.
-std::vector<CellBlock> widest_elements(const Mesh& mesh, const Group& group) {
-  std::vector<CellBlock> blocks = detail::spanned_by(mesh, group);
-  int highest = 0;
-  for (const CellBlock& block : blocks)
-    highest = std::max(highest, block.size() > 0 ? dimension(block.type) : 0);
-  if (highest == 0) return group.elements;
-  std::erase_if(blocks, [&](const CellBlock& block) { return dimension(block.type) != highest; });
-  return blocks;
+bool cover(const std::vector<CellBlock>& blocks, const Group& node_set) {
+  std::set<int> nodes;
+  for (const CellBlock& block : blocks) {
+    for (const int node : detail::to_host(DefaultExec(), block.nodes)) nodes.insert(node);
+  }
+  return std::all_of(
+      node_set.elements.begin(), node_set.elements.end(), [&](const CellBlock& block) {
+        const std::vector<int> own = detail::to_host(DefaultExec(), block.nodes);
+        return std::all_of(own.begin(), own.end(), [&](int node) { return nodes.contains(node); });
+      });
+}
+
+bool lies_on_boundary(const Mesh& mesh, const Group& node_set) {
+  try {
+    return cover(detail::loaded_part(mesh, node_set).elements, node_set);
+  } catch (const Error&) {  // It has no facet there.
+    return false;
+  }
+}
+
+/// A group's own elements or, of those that a node set spans, the widest kind that has all its
+/// nodes.
+std::vector<CellBlock> loaded_elements(const Mesh& mesh, const Group& group) {
+  for (int dim = mesh.dim(); group.is_node_set && dim > 0; --dim) {
+    std::vector<CellBlock> blocks = detail::spanned_by(mesh, group);
+    std::erase_if(blocks, [&](const CellBlock& block) { return dimension(block.type) != dim; });
+    if (cover(blocks, group)) return blocks;
+  }
+  return group.elements;
 }
 
 }  // namespace
@@ -95,16 +114,14 @@ void Forces::add_total(const Mesh& mesh, const GroupValue& flag) {
   const Group group = mesh.group(selector);
   const detail::Ranks ranks = detail::ranks_of(mesh);
   if (ranks.sum(group.size()) == 0) detail::fail(name, ": the group is empty");
-  const std::vector<CellBlock> blocks =
-      group.dim < mesh.dim() - 1 ? widest_elements(mesh, group) : std::vector<CellBlock>();
-  const bool spans_facets = !blocks.empty() && dimension(blocks[0].type) >= mesh.dim() - 1;
-  if (group.dim >= mesh.dim() - 1 || ranks.sum(spans_facets ? 1 : 0) > 0) {
+  if (group.dim >= mesh.dim() - 1 ||
+      (group.is_node_set && ranks.sum(lies_on_boundary(mesh, group) ? 0 : 1) == 0)) {
     totals_.emplace_back(selector, total);
     return;
   }
   if (ranks.size > 1)
     detail::fail(name, ": on several ranks, a force needs a group of cells or of facets");
-  const std::vector<PointLoad> shares = spread_over(mesh, blocks);
+  const std::vector<PointLoad> shares = spread_over(mesh, loaded_elements(mesh, group));
   double sum = 0;
   for (const PointLoad& share : shares) sum += share.force[0];
   if (!(sum > 0)) detail::fail(name, ": the group has no length");

@@ -6,6 +6,8 @@
 #include <tenon/mesh/detail/locate.hpp>
 #include <tenon/mesh/detail/part.hpp>
 
+#include "slips.hpp"
+
 namespace tenon {
 namespace detail {
 namespace {
@@ -16,6 +18,32 @@ class NodeNormals {
   /// By node: a sum of outward normals for each smooth side, weighted by their facets' areas.
   std::map<int, std::vector<Vec3>> sums;
 
+  /// By node: the sine of the widest angle between two facets of one side.
+  std::map<int, double> kinks;
+
+  NodeNormals(const Space& space, const std::vector<std::string>& groups) : NodeNormals(space) {
+    const Mesh& mesh = space.mesh();
+    for (const std::string& selector : groups) {
+      const Group group = loaded_part(mesh, mesh.group(selector));
+      if (group.dim != mesh.dim() - 1 || group.size() == 0)
+        fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
+      for (const Piece& piece : domain_of(space, group, mesh.dim() == 2).pieces) add(piece);
+    }
+  }
+
+  /// By node: the lowest of its body.
+  std::vector<int> bodies() const {
+    std::vector<int> ones;
+    std::vector<int> firsts;
+    for (std::size_t b = 0; b < nodes_.size(); ++b) {
+      const std::size_t width = data_of(space_).numbering.nodes[b].extent(1);
+      ones.insert(ones.end(), nodes_[b].begin(), nodes_[b].end());
+      for (std::size_t k = 0; k < nodes_[b].size(); ++k) firsts.push_back(nodes_[b][k - k % width]);
+    }
+    return lowest_joined(space_.num_nodes(), ones, firsts);
+  }
+
+ private:
   explicit NodeNormals(const Space& space)
       : space_(space), x_(to_host(DefaultExec(), space.mesh().coordinates())) {
     for (std::size_t b = 0; b < space.cells().size(); ++b) {
@@ -37,7 +65,6 @@ class NodeNormals {
     }
   }
 
- private:
   void add_facet(int b, Index cell, const SubCell& side) {
     const CellBlock& block = space_.cells()[b];
     const std::vector<Position> places = lattice_positions(block.type, space_.element().order);
@@ -68,6 +95,7 @@ class NodeNormals {
     if (!(norm(normal) > 0)) return;
     for (Vec3& sum : sums[node]) {
       if (dot(sum, normal) < cosine_of_crease * norm(sum) * norm(normal)) continue;
+      kinks[node] = std::max(kinks[node], norm(cross(sum, normal)) / (norm(sum) * norm(normal)));
       sum += normal;
       return;
     }
@@ -81,6 +109,46 @@ class NodeNormals {
   std::vector<std::vector<int>> nodes_;
   std::set<std::tuple<int, int, unsigned>> seen_;
 };
+
+/// Calls `free_slips` for each body, and returns the greatest result.
+template <class Flags>
+double free_all_slips(const Space& space, const Flags& is_fixed, NodeNormals& normals) {
+  // More than this is no error of a mesh, but its shape.
+  constexpr double most_error = 0.1;
+  struct Body {
+    std::vector<Contact> rolling;
+    std::vector<Contact> fixed;
+    std::vector<Vec3*> normals;
+    double kink = 0;
+  };
+  const DofLayout layout = data_of(space.restriction()).dofs;
+  const std::vector<double> x = to_host(DefaultExec(), space.node_coordinates());
+  const auto position = [&](Index node) {
+    return Vec3{{x[3 * node], x[3 * node + 1], x[3 * node + 2]}};
+  };
+  const std::vector<int> body_of = normals.bodies();
+  std::map<int, Body> bodies;
+  for (auto& [node, sums] : normals.sums) {
+    Body& body = bodies[body_of[node]];
+    body.kink = std::max(body.kink, normals.kinks[node]);
+    for (Vec3& sum : sums) {
+      body.rolling.push_back({position(node), sum / norm(sum)});
+      body.normals.push_back(&sum);
+    }
+  }
+  for (int dof = 0; dof < layout.size(); ++dof) {
+    const auto body = is_fixed[dof] != 0 ? bodies.find(body_of[layout.node(dof)]) : bodies.end();
+    if (body != bodies.end())
+      body->second.fixed.push_back({position(layout.node(dof)), identity()[layout.component(dof)]});
+  }
+  double most = 0;
+  for (auto& [lowest, body] : bodies) {
+    most = std::max(most, free_slips(body.rolling, body.fixed, space.mesh().dim(),
+                                     std::min(body.kink, most_error)));
+    for (std::size_t k = 0; k < body.normals.size(); ++k) *body.normals[k] = body.rolling[k].normal;
+  }
+  return most;
+}
 
 struct TieLists {
   std::vector<int> dofs;
@@ -125,15 +193,7 @@ void tie_node(const DofLayout& layout, int node, const std::vector<Vec3>& normal
 
 std::map<int, std::vector<Vec3>> node_normals(const Space& space,
                                               const std::vector<std::string>& groups) {
-  const Mesh& mesh = space.mesh();
-  NodeNormals normals(space);
-  for (const std::string& selector : groups) {
-    const Group group = loaded_part(mesh, mesh.group(selector));
-    if (group.dim != mesh.dim() - 1 || group.size() == 0)
-      fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
-    for (const Piece& piece : domain_of(space, group, mesh.dim() == 2).pieces) normals.add(piece);
-  }
-  return normals.sums;
+  return NodeNormals(space, groups).sums;
 }
 
 }  // namespace detail
@@ -151,17 +211,22 @@ LinearConstraints rollers(const Dirichlet& fixed, const std::vector<std::string>
         "mesh must have a constant z");
   if (ranks_of(mesh).size > 1) fail("rollers: the mesh is distributed, and ties need one rank");
   const auto is_fixed = to_host(exec, fixed.is_fixed());
+  NodeNormals normals(space, groups);
+  const double slack = free_all_slips(space, is_fixed, normals);
   TieLists ties;
-  for (const auto& [node, sums] : node_normals(space, groups)) {
+  for (const auto& [node, sums] : normals.sums) {
     std::array<bool, 3> is_free{};
     for (int c = 0; c < layout.components.count; ++c)
       is_free[c] = is_fixed[layout.dof(node, c)] == 0;
     tie_node(layout, node, sums, is_free, ties);
   }
   const std::size_t size = ties.dofs.size();
-  return {exec, space.num_dofs(), to_device<int*>(exec, "tenon::rollers::dofs", ties.dofs, size),
-          to_device<int*>(exec, "tenon::rollers::masters", ties.masters, size),
-          to_device<double*>(exec, "tenon::rollers::weights", ties.weights, size)};
+  LinearConstraints result{exec, space.num_dofs(),
+                           to_device<int*>(exec, "tenon::rollers::dofs", ties.dofs, size),
+                           to_device<int*>(exec, "tenon::rollers::masters", ties.masters, size),
+                           to_device<double*>(exec, "tenon::rollers::weights", ties.weights, size)};
+  Access::data(result).slack = slack;
+  return result;
 }
 
 }  // namespace tenon

@@ -214,6 +214,7 @@ void FreeMotions::require_balance(const Vector& r, const Vector& load, const Vec
   // Typed digits, or coordinates in single precision, leave this much of a load that should
   // balance.
   constexpr double balanced = 1e-6;
+  const double slack = system_.origin.ties ? data_of(*system_.origin.ties).slack : 0;
   const Vector loads = absolute(system_, load);
   // The motions are rounded too, so any row's terms may show in a net force.
   const double unit = system_.largest(terms);
@@ -223,10 +224,13 @@ void FreeMotions::require_balance(const Vector& r, const Vector& load, const Vec
   for (const Free& each : motions_) {
     const ByPiece net = pieces_.dots(each.motion, r);
     const ByPiece gross = pieces_.dots(absolute(system_, each.motion), loads);
+    const ByPiece widest =
+        slack > 0 ? pieces_.dots(pieces_.greatest(absolute(system_, each.motion)), loads) : gross;
     system_.ranks().together<NotConverged>([&] {
       for (int piece = 0; piece < pieces_.size(); ++piece) {
         const double rounding = negligible_force * unit * std::sqrt(squares[piece]);
-        if (std::abs(net[piece]) <= balanced * gross[piece] + rounding) continue;
+        if (std::abs(net[piece]) <= balanced * gross[piece] + slack * widest[piece] + rounding)
+          continue;
         const double part = std::abs(net[piece]) / gross[piece];
         fail_loose(piece,
                    concatenate(" has a load that does not balance",

@@ -70,6 +70,9 @@ TEST(Duals, HaveTheSlopesOfTheirValues) {
 TEST(Duals, TheSecondSlopeOfASquareAtZeroStays) {
   const Dual2 x({0, 1}, 1, true);
   EXPECT_EQ(pow(x, 2).slope.derivative, 2);
+  EXPECT_EQ(pow(abs(x), 2).slope.derivative, 2);
+  EXPECT_DOUBLE_EQ(pow(norm(x * sample), 2).slope.derivative, 2 * inner(sample, sample));
+  EXPECT_EQ(norm(Dual2(0, 1, true) * sample).slope.value, 0);
   EXPECT_EQ(pow(norm(x * sample), 3).slope.derivative, 0);
 }
 

@@ -105,6 +105,38 @@ TEST(Solids, ATubeThatIsHotInside) {
               mentions("--temperature"));
 }
 
+TEST(Solids, AnUnevenMeshDoesNotHoldWhatRollersLeaveFree) {
+  const Folder folder;
+  const PlaneMap arc = [](double s, double t) {
+    const double angle = t * (1 + t) / 2;
+    return std::array{(1 + s) * std::cos(angle), (1 + s) * std::sin(angle)};
+  };
+  const PlaneMap typed = [](double s, double t) {
+    return std::array{std::round(1e6 * (s * std::cos(0.5) - t * std::sin(0.5))) / 1e6,
+                      std::round(1e6 * (s * std::sin(0.5) + t * std::cos(0.5))) / 1e6};
+  };
+  for (const bool is_solid : {false, true}) {
+    for (const PlaneMap& map : {arc, typed}) {
+      const std::string deck = folder.write(mapped_deck(7, is_solid, true, map));
+      for (const json& range :
+           report(elasticity(deck, "--roller S0 --pressure S1=1")).value("range", json()))
+        EXPECT_LT(std::max(-range[0].get<double>(), range[1].get<double>()), 5);
+      EXPECT_THAT(failure(1, elasticity(deck, "--roller S0 --body-force=-0.5,0.9,0")),
+                  mentions("does not balance"));
+    }
+  }
+  // A slight taper does hold: heat pushes the wedge out of it, with no stress.
+  const std::string wedge = folder.write(mapped_deck(4, false, false, [](double s, double t) {
+    return std::array{s, (t - 0.5) * (1 + s / 100)};
+  }));
+  expect_within(
+      1e-6,
+      probed(elasticity(
+          wedge,
+          "--roller T0 --roller T1 --plane-stress --expansion 1 --temperature 1 --probe 0,0")),
+      100);
+}
+
 TEST(Solids, AForceIsSharedOverAGroupOfAnyDimension) {
   const Folder folder;
   const PlaneMap wide = [](double s, double t) { return std::array{s, 3 * t}; };
@@ -128,6 +160,16 @@ TEST(Solids, AForceIsSharedOverAGroupOfAnyDimension) {
                    "--fix S0 --poisson-ratio 0 --force Corner=1,0,0 --probe 1,3,0 " + flags));
   };
   expect_within(1e-9, corner(true, ""), corner(false, "--thickness 0.1"));
+  // A line inside the body, and a side with a lone node, whose moment must count.
+  const std::string sets = folder.write(mapped_deck(2, false, false, wide) +
+                                        "*NSET,NSET=Mid\n2,5,8\n*NSET,NSET=Mix\n3,6,9,5\n");
+  EXPECT_NEAR(probed(elasticity(sets, "--fix S0 --poisson-ratio 0 --force Mid=3,0 --probe 1,1")),
+              0.5, 1e-9);
+  const json mixed = report(elasticity(
+      sets, "--fix S0 --force Mix=4,0 --probe 1,0 --probe 1,1.5 --probe 1,3 --probe 0.5,1.5"));
+  double work = 0;
+  for (const json& probe : mixed["probes"]) work += probe["value"][0].get<double>();
+  expect_within(1e-9, mixed["energy"], work);
   EXPECT_THAT(failure(1, elasticity("box:quad:2", "--fix xmin --force xmax=y,0")),
               mentions("must be numbers"));
 }

@@ -10,6 +10,12 @@ struct WherePoint {
   KOKKOS_FUNCTION Vec3 operator()(Point p) const { return p.x(); }
 };
 
+struct FirstCellsMass {
+  KOKKOS_FUNCTION double operator()(Trial<Scalar> u, Test<Scalar> v, Point p) const {
+    return p.cell() == 0 ? u.value() * v.value() : 0;
+  }
+};
+
 namespace {
 
 TEST(Eigenpairs, OfASquareHeldAndFree) {
@@ -46,6 +52,16 @@ TEST(Eigenpairs, OfASquareHeldAndFree) {
                   mentions("negative"));
     }
   }
+}
+
+TEST(Eigenpairs, AFreeMotionWithNoMassIsNone) {
+  if (!has_eigensolver) GTEST_SKIP();
+  // Each cell is a free piece, and only the first has mass.
+  Posed problem(make_box(CellType::line, 2), Discontinuous{2});
+  const Matrix M = problem.assembler.make_matrix();
+  problem.assembler.assemble(M, FirstCellsMass());
+  EXPECT_THAT(lowest_eigenpairs(problem.A, M, 2, problem.fixed).values,
+              testing::ElementsAre(0, testing::DoubleNear(48, 1e-8)));
 }
 
 TEST(Rollers, HoldATurnedBoxAtItsSidesAndCorners) {

@@ -66,7 +66,8 @@ struct Dual2 {
   }
 
   friend KOKKOS_FORCEINLINE_FUNCTION Dual2 abs(const Dual2& a) {
-    return (a < 0 ? -1.0 : a > 0 ? 1.0 : 0.0) * a;
+    const double sign = a < 0 ? -1 : a > 0 ? 1 : 0;
+    return (sign * a).with_kink(sign == 0, 2 * a.value.derivative * a.slope.value);
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual2 fabs(const Dual2& a) { return abs(a); }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual2 fmin(const Dual2& a, const Dual2& b) {
@@ -77,7 +78,7 @@ struct Dual2 {
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual2 sqrt(const Dual2& a) {
     const Dual root = sqrt(a.value);
-    return a.steep_chain(root, 0.5 / root);
+    return a.steep_chain(root, 0.5 / root).with_kink(a.value == 0, a.slope.derivative);
   }
   friend KOKKOS_FORCEINLINE_FUNCTION Dual2 cbrt(const Dual2& a) {
     const Dual root = cbrt(a.value);
@@ -147,6 +148,17 @@ struct Dual2 {
             : !a.varies ? from_b
                         : from_a + from_b,
             a.varies || b.varies};
+  }
+
+  /// A norm has no derivatives at 0, but its square has a second one: `of_square`. Where it
+  /// `is_at_kink`, this adds two first ones whose product gives that. Without a second direction,
+  /// as in a residual, both are 0.
+  KOKKOS_FORCEINLINE_FUNCTION Dual2 with_kink(bool is_at_kink, double of_square) const {
+    if (!varies) return *this;
+    const double added = detail::pure::zero_unless(is_at_kink, of_square);
+    return {{value.value, value.derivative + detail::pure::zero_unless(added != 0, 1)},
+            {slope.value + added / 2, slope.derivative},
+            true};
   }
 
   /// As for a Dual, an infinite derivative does nothing to what does not change.

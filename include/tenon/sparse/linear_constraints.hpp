@@ -11,6 +11,11 @@ struct Product {
   double weight;
 };
 
+struct TiesData {
+  /// How far the directions in the weights may be off. A free body's load balances no better.
+  double slack = 0;
+};
+
 }  // namespace detail
 
 /// Dofs that are sums of others, as at hanging nodes, periodic sides and ties: u = P û + g, where û
@@ -45,6 +50,8 @@ class LinearConstraints {
   Constraints reduce(const Constraints& fixed) const;
 
  private:
+  friend detail::Access;
+  detail::TiesData data_;
   DefaultExec exec_;
   Matrix prolongation_;
   Matrix transpose_;

@@ -44,6 +44,8 @@ class Davidson {
     const Scaling mass(M_);
     if (!stiffness.is_symmetric || !mass.is_symmetric)
       fail("eigenpairs: ", mass.is_symmetric ? "K" : "M", " is not symmetric");
+    if (stiffness.has_multipliers)
+      fail("eigenpairs: the diagonal of K must be positive, so it cannot be a saddle point");
     const Vector masses = M_.quotients(M_.diagonal(), M_.free);
     if (K_.largest(masses) == 0 || K_.dot(masses, mass.multipliers) < 0)
       fail("eigenpairs: the diagonal of M must be positive");
@@ -202,14 +204,16 @@ class Davidson {
       if (values_[k] < -rounding / most_rounding)
         fail("eigenpairs: K has the eigenvalue ", values_[k],
              ", and may have no negative one; add a multiple of M to it");
-      if (k >= rigid_ && !(rounding <= most_rounding * values_[k])) {
+      // A free motion that has no mass is no eigenvector.
+      const bool is_lost = !(rounding <= most_rounding * values_[k]);
+      if (k >= rigid_ && is_lost) {
         const std::string hinge = K_.space() != nullptr ? describe_hinge(*K_.space()) : "";
         throw NotConverged(concatenate(
             "eigenpairs: eigenvalue ", k + 1, " is lost in the rounding of K; ",
             hinge.empty() ? "a part may move with no strain, or be very slender or weakly held"
                           : hinge));
       }
-      pairs.values.push_back(k < rigid_ ? 0 : values_[k]);
+      pairs.values.push_back(is_lost ? 0 : values_[k]);
     }
     return pairs;
   }
