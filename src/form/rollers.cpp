@@ -139,7 +139,8 @@ double free_all_slips(const Space& space, const Flags& is_fixed, NodeNormals& no
   for (int dof = 0; dof < layout.size(); ++dof) {
     const auto body = is_fixed[dof] != 0 ? bodies.find(body_of[layout.node(dof)]) : bodies.end();
     if (body != bodies.end())
-      body->second.fixed.push_back({position(layout.node(dof)), identity()[layout.component(dof)]});
+      body->second.fixed.push_back(
+          {position(layout.node(dof)), tenon::identity()[layout.component(dof)]});
   }
   double most = 0;
   for (auto& [lowest, body] : bodies) {

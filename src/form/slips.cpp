@@ -72,7 +72,9 @@ void make_plane_or_sphere(std::vector<Contact>& contacts, const std::vector<Slip
     for (Contact& contact : contacts) contact.normal = axis;
     return;
   }
-  const auto across = [](const Contact& c) { return identity() - outer(c.normal, c.normal); };
+  const auto across = [](const Contact& c) {
+    return tenon::identity() - outer(c.normal, c.normal);
+  };
   const Vec3 centre = inverse(mean_over(contacts, across)) *
                       mean_over(contacts, [&](const Contact& c) { return across(c) * c.x; });
   for (Contact& contact : contacts)
@@ -103,8 +105,8 @@ double free_slips(std::vector<Contact>& rolling, const std::vector<Contact>& fix
   const Vec3 centre = mean_over(rolling, [](const Contact& c) { return c.x; });
   std::vector<Slip> slips;
   for (int k = 0; k < 3; ++k) {
-    if (k < dim) slips.push_back({centre, identity()[k], {}});
-    if (dim == 3 || (dim == 2 && k == 2)) slips.push_back({centre, {}, identity()[k]});
+    if (k < dim) slips.push_back({centre, tenon::identity()[k], {}});
+    if (dim == 3 || (dim == 2 && k == 2)) slips.push_back({centre, {}, tenon::identity()[k]});
   }
   drop_held(slips, fixed, [&](const Slip& slip) { return misfit(slip, fixed, rolling) / exact; });
   drop_held(slips, rolling, [&](const Slip& slip) {

@@ -94,7 +94,13 @@ void FreeMotions::search(const std::vector<Motion>& candidates) {
   // Each row's force counts against that row's own entries, so that a stiff part hides no soft one.
   const Vector row_sizes = system_.magnitudes(system_.free);
   const Vector product = system_.make("rigid_force");
-  std::vector<Free> resisted;
+  struct Resisted {
+    Vector motion;
+    Vector force;
+    /// What the force's rounding is a part of.
+    Vector terms;
+  };
+  std::vector<Resisted> resisted;
   for (const Motion& candidate : candidates) {
     const Vector motion = system_.quotients(candidate.values, system_.free);
     const ByPiece before = pieces_.dots(motion, motion);
@@ -102,10 +108,11 @@ void FreeMotions::search(const std::vector<Motion>& candidates) {
     if (candidate.force.size() > 0) system_.combine(-1, candidate.force, 1, product);
     const Vector force = system_.quotients(product, row_sizes);
     const Vector terms = pieces_.greatest(system_.quotients(system_.magnitudes(motion), row_sizes));
-    for (const Free& earlier : resisted) {
+    for (const Resisted& earlier : resisted) {
       const ByPiece along = pieces_.dots(force, earlier.force);
       system_.combine(-1, pieces_.times(along, earlier.force), 1, force);
       system_.combine(-1, pieces_.times(along, earlier.motion), 1, motion);
+      system_.combine(1, absolute(system_, pieces_.times(along, earlier.terms)), 1, terms);
     }
     ByPiece factors = pieces_.dots(above(system_, force, negligible_in_row, terms), system_.free);
     const ByPiece squares = pieces_.dots(force, force);
@@ -114,7 +121,8 @@ void FreeMotions::search(const std::vector<Motion>& candidates) {
       is_free[p] = factors[p] == 0 && is_free[p] > 0 ? 1 : 0;
       factors[p] = factors[p] > 0 && squares[p] > 0 ? 1 / std::sqrt(squares[p]) : 0;
     }
-    resisted.push_back({pieces_.times(factors, motion), pieces_.times(factors, force), ""});
+    resisted.push_back({pieces_.times(factors, motion), pieces_.times(factors, force),
+                        pieces_.times(factors, terms)});
     if (system_.ranks().sum(std::count(is_free.begin(), is_free.end(), 1)) == 0) continue;
     const ByPiece pulls = pulls_on_supports(pieces_.times(is_free, motion), candidate);
     for (int p = 0; p < pieces_.size(); ++p) is_free[p] = pulls[p] == 0 ? is_free[p] : 0;

@@ -162,11 +162,11 @@ TEST(Solids, AForceIsSharedOverAGroupOfAnyDimension) {
   expect_within(1e-9, corner(true, ""), corner(false, "--thickness 0.1"));
   // A line inside the body, and a side with a lone node, whose moment must count.
   const std::string sets = folder.write(mapped_deck(2, false, false, wide) +
-                                        "*NSET,NSET=Mid\n2,5,8\n*NSET,NSET=Mix\n3,6,9,5\n");
+                                        "*NSET,NSET=Mid\n2,5,8\n*NSET,NSET=Mix\n3,6,8\n");
   EXPECT_NEAR(probed(elasticity(sets, "--fix S0 --poisson-ratio 0 --force Mid=3,0 --probe 1,1")),
               0.5, 1e-9);
-  const json mixed = report(elasticity(
-      sets, "--fix S0 --force Mix=4,0 --probe 1,0 --probe 1,1.5 --probe 1,3 --probe 0.5,1.5"));
+  const json mixed =
+      report(elasticity(sets, "--fix S0 --force Mix=3,0 --probe 1,0 --probe 1,1.5 --probe 0.5,3"));
   double work = 0;
   for (const json& probe : mixed["probes"]) work += probe["value"][0].get<double>();
   expect_within(1e-9, mixed["energy"], work);

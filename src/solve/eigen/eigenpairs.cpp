@@ -204,16 +204,19 @@ class Davidson {
       if (values_[k] < -rounding / most_rounding)
         fail("eigenpairs: K has the eigenvalue ", values_[k],
              ", and may have no negative one; add a multiple of M to it");
-      // A free motion that has no mass is no eigenvector.
       const bool is_lost = !(rounding <= most_rounding * values_[k]);
-      if (k >= rigid_ && is_lost) {
+      // A free motion that has no mass is no eigenvector, so the value must agree.
+      const bool is_rigid =
+          k < rigid_ && (is_lost || values_[k] <= 10 * options_.tolerance *
+                                                      std::max(values_[block_ - 1], shift_));
+      if (is_lost && !is_rigid) {
         const std::string hinge = K_.space() != nullptr ? describe_hinge(*K_.space()) : "";
         throw NotConverged(concatenate(
             "eigenpairs: eigenvalue ", k + 1, " is lost in the rounding of K; ",
             hinge.empty() ? "a part may move with no strain, or be very slender or weakly held"
                           : hinge));
       }
-      pairs.values.push_back(is_lost ? 0 : values_[k]);
+      pairs.values.push_back(is_rigid ? 0 : values_[k]);
     }
     return pairs;
   }
