@@ -6,7 +6,8 @@ using namespace tenon;
 
 /// The optimality criterion: x grows where it saves most, as far as the volume allows.
 void update(const Field<Scalar>& design, const Vector& slope, const Vector& volumes) {
-  const Vector x = design, old = design.clone();
+  const Vector& x = design;
+  const Vector old = design.clone();
   for (double low = 1e-9, high = 1e9; high > 1.001 * low;) {
     const double price = std::sqrt(low * high);
     double volume = 0;
@@ -64,7 +65,7 @@ bool run(int n) {
   const auto remainder = [&](double step) {
     Kokkos::deep_copy(x.values(), 0.15);
     const double before = analyse();
-    const Vector along = slope.clone(), values = x.values();
+    const Vector &along = slope, &values = x;
     double predicted = 0;
     Kokkos::parallel_reduce(
         "step", values.size(),

@@ -28,6 +28,13 @@ struct Hold {
   Vec3 along;
 };
 
+void add_roller(const Space& space, const std::string& group, std::size_t support,
+                std::map<int, std::vector<Hold>>& by_node) {
+  for (const auto& [node, normals] : detail::node_normals(space, {group})) {
+    for (const Vec3& normal : normals) by_node[node].push_back({support, normal / norm(normal)});
+  }
+}
+
 /// Adds each hold's part of a node's `force` to its support's sum. Of all ways to split it, this is
 /// the one with the least squares.
 void split_force(Vec3 force, const std::vector<Hold>& holds, std::vector<Vec3>& sums) {
@@ -108,11 +115,7 @@ std::vector<std::pair<std::string, Vec3>> Supports::reactions(const Vector& forc
   for (std::size_t k = 0; k < supports_.size(); ++k) {
     const auto& [group, axes, rolls] = supports_[k];
     const std::string selector = narrowed(space.mesh(), group, 0);
-    if (rolls) {
-      for (const auto& [node, normals] : detail::node_normals(space, {selector})) {
-        for (const Vec3& normal : normals) rolling[node].push_back({k, normal / norm(normal)});
-      }
-    }
+    if (rolls) add_roller(space, selector, k, rolling);
     if (!axes) continue;
     for (const int dof : to_host(DefaultExec(), space.dofs(selector))) {
       const bool is_along =

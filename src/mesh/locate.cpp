@@ -1,4 +1,5 @@
 #include <optional>
+#include <span>
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
@@ -32,6 +33,19 @@ struct CellBox {
     high += Vec3{{room, room, room}};
   }
 };
+
+/// Lists the nodes of a tree that lie in the box of a cell with these `nodes`. Returns their count.
+/// nvcc lets CellBox and `search_tree` call only the lambdas of a function like this.
+KOKKOS_INLINE_FUNCTION int list_in_box(const TreeNode* tree, int size, int order, int width,
+                                       const Vec3* nodes, const TreeNode** found) {
+  const CellBox box(order, width, [&](int n) { return nodes[n]; });
+  int count = 0;
+  search_tree(tree, size, box.low, box.high, [&](const TreeNode& node) {
+    found[count++] = &node;
+    return false;
+  });
+  return count;
+}
 
 /// The cells whose boxes hold a point of the tree.
 Array<int*> nearby_cells(const KernelView<const double, 2>& coordinates, const CellBlock& block,
@@ -126,17 +140,17 @@ std::vector<Hit> locate(const Coordinates& coordinates, const CellBlock& block,
   const std::vector<Vec3> positions = node_positions_of(coordinates, block.nodes, nearby);
   const Position centre = make_quadrature(block.type, 0).points.front();
   std::vector<Hit> hits;
+  std::vector<const TreeNode*> found(tree.size());
   std::vector<Vec3> offsets(block.width());
   const Vec3* nodes = positions.data();
   for (const int cell : to_host(DefaultExec(), nearby)) {
-    const CellBox box(block.order, block.width(), [&](int n) { return nodes[n]; });
-    search_tree(tree.data(), static_cast<int>(tree.size()), box.low, box.high,
-                [&](const TreeNode& node) {
-                  for (int n = 0; n < block.width(); ++n) offsets[n] = nodes[n] - node.x;
-                  if (const auto place = preimage(block, offsets.data(), norm(node.x), centre))
-                    hits.push_back({node.point, cell, *place});
-                  return false;
-                });
+    const int count = list_in_box(tree.data(), static_cast<int>(tree.size()), block.order,
+                                  block.width(), nodes, found.data());
+    for (const TreeNode* const node : std::span(found).first(count)) {
+      for (int n = 0; n < block.width(); ++n) offsets[n] = nodes[n] - node->x;
+      if (const auto place = preimage(block, offsets.data(), norm(node->x), centre))
+        hits.push_back({node->point, cell, *place});
+    }
     nodes += block.width();
   }
   return hits;

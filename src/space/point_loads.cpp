@@ -7,15 +7,16 @@ namespace tenon {
 namespace detail {
 namespace {
 
+struct DofLoad {
+  int dof;
+  double value;
+};
+
 void add_entries(const Vector& b, const std::map<int, double>& by_dof) {
-  struct Entry {
-    int dof;
-    double value;
-  };
-  std::vector<Entry> all;
+  std::vector<DofLoad> all;
   all.reserve(by_dof.size());
   for (const auto& [dof, value] : by_dof) all.push_back({dof, value});
-  const auto array = to_device<Entry*>(DefaultExec(), "tenon::point_loads", all, all.size());
+  const auto array = to_device<DofLoad*>(DefaultExec(), "tenon::point_loads", all, all.size());
   const KernelView entries = array;
   const KernelView sums = b;
   launch_for(

@@ -61,7 +61,7 @@ struct TakesItPlain {
 
 namespace {
 
-void expect_alike(const std::vector<double>& one, const std::vector<double>& other) {
+void expect_same_values(const std::vector<double>& one, const std::vector<double>& other) {
   EXPECT_LT(Posed::farthest(one, other), 1e-12 * largest_magnitude(other));
 }
 
@@ -84,8 +84,8 @@ TEST(Energy, GivesTheResidualAndTheJacobianOfItsStress) {
       return std::pair(host_vector(r), host_matrix(J).values);
     };
     const auto [residual, jacobian] = both(RubberEnergy());
-    expect_alike(residual, both(RubberStress()).first);
-    expect_alike(jacobian, both(RubberStress()).second);
+    expect_same_values(residual, both(RubberStress()).first);
+    expect_same_values(jacobian, both(RubberStress()).second);
     // The slope of log J is finite in an inverted cell, though the energy is not.
     shake(u, 5);
     EXPECT_THAT(error_message([&] {
@@ -121,7 +121,7 @@ TEST(SeveralFields, AnEnergyAndAResidualForEachAgree) {
   const Matrix J[] = {system.make_matrix(), system.make_matrix()};
   system.assemble_jacobian(J[0], energy, std::tuple(a, b));
   system.assemble_jacobian(J[1], each, std::tuple(a, b));
-  expect_alike(host_matrix(J[0]).values, host_matrix(J[1]).values);
+  expect_same_values(host_matrix(J[0]).values, host_matrix(J[1]).values);
 
   const auto at_solution = [&] {
     return adjoint(system, integral(Source{1.0}), each, std::tuple(a, b), fixed);
