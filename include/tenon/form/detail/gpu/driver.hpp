@@ -71,10 +71,15 @@ void launch_kernel(const DefaultExec& exec, const Pass& pass, const Sources& sou
   Kokkos::TeamPolicy<DefaultExec, Bounds> policy(exec, divide_up(pass.items, pass.team.items),
                                                  pass.team.threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(FormTeam::bytes(pass.team)));
-  launch_for<false>(
-      label(pass.kernel), without_staging(policy), KOKKOS_LAMBDA(const Team<DefaultExec>& member) {
-        run_team<N>(FormTeam(member, pass), sources, form);
-      });
+  const auto kernel = KOKKOS_LAMBDA(const Team<DefaultExec>& member) {
+    run_team<N>(FormTeam(member, pass), sources, form);
+  };
+  // A launch has 4 KiB of arguments, and Kokkos needs some. A form with many inputs is staged.
+  if constexpr (sizeof(Pass) + sizeof(Sources) + sizeof(Sum) <= 3584) {
+    launch_for<false>(label(pass.kernel), without_staging(policy), kernel);
+  } else {
+    launch_for<false>(label(pass.kernel), policy, kernel);
+  }
 }
 
 /// Only the kernels that `choose_kernel` may give this form are compiled.
