@@ -253,7 +253,9 @@ TEST(Accuracy, AnyOtherSystemIsRightOrRefused) {
     random.load(system, offset, seed % 7 < 4);
     scale_by_seed(random, system, seed);
     const std::vector<Precise> exact = precise_solution(system);
-    for (const Way& way : all_ways()) {
+    for (Way way : all_ways()) {
+      // A hopeless system would otherwise spend all that the default allows.
+      way.options.max_iterations = 1000;
       try {
         const double rounding = 1e-10 * std::pow(10, decades);
         EXPECT_LE(error_of(system, exact, way) / (1 + offset), std::min(rounding, 2e-3))
