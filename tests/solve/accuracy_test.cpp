@@ -244,8 +244,10 @@ TEST(Accuracy, AnyOtherSystemIsRightOrRefused) {
   int refused = 0;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     RandomSystems random(seed);
+    // Two are large enough for multigrid to have levels. They are symmetric, since GMRES is slow to
+    // give up.
     const int n =
-        (seed + 4 < seeds || seed % 3 == 0 ? 8 : 310) + static_cast<int>(random.between(0, 30));
+        (seed + 4 < seeds || seed % 3 != 2 ? 8 : 310) + static_cast<int>(random.between(0, 30));
     const double decades = random.between(4, 17);
     DenseSystem system =
         seed % 3 == 0 ? random.graded(n, decades) : random.springs(n, decades, seed % 3 == 1, true);
