@@ -75,8 +75,10 @@ bool lies_on_boundary(const Mesh& mesh, const Group& node_set) {
 /// A group's own elements or, of those that a node set spans, the widest kind that has all its
 /// nodes.
 std::vector<CellBlock> loaded_elements(const Mesh& mesh, const Group& group) {
-  for (int dim = mesh.dim(); group.is_node_set && dim > 0; --dim) {
-    std::vector<CellBlock> blocks = detail::spanned_by(mesh, group);
+  if (!group.is_node_set) return group.elements;
+  const std::vector<CellBlock> spanned = detail::spanned_by(mesh, group);
+  for (int dim = mesh.dim(); dim > 0; --dim) {
+    std::vector<CellBlock> blocks = spanned;
     std::erase_if(blocks, [&](const CellBlock& block) { return dimension(block.type) != dim; });
     if (cover(blocks, group)) return blocks;
   }
@@ -135,9 +137,9 @@ void Forces::add_to(const Vector& f, Assembler& assembler) const {
     const double size = assembler.integrate(integral(depth_).over(group));
     if (!(size > 0))
       detail::fail("--force ", group, ": the group lies on the axis, so it has no area");
-    const Force even{depth_, total / size, 0};
-    assembler.assemble(f, integral(even, OnHost(), OnHost(), OnHost(), OnHost()).over(group),
-                       Update::add);
+    const Vec3 even = total / size;
+    const std::array parts{Coefficient(even[0]), Coefficient(even[1]), Coefficient(even[2])};
+    assembler.assemble(f, force(depth_, parts, {}).over(group), Update::add);
   }
   if (!at_points_.empty()) add_point_loads(f, assembler.space(), at_points_);
 }

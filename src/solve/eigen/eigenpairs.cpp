@@ -174,11 +174,11 @@ class Davidson {
     bool has_skipped = false;
     for (int k = 0; k < block_; ++k) {
       const Vector& x = vectors_[k];
-      const double size =
-          std::max(k < rigid_ ? std::max(values_[block_ - 1], shift_) : std::abs(values_[k]),
-                   rounding_of(x));
+      const double rounding = rounding_of(x);
+      const double size = std::max(
+          k < rigid_ ? std::max(values_[block_ - 1], shift_) : std::abs(values_[k]), rounding);
       const double goal = std::max(k < count_ ? options_.tolerance : for_spare_pairs,
-                                   std::pow(4 * rounding_of(x) / size, 2));
+                                   std::pow(4 * rounding / size, 2));
       if (errors_[k] <= goal) {
         has_skipped = true;
         continue;
