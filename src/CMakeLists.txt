@@ -95,6 +95,8 @@ add_library(tenon
   form/unknowns.cpp
   ${solver_sources}
   ${multigrid_sources}
+  io/drawing.cpp
+  io/exodus.cpp
   io/matrix_market.cpp
   io/read_mesh.cpp
   io/time_series.cpp
@@ -141,6 +143,9 @@ if(TENON_WITH_EIGEN)
 endif()
 if(TENON_READ_VTU)
   tenon_read_vtu(tenon)
+endif()
+if(TENON_WITH_EXODUS)
+  tenon_with_exodus(tenon)
 endif()
 
 if(TENON_WITH_PETSC)

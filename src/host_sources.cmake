@@ -12,18 +12,25 @@ set(tenon_host_sources
   io/abaqus.cpp
   io/abaqus_deck.cpp
   io/abaqus_elements.cpp
+  io/abaqus_includes.cpp
   io/abaqus_model.cpp
   io/abaqus_physics.cpp
+  io/exodus/elements.cpp
   io/free_facets.cpp
   io/gmsh.cpp
   io/gmsh_elements.cpp
   io/legacy_vtk.cpp
+  io/medit.cpp
   io/mesh_builder.cpp
   io/mfem.cpp
+  io/mfem_basis.cpp
+  io/mfem_mesh.cpp
+  io/mfem_nodes.cpp
   io/output_names.cpp
   io/parse_mesh.cpp
   io/periodic_links.cpp
   io/scanner.cpp
+  io/sides.cpp
   io/tag_index.cpp
   io/vtk_cells.cpp
   io/vtk_grid.cpp
@@ -37,4 +44,12 @@ function(tenon_read_vtu target)
                                    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/vtu_input.cpp")
   target_compile_definitions(${target} PRIVATE TENON_READ_VTU)
   target_link_libraries(${target} PRIVATE pugixml::pugixml ZLIB::ZLIB)
+endfunction()
+
+function(tenon_with_exodus target)
+  set(sources input.cpp netcdf_file.cpp output.cpp)
+  list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/exodus/")
+  target_sources(${target} PRIVATE ${sources})
+  target_compile_definitions(${target} PRIVATE TENON_READ_EXODUS)
+  target_link_libraries(${target} PRIVATE Tenon::netcdf)
 endfunction()

@@ -68,6 +68,8 @@ tenon_test(mesh_tests test_support
   form/matrix_free_test.cpp
   form/matrix_kernels_test.cpp
   form/tool_events_test.cpp
+  io/abaqus_test.cpp
+  io/exodus_test.cpp
   io/formats_test.cpp
   io/gmsh_test.cpp
   io/mesh_files.cpp
@@ -123,6 +125,10 @@ if(TENON_BUILD_CLI)
   set(TENON_PYTHON python3 CACHE STRING "A Python that has VTK and SciPy, to read Tenon's files")
   add_test(NAME writers COMMAND "${TENON_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/writers_test.py"
                                 "$<TARGET_FILE_DIR:tenon_cli>")
+  if(TENON_WITH_EXODUS)
+    add_test(NAME exodus COMMAND "${TENON_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/io/exodus_test.py"
+                                 "$<TARGET_FILE_DIR:tenon_cli>")
+  endif()
 endif()
 
 if(TENON_WITH_PETSC)

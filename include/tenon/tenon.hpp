@@ -12,8 +12,10 @@
 #include <tenon/form/integrands.hpp>
 #include <tenon/form/postprocess.hpp>
 #include <tenon/form/rollers.hpp>
+#include <tenon/io/exodus.hpp>
 #include <tenon/io/matrix_market.hpp>
 #include <tenon/io/read_mesh.hpp>
+#include <tenon/io/time_series.hpp>
 #include <tenon/io/vtu.hpp>
 #include <tenon/mesh/mesh.hpp>
 #include <tenon/solve/adjoint.hpp>

@@ -87,7 +87,8 @@ CLI::App* add_mesh_command(CLI::App& parent, const std::string& name, const std:
   CLI::App* const command = parent.add_subcommand(name, purpose);
   command
       ->add_option("MESH", arguments.mesh,
-                   "A Gmsh, Abaqus, MFEM, VTK or VTU file, or box:CELL:N with CELL one of line, "
+                   "A Gmsh, Abaqus, Exodus, MFEM, Medit, VTK or VTU file, or box:CELL:N with CELL "
+                   "one of line, "
                    "tri, quad, tet, hex, prism")
       ->required();
   add_general_options(*command, arguments);
@@ -119,7 +120,8 @@ CLI::App* add_problem(CLI::App& solve, const std::string& name, const std::strin
                       Arguments& arguments) {
   CLI::App* const command = add_mesh_command(solve, name, purpose, arguments);
   add_space_options(*command, arguments);
-  add_output(*command, "FILE.vtu", "Write the solution for ParaView", arguments);
+  add_output(*command, "FILE.vtu", "Write the solution for ParaView, or as Exodus to FILE.exo",
+             arguments);
   command->add_option("--probe", arguments.probes, "Report the solution at a point")
       ->type_name("X,Y[,Z]")
       ->allow_extra_args(false);
@@ -178,7 +180,8 @@ CLI::App* add_modes(CLI::App& solve, Arguments& arguments) {
       *add_mesh_command(solve, "modes", "Find a solid's lowest natural frequencies", arguments);
   add_space_options(command, arguments);
   add_solid_options(command, arguments);
-  add_output(command, "FILE.vtu", "Write the shapes for ParaView", arguments);
+  add_output(command, "FILE.vtu", "Write the shapes for ParaView, or as Exodus to FILE.exo",
+             arguments);
   command.add_option("--count", arguments.count, "How many")
       ->transform(whole_number(1, most_modes))
       ->capture_default_str();

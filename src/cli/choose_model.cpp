@@ -22,10 +22,12 @@ bool is_elastic(const Arguments& arguments) {
 
 void refuse_what_is_left_out(const Arguments& arguments, const Mesh& mesh,
                              const detail::Deck& deck) {
-  if (!deck.left_out.empty() ||
-      (arguments.command == Command::solve_modes && !deck.more_mass.empty())) {
-    fail(mesh.source(), ": the deck has ",
-         deck.left_out.empty() ? deck.more_mass : deck.left_out.front(),
+  std::vector<std::string> left_out = deck.left_out;
+  if (is_elastic(arguments)) left_out.push_back(deck.more_stiffness);
+  if (arguments.command == Command::solve_modes) left_out.push_back(deck.more_mass);
+  for (const std::string& what : left_out) {
+    if (what.empty()) continue;
+    fail(mesh.source(), ": the deck has ", what,
          ", which Tenon does not model, so its solution would be another; remove that from the "
          "deck");
   }

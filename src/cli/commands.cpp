@@ -17,23 +17,38 @@ namespace {
 
 using detail::fail;
 
+std::vector<std::filesystem::path> output_paths(const Arguments& arguments, int ranks) {
+  if (!arguments.output) return {};
+  if (arguments.command == Command::assemble || detail::names_exodus(*arguments.output))
+    return {*arguments.output};
+  return detail::vtu_paths(*arguments.output, ranks);
+}
+
+void refuse_to_overwrite(const Arguments& arguments, int ranks, const std::string& input,
+                         const char* what) {
+  for (const auto& path : output_paths(arguments, ranks)) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(path, input, absent))
+      fail("--output: it would write '", path.string(), "', which is ", what);
+  }
+}
+
 /// Refuses an output that would fail, or destroy the mesh, before any long work.
 void check_output(const Arguments& arguments, int ranks) {
   if (!arguments.output) return;
   if (arguments.output->empty()) fail("--output: the name is empty");
-  const bool is_matrix = arguments.command == Command::assemble;
-  using Paths = std::vector<std::filesystem::path>;
-  for (const auto& path :
-       is_matrix ? Paths{*arguments.output} : detail::vtu_paths(*arguments.output, ranks)) {
+  refuse_to_overwrite(arguments, ranks, arguments.mesh, "the mesh itself");
+  for (const auto& path : output_paths(arguments, ranks)) {
     std::error_code absent;
-    if (std::filesystem::equivalent(path, arguments.mesh, absent))
-      fail("--output: it would write '", path.string(), "', which is the mesh itself");
     if (std::filesystem::is_regular_file(path, absent) &&
         std::filesystem::equivalent(path, "/dev/stdout", absent))
       fail("--output: '", path.string(), "' is where the report goes");
     detail::require_writable(path);
   }
-  detail::refuse_other_format(*arguments.output, is_matrix ? "Matrix Market" : "VTU");
+  if (arguments.command == Command::assemble)
+    detail::refuse_other_format(*arguments.output, "Matrix Market");
+  else if (!detail::names_exodus(*arguments.output))
+    detail::refuse_other_format(*arguments.output, "VTU");
 }
 
 extern "C" void end_on_signal(int signal) {
@@ -95,11 +110,17 @@ void assemble(Run& run, const Mesh& mesh) {
 }
 
 /// The rank that reads the mesh also chooses the model, since only it has all of the file.
-Mesh prepare_mesh(Run& run) {
+Mesh prepare_mesh(Run& run, int ranks) {
   const Arguments& arguments = run.arguments;
   const auto load = [&] {
     const Mesh coarse = load_mesh(arguments.mesh);
+    if (const auto& deck = detail::data_of(coarse).deck) {
+      for (const std::string& file : deck->included)
+        refuse_to_overwrite(arguments, ranks, file, "included by the mesh");
+    }
     run.model = choose_model(arguments, coarse, run.report);
+    if (arguments.output && detail::names_exodus(*arguments.output))
+      detail::require_exodus(*arguments.output, run.model.order, ranks);
     return refine(arguments.periodic ? make_periodic(coarse) : coarse, arguments.refine);
   };
   if constexpr (has_petsc) {
@@ -119,7 +140,7 @@ Report work(const Arguments& arguments, int num_ranks) {
   Report& report = state.report;
   report.backend = DefaultExec::name();
   report.threads = DefaultExec().concurrency();
-  const Mesh mesh = state.timed("read", [&] { return prepare_mesh(state); });
+  const Mesh mesh = state.timed("read", [&] { return prepare_mesh(state, num_ranks); });
   const detail::Ranks ranks = detail::ranks_of(mesh);
   report.ranks = ranks.size;
   report.dim = mesh.dim();

@@ -51,7 +51,7 @@ void solve_elasticity(Run& run, const Mesh& mesh) {
   run.timed("write", [&] {
     const auto stress = recover(assembler, stress_of.first, u,
                                 from_inside(assembler, temperature.varying), stress_of.second);
-    write_vtu(*arguments.output, u.space(),
+    run.write(u.space(),
               {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
   });
 }
@@ -90,7 +90,7 @@ void solve_modes(Run& run, const Mesh& mesh) {
     for (const Vector& shape : modes.vectors)
       shapes.emplace_back("mode_" + std::to_string(shapes.size() + 1),
                           Field<Vec3>(assembler.space(), shape));
-    write_vtu(*arguments.output, assembler.space(), shapes);
+    run.write(assembler.space(), shapes);
   });
 }
 

@@ -125,10 +125,9 @@ void solve_poisson(Run& run, const Mesh& mesh) {
   if (!arguments.output) return;
   run.timed("write", [&] {
     const Field<Scalar> u(assembler.space(), solution.values());
-    write_vtu(*arguments.output, u.space(),
-              {{"u", u},
-               {"flux", recover(assembler, conductivity.first, u,
-                                from_inside(assembler, conductivity.second))}});
+    run.write(u.space(), {{"u", u},
+                          {"flux", recover(assembler, conductivity.first, u,
+                                           from_inside(assembler, conductivity.second))}});
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenon/io/detail/output_names.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>
 #include <tenon/tenon.hpp>
@@ -30,6 +31,13 @@ struct Run {
     progress.start(name);
     const Stopwatch stopwatch{report, name};
     return step();
+  }
+
+  /// In the format that the name of the output asks for.
+  void write(const Space& space, const std::vector<NamedValues>& by_node) const {
+    if (detail::names_exodus(*arguments.output))
+      return write_exodus(*arguments.output, space, by_node);
+    write_vtu(*arguments.output, space, by_node);
   }
 
   Assembler make_assembler(const Mesh& mesh, int components) {

@@ -179,7 +179,7 @@ Outline::Outline(const Ranks& ranks, const std::optional<Mesh>& own) {
     text << std::quoted(own->source());
     for (const Group& group : own->groups()) {
       text << std::quoted(group.name) << group.number << ' ' << group.dim << ' '
-           << group.is_node_set;
+           << group.is_node_set << ' ' << group.yields;
     }
   }
   for (const std::string& theirs : ranks.all_gather(text.str())) {
@@ -187,8 +187,8 @@ Outline::Outline(const Ranks& ranks, const std::optional<Mesh>& own) {
     std::istringstream in(theirs);
     in >> std::quoted(source);
     const bool is_first = groups.empty();
-    for (GroupData group;
-         in >> std::quoted(group.name) >> group.number >> group.dim >> group.is_node_set;) {
+    for (GroupData group; in >> std::quoted(group.name) >> group.number >> group.dim >>
+                          group.is_node_set >> group.yields;) {
       if (is_first || find(group.name, group.number, group.dim) == std::ssize(groups))
         groups.push_back(group);
     }

@@ -118,6 +118,16 @@ std::vector<int> vtk_nodes(CellType type, int order) {
   return nodes;
 }
 
+const std::vector<int>& vtk_corners(CellType type) {
+  static const auto all = [] {
+    std::array<std::vector<int>, cell_facts.size()> corners;
+    for (std::size_t k = 0; k < corners.size(); ++k)
+      corners[k] = vtk_nodes(static_cast<CellType>(k), 1);
+    return corners;
+  }();
+  return all[static_cast<std::size_t>(type)];
+}
+
 std::optional<NodeOrder> vtk_order(CellType type, std::int64_t count) {
   for (int order = 1; order <= (type == CellType::pyramid ? max_pyramid_order : max_order);
        ++order) {

@@ -5,6 +5,7 @@
 #include <tenon/io/detail/readers.hpp>
 #include <utility>
 
+#include "abaqus_includes.hpp"
 #include "abaqus_model.hpp"
 #include "abaqus_physics.hpp"
 
@@ -25,10 +26,10 @@ struct Instance {
 
 class AbaqusParser {
  public:
-  AbaqusParser(std::string_view bytes, const std::string& source)
-      : deck_(bytes, source),
-        most_bytes_((std::size_t{64} << 20) + 16 * bytes.size()),
-        model_(deck_, source, bytes.size()) {}
+  AbaqusParser(const WholeDeck& whole, const std::string& source)
+      : deck_(whole.text, whole.origins),
+        most_bytes_(most_copied_bytes(whole.bytes_read)),
+        model_(deck_, source, whole.text.size()) {}
 
   MeshData parse() && {
     survey();
@@ -43,14 +44,13 @@ class AbaqusParser {
 
  private:
   void refuse_unsupported(const Keyword& keyword) {
-    static const std::set<std::string> makers{"INCLUDE", "NGEN",   "NFILL",  "NCOPY",    "NMAP",
-                                              "ELGEN",   "ELCOPY", "IMPORT", "PARAMETER"};
-    const bool is_read = step_of(keyword).value_or(3) < 3;
-    if (makers.contains(keyword.name) || (is_read && keyword["INPUT"]) ||
+    static const std::set<std::string> makers{"NGEN",  "NFILL",  "NCOPY",  "NMAP",
+                                              "ELGEN", "ELCOPY", "IMPORT", "PARAMETER"};
+    if (makers.contains(keyword.name) ||
         (keyword.name == "SYSTEM" && deck_.next_data() != nullptr)) {
       deck_.text.fail(
-          '*', keyword.name, is_read ? " with INPUT" : "",
-          " is not supported; give Tenon one file that lists every node and element as it is");
+          '*', keyword.name,
+          " is not supported; give Tenon a deck that lists every node and element as it is");
     }
   }
 
@@ -173,8 +173,11 @@ class AbaqusParser {
 
 }  // namespace
 
-MeshData parse_abaqus(std::string_view bytes, const std::string& source) {
-  return AbaqusParser(bytes, source).parse();
+MeshData parse_abaqus(std::string_view bytes, const std::string& source, const ReadFile& read) {
+  WholeDeck whole = with_includes(bytes, source, read);
+  MeshData data = AbaqusParser(whole, source).parse();
+  data.deck->included = std::move(whole.included);
+  return data;
 }
 
 }  // namespace tenon::detail

@@ -39,6 +39,9 @@ std::optional<std::string> Keyword::operator[](const std::string& parameter) con
   return found == parameters.end() ? std::nullopt : std::optional(found->second);
 }
 
+AbaqusDeck::AbaqusDeck(std::string_view bytes, std::vector<Scanner::Origin> origins)
+    : text(bytes, std::move(origins)), bytes_(bytes) {}
+
 std::optional<std::string_view> AbaqusDeck::next_line() {
   while (!text.at_end()) {
     const std::string_view line = text.line("a line");
@@ -60,11 +63,17 @@ void AbaqusDeck::split(std::string_view line) {
 }
 
 bool AbaqusDeck::find_keyword() {
-  while (const auto line = next_line()) {
-    if (!line->starts_with('*')) continue;
-    text.seek(text.position_of(*line));
-    return true;
+  constexpr std::size_t none = std::string_view::npos;
+  // Few lines have a star, so it is quicker to look for those than to read each line.
+  for (std::size_t star = 0; (star = bytes_.find('*', text.position())) != none;) {
+    const std::string_view before = bytes_.substr(text.position(), star - text.position());
+    const std::size_t last = before.find_last_not_of(" \t");
+    const bool starts_line = last == none || before[last] == '\n' || before[last] == '\r';
+    text.seek(star);
+    if (starts_line && !bytes_.substr(star).starts_with("**")) return true;
+    text.rest_of_line();
   }
+  text.seek(bytes_.size());
   return false;
 }
 

@@ -25,7 +25,7 @@ struct Keyword {
 
 class AbaqusDeck {
  public:
-  AbaqusDeck(std::string_view bytes, const std::string& source) : text(bytes, source) {}
+  AbaqusDeck(std::string_view bytes, std::vector<Scanner::Origin> origins);
 
   Scanner text;
 
@@ -45,6 +45,7 @@ class AbaqusDeck {
   std::optional<std::string_view> next_line();
   void split(std::string_view line);
 
+  std::string_view bytes_;
   std::vector<std::string_view> fields_;
 };
 

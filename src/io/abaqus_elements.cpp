@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <numeric>
-#include <tenon/element/detail/sub_cells.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -64,7 +62,7 @@ std::vector<std::vector<int>> face_vertices(CellType type) {
 std::optional<AbaqusElement> find_abaqus_element(std::string_view name) {
   using enum Theory;
   static const std::vector<AbaqusFamily> families{
-      {3, solid, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "Q3D", "EMC3D"}},
+      {3, solid, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "Q3D", "F3D", "EMC3D"}},
       {3, structural, {"SC"}},
       {2, plane_stress, {"CPS"}},
       {2, plane_strain, {"CPE"}},
@@ -76,7 +74,7 @@ std::optional<AbaqusElement> find_abaqus_element(std::string_view name) {
   // In a beam's name the last digit is the order, and 3 has two nodes.
   if (name.size() >= 3 && (name.starts_with("B2") || name.starts_with("B3")) && name[2] >= '1' &&
       name[2] <= '3')
-    return AbaqusElement{*order_of(1, name[2] == '2' ? 3 : 2), structural, true};
+    return AbaqusElement{*order_of(1, name[2] == '2' ? 3 : 2), structural};
   for (const AbaqusFamily& family : families) {
     for (const std::string_view prefix : family.prefixes) {
       int nodes = 0;
@@ -92,24 +90,34 @@ std::optional<AbaqusElement> find_abaqus_element(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<AbaqusFace> find_abaqus_face(CellType type, int order, int nodes,
-                                           std::int64_t number) {
+std::optional<AbaqusLump> find_abaqus_lump(std::string_view name) {
+  using enum AbaqusLump::Adds;
+  static const std::map<std::string_view, AbaqusLump> lumps{{"MASS", {1, mass}},
+                                                            {"ROTARYI", {1, mass}},
+                                                            {"SPRING1", {1, stiffness}},
+                                                            {"SPRING2", {2, stiffness}},
+                                                            {"SPRINGA", {2, stiffness}},
+                                                            {"DASHPOT1", {1, nothing_static}},
+                                                            {"DASHPOT2", {2, nothing_static}},
+                                                            {"DASHPOTA", {2, nothing_static}},
+                                                            {"HEATCAP", {1, nothing_static}},
+                                                            {"GAPUNI", {2, connection}},
+                                                            {"DCOUP2D", {1, connection}},
+                                                            {"DCOUP3D", {1, connection}},
+                                                            {"CONN2D2", {2, connection}},
+                                                            {"CONN3D2", {2, connection}},
+                                                            {"JOINTC", {2, connection}},
+                                                            {"D", {3, connection}}};
+  const auto found = lumps.find(name);
+  return found == lumps.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<int> abaqus_face(CellType type, std::int64_t number) {
   const auto all = face_vertices(type);
-  if (number < 1 || number > std::ssize(all)) return std::nullopt;
+  if (number < 1 || number > std::ssize(all)) return {};
   std::vector<int> vertices = all[number - 1];
-  const auto size = vertices.size();
-  if (size > 2) std::reverse(vertices.begin(), vertices.end());
-  if (size == 4) std::swap(vertices[2], vertices[3]);
-  SubCell face{size == 2   ? CellType::line
-               : size == 3 ? CellType::triangle
-                           : CellType::quadrilateral,
-               {}};
-  for (const int vertex : vertices)
-    face.vertices.push_back(lattice(type, 1)[vtk_nodes(type, 1)[vertex]]);
-  const std::vector<int> own = facet_nodes(type, face, order, nodes);
-  std::vector<int> in_order(own.size());
-  std::iota(in_order.begin(), in_order.end(), 0);
-  return AbaqusFace{{face.type, order, in_order}, own};
+  if (vertices.size() > 2) std::reverse(vertices.begin(), vertices.end());
+  return vertices;
 }
 
 }  // namespace tenon::detail

@@ -10,22 +10,22 @@ namespace tenon::detail {
 struct AbaqusElement {
   NodeOrder order;
   Theory theory = Theory::solid;
-  /// A beam may list one more node, which only orients it.
-  bool is_beam = false;
 };
 
 /// `name` is in capitals.
 std::optional<AbaqusElement> find_abaqus_element(std::string_view name);
 
-struct AbaqusFace {
-  /// In its own lattice's order, with the normal outward.
-  NodeOrder order;
-  /// Those nodes, in the element's lattice.
-  std::vector<int> nodes;
+/// An element that is no cell of any mesh, such as a spring.
+struct AbaqusLump {
+  enum class Adds { mass, stiffness, nothing_static, connection };
+  int nodes;
+  Adds adds;
 };
 
-/// A solid's face or a flat element's edge, counted from 1.
-std::optional<AbaqusFace> find_abaqus_face(CellType type, int order, int nodes,
-                                           std::int64_t number);
+std::optional<AbaqusLump> find_abaqus_lump(std::string_view name);
+
+/// The vertices of a solid's face or of a flat element's edge, counted from 1. They go round with
+/// the normal outward. Empty if there is no such face.
+std::vector<int> abaqus_face(CellType type, std::int64_t number);
 
 }  // namespace tenon::detail

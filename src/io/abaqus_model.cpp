@@ -1,6 +1,8 @@
+// Reads the data lines of nodes, elements, sets and surfaces.
 #include "abaqus_model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tenon::detail {
 namespace {
@@ -10,17 +12,30 @@ bool is_number(std::string_view field) {
          std::all_of(field.begin(), field.end(), [](char c) { return c >= '0' && c <= '9'; });
 }
 
-void make_distinct(std::vector<int>& values) {
-  std::sort(values.begin(), values.end());
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+/// Whether these could be what stands before and after a decimal comma.
+bool is_split_number(std::string_view whole, std::string_view fraction) {
+  if (whole.starts_with('-') || whole.starts_with('+')) whole.remove_prefix(1);
+  return is_number(whole) && is_number(fraction.substr(0, fraction.find_first_of("eEdD")));
+}
+
+[[noreturn]] void refuse_commas(const Scanner& text) {
+  text.fail("this node has more than 3 coordinates; is a comma a decimal point?");
 }
 
 }  // namespace
 
 AbaqusScope& AbaqusModel::add_scope(const std::string& name) {
   const std::string prefix = name.empty() ? "" : name + '.';
-  const auto [scope, is_new] = scopes_.try_emplace(
-      in_capitals(prefix), AbaqusScope{prefix, {source_, "node"}, {source_, "element"}});
+  const auto place_in = [this](const std::vector<std::size_t>& places) {
+    return [this, &places](int index) {
+      deck_.text.seek(places[index]);
+      return deck_.text.place();
+    };
+  };
+  const auto [scope, is_new] =
+      scopes_.try_emplace(in_capitals(prefix), AbaqusScope{prefix,
+                                                           {place_in(node_places_), "node"},
+                                                           {place_in(element_places_), "element"}});
   if (!is_new) deck_.text.fail("the instance ", excerpt(name), " is defined twice");
   return scope->second;
 }
@@ -36,6 +51,28 @@ AbaqusModel::Set& AbaqusModel::set(Kind kind, const AbaqusScope& scope, const st
       .first->second;
 }
 
+void AbaqusModel::check_surplus(const std::vector<std::string_view>& fields) {
+  const auto has_point = [](std::string_view field) {
+    return field.find('.') != std::string_view::npos;
+  };
+  const bool has_own_points = std::any_of(fields.begin(), fields.end(), has_point);
+  has_points_ = has_points_ || has_own_points;
+  if (fields.size() <= 4) return;
+  bool may_be_split = false;
+  bool is_tight = true;
+  double surplus = 0;
+  for (std::size_t k = 1; k < fields.size(); ++k) {
+    const bool touches = fields[k - 1].data() + fields[k - 1].size() + 1 == fields[k].data();
+    is_tight = is_tight && touches;
+    may_be_split = may_be_split || (k > 1 && touches && is_split_number(fields[k - 1], fields[k]));
+    if (k > 3) surplus = std::hypot(surplus, deck_.real(fields[k]));
+  }
+  const bool has_normal = fields.size() == 7 && std::abs(surplus - 1) < 1e-2;
+  if (!may_be_split || has_normal) return;
+  if (surplus != 0 || has_own_points || !is_tight) refuse_commas(deck_.text);
+  if (!doubtful_line_) doubtful_line_ = deck_.text.mark();
+}
+
 void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
   if (in_capitals(keyword["SYSTEM"].value_or("R")) != "R")
     deck_.text.fail("*NODE with SYSTEM=", excerpt(*keyword["SYSTEM"]),
@@ -43,10 +80,8 @@ void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
   Set* const own = keyword["NSET"] ? &set(Kind::nodes, scope, *keyword["NSET"]) : nullptr;
   while (const auto* const fields = deck_.next_data()) {
     const std::int64_t tag = deck_.text.integer(fields->front(), "a node's number");
-    // Three more would be a normal.
-    if (fields->size() > 4 && fields->size() != 7)
-      deck_.text.fail("node ", tag, " has ", fields->size() - 1,
-                      " coordinates; is a comma a decimal point?");
+    check_surplus(*fields);
+    node_places_.push_back(deck_.text.mark());
     Position x = scope.shift;
     for (const double own_shift : x) deck_.text.coordinate(own_shift, tag);
     for (std::size_t a = 0; a < 3 && a + 1 < fields->size(); ++a) {
@@ -60,15 +95,44 @@ void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
   }
 }
 
+int AbaqusModel::find_node(AbaqusScope& scope, std::string_view field, std::int64_t element) {
+  const auto node = scope.nodes.find(deck_.text.integer(field, "a node's number"));
+  if (!node) deck_.text.fail("element ", element, " uses node ", field, ", which is not defined");
+  return *node;
+}
+
+void AbaqusModel::read_lumps(const std::string& type, const AbaqusLump& lump, AbaqusScope& scope,
+                             Set* own) {
+  while (const auto* const fields = deck_.next_data()) {
+    const std::int64_t number = deck_.text.integer(fields->front(), "an element's number");
+    std::vector<int> nodes;
+    for (int k = 1; k < std::ssize(*fields) && k <= lump.nodes; ++k) {
+      // No node stands for the ground.
+      if (!(*fields)[k].empty() && (*fields)[k] != "0")
+        nodes.push_back(find_node(scope, (*fields)[k], number));
+    }
+    if (nodes.empty()) deck_.text.fail("element ", number, " has no nodes");
+    nodes.resize(lump.nodes, int{nodes.front()});
+    ElementList& list = lumps_[type];
+    list.nodes.insert(list.nodes.end(), nodes.begin(), nodes.end());
+    list.numbers.push_back(number);
+    const int element = keep({&list, static_cast<int>(list.numbers.size()) - 1}, -1);
+    scope.elements.add(number, element);
+    if (own != nullptr) own->members.push_back(element);
+  }
+}
+
 void AbaqusModel::read_elements(const Keyword& keyword, AbaqusScope& scope) {
   const std::string type = in_capitals(keyword["TYPE"].value_or(""));
+  Set* const own = keyword["ELSET"] ? &set(Kind::elements, scope, *keyword["ELSET"]) : nullptr;
+  if (const auto lump = find_abaqus_lump(type)) return read_lumps(type, *lump, scope, own);
   const auto kind = find_abaqus_element(type);
   if (!kind) {
-    deck_.text.fail("the element type ", excerpt(type),
-                    " is not supported; Tenon reads solids, plane elements, "
-                    "shells, membranes, trusses and beams");
+    deck_.text.fail(
+        "the element type ", excerpt(type),
+        " is not supported; Tenon reads solids, plane elements, "
+        "shells, membranes, trusses and beams, and passes over masses, springs and dashpots");
   }
-  Set* const own = keyword["ELSET"] ? &set(Kind::elements, scope, *keyword["ELSET"]) : nullptr;
   const auto known = std::find_if(types_.begin(), types_.end(),
                                   [&](const auto& other) { return other.first.name == type; });
   const auto type_index = static_cast<int>(known - types_.begin());
@@ -79,16 +143,13 @@ void AbaqusModel::read_elements(const Keyword& keyword, AbaqusScope& scope) {
     nodes.clear();
     // The nodes may go on over more lines.
     for (std::size_t first = 1; fields != nullptr; first = 0, fields = deck_.next_data()) {
-      for (std::size_t k = first; k < fields->size(); ++k) {
-        const auto node = scope.nodes.find(deck_.text.integer((*fields)[k], "a node's number"));
-        if (!node)
-          deck_.text.fail("element ", number, " uses node ", (*fields)[k],
-                          ", which is not defined");
-        nodes.push_back(*node);
-      }
-      if (nodes.size() >= width) break;
+      // CalculiX ignores a surplus. But a later line that has one is more likely the next
+      // element's.
+      if (first == 0 && nodes.size() + fields->size() > width) break;
+      for (std::size_t k = first; k < fields->size() && nodes.size() < width; ++k)
+        nodes.push_back(find_node(scope, (*fields)[k], number));
+      if (nodes.size() == width) break;
     }
-    if (kind->is_beam && nodes.size() == width + 1) nodes.pop_back();
     if (nodes.size() != width)
       deck_.text.fail("element ", number, " does not have the ", width, " nodes of a ", type);
     scope.elements.add(number, static_cast<int>(elements_.size()));
@@ -103,6 +164,7 @@ void AbaqusModel::read_elements(const Keyword& keyword, AbaqusScope& scope) {
 int AbaqusModel::keep(const MeshBuilder::Added& element, int type) {
   elements_.push_back(element);
   type_of_.push_back(type);
+  element_places_.push_back(deck_.text.mark());
   return static_cast<int>(elements_.size()) - 1;
 }
 
@@ -118,8 +180,7 @@ std::vector<int> AbaqusModel::members_of(Kind kind, AbaqusScope& scope, std::str
   if (is_number(tag)) {
     const auto index = (kind == Kind::nodes ? owner->nodes : owner->elements)
                            .find(deck_.text.integer(tag, "a number"));
-    if (!index) deck_.text.fail("a set lists ", noun, ' ', field, ", which is not defined");
-    return {*index};
+    return index ? std::vector{*index} : std::vector<int>();
   }
   const auto found = sets_.find({kind, in_capitals(owner->prefix + std::string(tag))});
   if (found == sets_.end())
@@ -174,19 +235,15 @@ void AbaqusModel::read_set(const Keyword& keyword, AbaqusScope& scope) {
 int AbaqusModel::add_face(int element, std::int64_t number, const std::string& label) {
   const MeshBuilder::Added cell = elements_[element];
   const ElementList& list = *cell.list;
-  auto& face = faces_[{&list, number}];
-  if (!face)
-    face = find_abaqus_face(list.type, list.order, static_cast<int>(cell.nodes().size()), number);
-  if (!face)
+  const std::vector<int> corners = abaqus_face(list.type, number);
+  if (corners.empty())
     deck_.text.fail("element ", list.numbers[cell.index], ", a ", name(list.type), ", has no face ",
                     excerpt(label));
-  std::vector<int> nodes = face->nodes;
-  for (int& node : nodes) node = cell.nodes()[node];
-  mesh_.count_members(nodes.size());
-  return keep(mesh_.add_element(face->order, list.numbers[cell.index], nodes), -1);
+  return keep(mesh_.add_side(cell, corners), -1);
 }
 
 void AbaqusModel::add_faces(int element, const std::string& label, Set& surface) {
+  if (type_of_[element] < 0) return;
   const MeshBuilder::Added cell = elements_[element];
   const int dim = dimension(cell.list->type);
   const DeckElementType& type = types_[type_of_[element]].first;
@@ -223,9 +280,17 @@ void AbaqusModel::describe_physics(Deck& deck) {
   for (auto& [section, own] : sections_) {
     lacks_set = lacks_set || own == nullptr;
     if (own == nullptr) continue;
-    for (const int element : own->members) is_stiff[type_of_[element]] = true;
+    for (const int element : own->members) {
+      if (type_of_[element] >= 0) is_stiff[type_of_[element]] = true;
+    }
     section.group = own->number;
     deck.sections.push_back(std::move(section));
+  }
+  for (const auto& [type, list] : lumps_) {
+    const AbaqusLump::Adds adds = find_abaqus_lump(type)->adds;
+    if (adds == AbaqusLump::Adds::mass) deck.more_mass = type + " elements";
+    if (adds == AbaqusLump::Adds::stiffness) deck.more_stiffness = type + " elements";
+    if (adds == AbaqusLump::Adds::connection) deck.left_out.push_back(type + " elements");
   }
   if (lacks_set) deck.left_out.emplace_back("a section on an element set that is not defined");
   for (std::size_t k = 0; k < types_.size(); ++k) {
@@ -248,8 +313,12 @@ void AbaqusModel::read_surface(const Keyword& keyword, AbaqusScope& scope) {
       set(type == "NODE" ? Kind::node_surface : Kind::surface, scope, keyword["NAME"].value_or(""));
   while (const auto* const fields = deck_.next_data()) {
     const std::string label = fields->size() > 1 ? in_capitals((*fields)[1]) : "";
-    for (const int member :
-         members_of(type == "NODE" ? Kind::nodes : Kind::elements, scope, fields->front()))
+    const std::vector<int> members =
+        members_of(type == "NODE" ? Kind::nodes : Kind::elements, scope, fields->front());
+    if (members.empty() && type != "NODE" &&
+        is_number(fields->front().substr(fields->front().rfind('.') + 1)))
+      deck_.text.fail("a surface lists element ", fields->front(), ", which is not defined");
+    for (const int member : members)
       type == "NODE" ? own.members.push_back(member) : add_faces(member, label, own);
   }
 }
@@ -259,6 +328,7 @@ bool AbaqusModel::repeats_elements(const std::string& key, const Set& nodes) {
   if (same == sets_.end()) return false;
   std::vector<int> theirs;
   for (const int element : same->second.members) {
+    if (type_of_[element] < 0) continue;
     const auto own = elements_[element].nodes();
     theirs.insert(theirs.end(), own.begin(), own.end());
   }
@@ -266,11 +336,34 @@ bool AbaqusModel::repeats_elements(const std::string& key, const Set& nodes) {
   return theirs == nodes.members;
 }
 
+void AbaqusModel::add_group(Kind kind, const Set& own, const std::string& name) {
+  if (kind == Kind::nodes || kind == Kind::node_surface) {
+    if (!own.members.empty()) mesh_.add_node_set(own.number, name, own.members);
+    return;
+  }
+  std::array<bool, 4> has_dim{};
+  for (const int member : own.members) {
+    const int dim = dimension(elements_[member].list->type);
+    if (dim == 0 && kind == Kind::elements) continue;  // It is a lump.
+    mesh_.add_to_group(elements_[member], own.number);
+    has_dim[dim] = true;
+  }
+  for (int dim = 0; dim <= 3; ++dim) {
+    if (has_dim[dim]) mesh_.name_group(dim, own.number, name);
+  }
+}
+
 MeshData AbaqusModel::finish(Deck deck) && {
+  if (doubtful_line_ && !has_points_) {
+    deck_.text.seek(*doubtful_line_);
+    refuse_commas(deck_.text);
+  }
   if (elements_.empty()) fail(source_, ": the file has no *ELEMENT lines");
+  if (types_.empty())
+    fail(source_, ": the file has only elements such as ", lumps_.begin()->first,
+         ", which are no cells");
   for (auto& [prefix, scope] : scopes_)
     scope.elements.find(0);  // It throws for a number that came twice.
-  const NodeOrder point{CellType::point, 1, {0}};
   for (auto& [key, own] : sets_) {
     make_distinct(own.members);
     const Kind kind = key.first;
@@ -282,16 +375,7 @@ MeshData AbaqusModel::finish(Deck deck) && {
       continue;
     const std::string bare = own.name.substr(own.prefix_size);
     const bool is_unique = scopes_.size() <= 2 && !sets_.contains({kind, in_capitals(bare)});
-    std::array<bool, 4> has_dim{};
-    for (const int member : own.members) {
-      const auto added =
-          has_nodes ? mesh_.add_element(point, member, std::span(&member, 1)) : elements_[member];
-      mesh_.add_to_group(added, own.number);
-      has_dim[dimension(added.list->type)] = true;
-    }
-    for (int dim = 0; dim <= 3; ++dim) {
-      if (has_dim[dim]) mesh_.name_group(dim, own.number, is_unique ? bare : own.name, dim == 0);
-    }
+    add_group(kind, own, is_unique ? bare : own.name);
   }
   describe_physics(deck);
   MeshData data = std::move(mesh_).finish();

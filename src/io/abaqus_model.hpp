@@ -60,6 +60,11 @@ class AbaqusModel {
   void add_faces(int element, const std::string& label, Set& surface);
   int add_face(int element, std::int64_t number, const std::string& label);
   int keep(const MeshBuilder::Added& element, int type);
+  /// Refuses surplus fields that may come from decimal commas.
+  void check_surplus(const std::vector<std::string_view>& fields);
+  int find_node(AbaqusScope& scope, std::string_view field, std::int64_t element);
+  void read_lumps(const std::string& type, const AbaqusLump& lump, AbaqusScope& scope, Set* own);
+  void add_group(Kind kind, const Set& own, const std::string& name);
   void describe_physics(Deck& deck);
   /// Whether a set of elements of the same name has exactly these nodes, as Gmsh writes them.
   bool repeats_elements(const std::string& key, const Set& nodes);
@@ -70,8 +75,16 @@ class AbaqusModel {
   /// By prefix, in capitals.
   std::map<std::string, AbaqusScope> scopes_;
   std::vector<MeshBuilder::Added> elements_;
-  /// For each of those, its place in `types_`, or -1 for a face.
+  /// For each of those, its place in `types_`, or -1 for a face or a lump.
   std::vector<int> type_of_;
+  /// Where each node and each element stands in the deck.
+  std::vector<std::size_t> node_places_;
+  std::vector<std::size_t> element_places_;
+  /// Whether any coordinate has a decimal point, and the first line that needs one to be clear.
+  bool has_points_ = false;
+  std::optional<std::size_t> doubtful_line_;
+  /// By type. They are in no mesh, but sets may list them.
+  std::map<std::string, ElementList> lumps_;
   /// Each comes with its dimension.
   std::vector<std::pair<DeckElementType, int>> types_;
   /// The highest of those.
@@ -83,7 +96,6 @@ class AbaqusModel {
   std::size_t counted_ = 0;
   /// By kind, and by name in capitals, with its prefix.
   std::map<std::pair<Kind, std::string>, Set> sets_;
-  std::map<std::pair<const ElementList*, std::int64_t>, std::optional<AbaqusFace>> faces_;
 };
 
 }  // namespace tenon::detail

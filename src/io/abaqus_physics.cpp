@@ -97,7 +97,9 @@ DeckValue AbaqusPhysics::read_number(std::string_view field, const std::string& 
   try {
     return {deck_.real(field)};
   } catch (const Error&) {
-    return {{}, concatenate(card, " with ", excerpt(field), ", which is no number")};
+    return {{},
+            concatenate(card, " with ", deck_.text.is_foreign() ? "text" : excerpt(field),
+                        ", which is no number")};
   }
 }
 

@@ -13,7 +13,9 @@ namespace {
 class GmshParser {
  public:
   GmshParser(std::string_view bytes, const std::string& source)
-      : in_(bytes, source), mesh_(source, bytes.size()), tags_(source, "node") {}
+      : in_(bytes, source),
+        mesh_(source, bytes.size()),
+        tags_([source](int) { return source; }, "node") {}
 
   MeshData parse() && {
     if (!in_.text.skip_past_line("$MeshFormat")) {
@@ -36,7 +38,8 @@ class GmshParser {
     const auto is = [&](std::string_view known) { return same_ignoring_case(name, known); };
     if (is("PhysicalNames")) {
       read_names();
-    } else if (is("Entities") || is("PartitionedEntities")) {
+    } else if (in_.is_version_4() && (is("Entities") || is("PartitionedEntities"))) {
+      // Before version 4 each element has its own groups, and the entities are only topology.
       read_entities(!is("Entities"));
     } else if (is("Nodes") || is("ParametricNodes")) {
       in_.is_version_4() ? read_nodes_4() : read_nodes_2(!is("Nodes"));

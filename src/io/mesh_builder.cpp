@@ -82,6 +82,11 @@ void sort_and_drop_repeats(std::vector<int>& members, const std::vector<int>& ta
 
 }  // namespace
 
+void make_distinct(std::vector<int>& members) {
+  std::sort(members.begin(), members.end());
+  members.erase(std::unique(members.begin(), members.end()), members.end());
+}
+
 std::span<const int> MeshBuilder::Added::nodes() const { return nodes_of(*list, index); }
 
 MeshBuilder::MeshBuilder(std::string source, std::size_t bytes) : source_(std::move(source)) {
@@ -110,6 +115,22 @@ MeshBuilder::Added MeshBuilder::add_element(const NodeOrder& order, std::int64_t
   return {&list, static_cast<int>(list.numbers.size()) - 1};
 }
 
+MeshBuilder::Added MeshBuilder::add_side(const Added& element, const Side& side) {
+  std::vector<int> nodes = side.nodes;
+  for (int& node : nodes) node = element.nodes()[node];
+  count_members(1 + nodes.size() / 4);
+  return add_element(side.order, element.list->numbers[element.index], nodes);
+}
+
+MeshBuilder::Added MeshBuilder::add_side(const Added& element, const std::vector<int>& corners) {
+  const ElementList& list = *element.list;
+  Side& side = sides_[{&list, corners}];
+  if (side.nodes.empty())
+    side = side_of(list.type, list.order, static_cast<int>(element.nodes().size()),
+                   facet_through(list.type, corners));
+  return add_side(element, side);
+}
+
 MeshBuilder::Members& MeshBuilder::group(int dim, int number) {
   Members& members = groups_[{dim, number}];
   if (groups_.size() > max_groups) fail(source_, ": there are more than ", max_groups, " groups");
@@ -123,9 +144,18 @@ void MeshBuilder::add_to_group(const Added& element, int number) {
   group(dim, number).elements[element.list].push_back(element.index);
 }
 
-void MeshBuilder::name_group(int dim, int number, std::string name, bool is_node_set) {
+void MeshBuilder::name_group(int dim, int number, std::string name) {
   group(dim, number).name = std::move(name);
-  group(dim, number).is_node_set = is_node_set;
+}
+
+void MeshBuilder::add_node_set(int number, std::string name, std::span<const int> nodes,
+                               bool yields) {
+  const NodeOrder point{CellType::point, 1, {0}};
+  for (const int& node : nodes) add_to_group(add_element(point, node, std::span(&node, 1)), number);
+  Members& members = group(0, number);
+  members.name = std::move(name);
+  members.is_node_set = true;
+  members.yields = yields;
 }
 
 void MeshBuilder::count_members(std::size_t more) {
@@ -144,7 +174,8 @@ MeshData MeshBuilder::finish() && {
     targets[&list] = dimension(list.type) == dim ? drop_duplicates(list) : first_alike(list);
   MeshData data{std::move(source_), std::move(coordinates_), {}, {}};
   for (auto& [key, members] : groups_) {
-    GroupData group{std::move(members.name), key.second, key.first, {}, {}, members.is_node_set};
+    GroupData group{std::move(members.name), key.second,    key.first, {}, {},
+                    members.is_node_set,     members.yields};
     for (const auto& [kind, list] : elements_) {
       if (dimension(list.type) != group.dim) continue;
       std::vector<int>& own = members.elements[&list];

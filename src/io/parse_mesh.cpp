@@ -1,3 +1,4 @@
+// Tells a mesh file's format from its content.
 #include <tenon/io/detail/readers.hpp>
 #include <tenon/io/detail/scanner.hpp>
 
@@ -9,26 +10,35 @@ MeshData parse_vtu(std::string_view /*bytes*/, const std::string& source) {
 }
 #endif
 
-MeshData parse_mesh(std::string_view bytes, const std::string& source) {
+#ifndef TENON_READ_EXODUS
+MeshData parse_exodus(std::string_view /*bytes*/, const std::string& source) {
+  fail(source,
+       ": this build of Tenon does not read Exodus; configure it with -DTENON_WITH_EXODUS=ON");
+}
+#endif
+
+MeshData parse_mesh(std::string_view bytes, const std::string& source, const ReadFile& read) {
+  using namespace std::string_view_literals;
+  if (is_netcdf(bytes)) return parse_exodus(bytes, source);
   Scanner in(bytes, source);
-  const auto starts = [](std::string_view line, std::string_view start) {
-    return same_ignoring_case(line.substr(0, start.size()), start);
-  };
   while (!in.at_end()) {
     const std::string_view line = in.line("a line");
-    if (starts(line, "# vtk")) return parse_legacy_vtk(bytes, source);
-    if (starts(line, "#")) continue;
-    if (starts(line, "*")) return parse_abaqus(bytes, source);
-    if (starts(line, "<")) return parse_vtu(bytes, source);
-    if (starts(line, "MFEM")) return parse_mfem(bytes, source);
-    if (starts(line, "MeshVersionFormatted"))
-      in.fail("Medit's .mesh format is not supported; convert the file with Gmsh");
-    if (starts(line, "$") || in.skip_past_line("$MeshFormat")) return parse_gmsh(bytes, source);
+    const auto starts = [&](std::string_view start) { return starts_ignoring_case(line, start); };
+    if (starts("# vtk")) return parse_legacy_vtk(bytes, source);
+    if (starts("#")) continue;
+    if (starts("*") || starts("<*")) break;
+    if (starts("<")) return parse_vtu(bytes, source);
+    if (starts("MFEM")) return parse_mfem(bytes, source);
+    if (starts("MeshVersionFormatted")) return parse_medit(bytes, source);
+    if ((starts("$") && !starts("$*")) || in.skip_past_line("$MeshFormat"))
+      return parse_gmsh(bytes, source);
   }
-  fail(
-      source,
-      ": not a Gmsh, Abaqus, MFEM, VTK or VTU mesh: it has no $MeshFormat line, and does not start "
-      "with *, MFEM, # vtk or <");
+  if (is_abaqus(bytes)) return parse_abaqus(bytes, source, read);
+  if (bytes.starts_with("\1\0\0\0"sv) && source.ends_with(".meshb"))
+    fail(source, ": Medit's binary format is not supported; save the mesh as ASCII");
+  fail(source,
+       ": not a Gmsh, Abaqus, Exodus, MFEM, Medit, VTK or VTU mesh: it has no $MeshFormat or *NODE "
+       "line, is no netCDF file, and does not start with MFEM, MeshVersionFormatted, # vtk or <");
 }
 
 }  // namespace tenon::detail

@@ -48,6 +48,18 @@ void add_images(const std::vector<LinkedNode>& linked, LinkedFacet facet, Linked
 
 }  // namespace
 
+void add_to_seams(std::vector<SeamData>& seams, CellType type, std::span<const int> vertices,
+                  std::span<const int> images, std::int64_t number) {
+  auto seam = std::find_if(seams.begin(), seams.end(),
+                           [&](const SeamData& own) { return own.facets.type == type; });
+  if (seam == seams.end())
+    seam = seams.insert(seam, SeamData{{type, 1, {}, {}}, {type, 1, {}, {}}});
+  seam->facets.nodes.insert(seam->facets.nodes.end(), vertices.begin(), vertices.end());
+  seam->images.nodes.insert(seam->images.nodes.end(), images.begin(), images.end());
+  seam->facets.numbers.push_back(number);
+  seam->images.numbers.push_back(number);
+}
+
 std::vector<SeamData> seams_of(const std::vector<ElementList>& cells,
                                const std::vector<NodePairs>& links) {
   std::vector<LinkedNode> linked;
@@ -84,16 +96,8 @@ std::vector<SeamData> seams_of(const std::vector<ElementList>& cells,
   std::vector<SeamData> seams;
   for (const auto& entry : all) {
     const LinkedFacet& facet = entry.second;
-    if (facet.cells > 1) continue;
-    auto seam = std::find_if(seams.begin(), seams.end(),
-                             [&](const SeamData& own) { return own.facets.type == facet.type; });
-    if (seam == seams.end())
-      seam = seams.insert(seam, SeamData{{facet.type, 1, {}, {}}, {facet.type, 1, {}, {}}});
-    seam->facets.nodes.insert(seam->facets.nodes.end(), facet.vertices.begin(),
-                              facet.vertices.end());
-    seam->images.nodes.insert(seam->images.nodes.end(), facet.images.begin(), facet.images.end());
-    seam->facets.numbers.push_back(facet.number);
-    seam->images.numbers.push_back(facet.number);
+    if (facet.cells == 1)
+      add_to_seams(seams, facet.type, facet.vertices, facet.images, facet.number);
   }
   return seams;
 }

@@ -13,6 +13,11 @@ bool is_space(char c) { return is_blank(c) || is_line_end(c); }
 
 }  // namespace
 
+std::ptrdiff_t line_breaks(std::string_view text) {
+  return std::max(std::count(text.begin(), text.end(), '\n'),
+                  std::count(text.begin(), text.end(), '\r'));
+}
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
@@ -25,6 +30,10 @@ bool same_ignoring_case(std::string_view a, std::string_view b) {
   });
 }
 
+bool starts_ignoring_case(std::string_view text, std::string_view start) {
+  return same_ignoring_case(text.substr(0, start.size()), start);
+}
+
 std::string excerpt(std::string_view word) {
   constexpr std::size_t most = 40;
   std::string text(word.substr(0, most));
@@ -33,8 +42,8 @@ std::string excerpt(std::string_view word) {
   return "'" + text + (word.size() > most ? "...'" : "'");
 }
 
-Scanner::Scanner(std::string_view bytes, std::string source)
-    : bytes_(bytes), source_(std::move(source)) {
+Scanner::Scanner(std::string_view bytes, std::vector<Origin> origins)
+    : bytes_(bytes), origins_(std::move(origins)) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (bytes_.starts_with(byte_order_mark)) next_ = byte_order_mark.size();
 }
@@ -74,6 +83,13 @@ Number Scanner::number(std::string_view text, std::string_view what) const {
 }
 
 std::int64_t Scanner::integer(std::string_view what) { return integer(word(what), what); }
+
+std::int64_t Scanner::integer_in(std::string_view what, std::int64_t least, std::int64_t most) {
+  const std::int64_t value = integer(what);
+  if (value < least || value > most)
+    fail(what, " is ", value, "; it must be from ", least, " to ", most);
+  return value;
+}
 
 double Scanner::real(std::string_view what) { return real(word(what), what); }
 
@@ -139,12 +155,18 @@ void Scanner::end_line(std::string_view what) {
   in_line_ = false;
 }
 
+const Scanner::Origin& Scanner::origin() const {
+  return *(std::partition_point(origins_.begin(), origins_.end(),
+                                [&](const Origin& own) { return own.position <= mark_; }) -
+           1);
+}
+
 std::string Scanner::place() const {
-  if (counts_bytes_) return concatenate(source_, ", byte ", mark_);
-  const std::string_view before = bytes_.substr(0, mark_);
-  const auto breaks = std::max(std::count(before.begin(), before.end(), '\n'),
-                               std::count(before.begin(), before.end(), '\r'));
-  return concatenate(source_, ':', breaks + 1);
+  const Origin& own = origin();
+  if (counts_bytes_) return concatenate(own.source, ", byte ", mark_);
+  return concatenate(
+      own.source, ':',
+      own.first_line + line_breaks(bytes_.substr(own.position, mark_ - own.position)));
 }
 
 void Scanner::fail_at_end(std::string_view what) const {

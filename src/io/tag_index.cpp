@@ -14,7 +14,8 @@ void TagIndex::sort() {
   is_dense_ = true;
   for (std::size_t k = 1; k < sorted_; ++k) {
     const auto [tag, index] = entries_[k];
-    if (tag == entries_[k - 1].first) fail(source_, ": ", noun_, ' ', tag, " is defined twice");
+    if (tag == entries_[k - 1].first)
+      fail(place_(index), ": ", noun_, ' ', tag, " is defined twice");
     is_dense_ =
         is_dense_ && tag - 1 == entries_[k - 1].first && index - 1 == entries_[k - 1].second;
   }

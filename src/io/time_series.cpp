@@ -1,7 +1,10 @@
+// The list of a ParaView collection, or the steps of an Exodus file.
 #include <charconv>
 #include <fstream>
 #include <tenon/io/detail/shortest.hpp>
 #include <tenon/io/detail/whole_file.hpp>
+#include <tenon/io/exodus.hpp>
+#include <tenon/io/time_series.hpp>
 #include <tenon/io/vtu.hpp>
 #include <tenon/mesh/detail/part.hpp>
 
@@ -44,10 +47,15 @@ Steps earlier_steps(const std::filesystem::path& path, double time) {
 
 void TimeSeries::write(double time, const Space& space, const std::vector<NamedValues>& by_node,
                        const std::vector<NamedValues>& by_cell) {
-  detail::refuse_other_format(path_, "a ParaView collection");
-  if (!std::isfinite(time) || (!steps_.empty() && time <= steps_.back().first)) {
+  if (!std::isfinite(time) || (last_time_ && time <= *last_time_)) {
     detail::fail(path_.string(), ": the time is ", time, "; times must be finite, and ascend");
   }
+  if (detail::names_exodus(path_)) {
+    detail::write_exodus_at(path_, time, space, by_node, by_cell);
+    last_time_ = time;
+    return;
+  }
+  detail::refuse_other_format(path_, "a ParaView collection");
   const detail::Ranks ranks = detail::ranks_of(space.mesh());
   auto steps = steps_.empty() ? detail::earlier_steps(path_, time) : steps_;
   const std::filesystem::path file =
@@ -62,6 +70,7 @@ void TimeSeries::write(double time, const Space& space, const std::vector<NamedV
     if (ranks.rank == 0) detail::write_whole_file(path_, list);
   });
   steps_ = std::move(steps);
+  last_time_ = time;
 }
 
 }  // namespace tenon

@@ -32,7 +32,7 @@ void name_groups(const VtkGrid& grid, int dim, MeshBuilder& mesh) {
   const std::size_t count =
       std::min({grid.group_names.size(), grid.group_numbers.size(), grid.group_dims.size()});
   for (std::size_t k = 0; k < count; ++k) {
-    if (grid.group_dims[k] == dim && is_whole(grid.group_numbers[k], 0, most_int))
+    if (grid.group_dims[k] == dim && is_whole(grid.group_numbers[k], -most_int - 1, most_int))
       mesh.name_group(dim, static_cast<int>(grid.group_numbers[k]), grid.group_names[k]);
   }
 }
@@ -66,7 +66,7 @@ std::optional<NumberType> find_number_type(std::string_view name) {
       {{real, 4}, {"Float32", "float"}},
       {{real, 8}, {"Float64", "double"}}};
   constexpr std::string_view prefix = "vtktype";
-  if (same_ignoring_case(name.substr(0, prefix.size()), prefix)) name.remove_prefix(prefix.size());
+  if (starts_ignoring_case(name, prefix)) name.remove_prefix(prefix.size());
   for (const auto& [type, names] : all) {
     for (const std::string_view known : names) {
       if (same_ignoring_case(name, known)) return type;

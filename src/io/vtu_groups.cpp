@@ -12,7 +12,8 @@ CellGroups::CellGroups(const Mesh& mesh) : first(mesh.num_cells()), set(mesh.num
     for (std::size_t b = 0; b < group.cells.size(); before += mesh.cells()[b++].size()) {
       for (const int member : to_host(DefaultExec(), group.cells[b])) {
         const std::size_t cell = before + member;
-        if (first[cell] == 0) {
+        // The file's array of first groups has only positive numbers.
+        if (first[cell] == 0 && group.number > 0) {
           first[cell] = group.number;
           continue;
         }

@@ -57,6 +57,12 @@ class Draft {
     if (!stream_) fail_to_write(name_, std::strerror(errno));
   }
 
+  void make(const std::function<void(const fs::path&)>& contents) {
+    if (draft_.empty()) fail_to_write(name_, "this format needs a regular file");
+    stream_.close();
+    contents(draft_);
+  }
+
   void give_name() const {
     if (draft_.empty()) return;
     std::error_code error;
@@ -85,6 +91,12 @@ class Draft {
 
 void write_whole_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   write_whole_files({}, path, write);
+}
+
+void make_whole_file(const fs::path& path, const std::function<void(const fs::path&)>& make) {
+  Draft draft(path);
+  draft.make(make);
+  draft.give_name();
 }
 
 void write_whole_files(const Ranks& ranks, const fs::path& path,

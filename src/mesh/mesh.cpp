@@ -28,8 +28,14 @@ namespace {
 std::vector<Group> upload_groups(const std::vector<GroupData>& lists) {
   std::vector<Group> groups;
   for (const GroupData& data : lists) {
-    groups.push_back(
-        {data.name, data.number, data.dim, {}, upload(data.elements), data.is_node_set});
+    groups.push_back({data.name,
+                      data.number,
+                      data.dim,
+                      {},
+                      upload(data.elements),
+                      data.is_node_set,
+                      {},
+                      data.yields});
     for (const auto& members : data.cells) {
       groups.back().cells.emplace_back(
           to_device<int*>(DefaultExec(), "tenon::mesh::group", members, members.size()));
@@ -147,6 +153,7 @@ Mesh::Mesh(const detail::MeshData& data)
     data_.links.push_back({both[0], both[1]});
   }
   if (data.deck) data_.deck = std::make_shared<detail::Deck>(*data.deck);
+  if (data.is_periodic) *this = make_periodic(*this);
 }
 
 Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
@@ -174,6 +181,9 @@ Group Mesh::group(std::string_view selector) const {
     detail::fail(source_, ": there is no group '", selector, "'; the groups are ",
                  detail::list(groups()), groups().empty() ? "" : ", ", "@boundary");
   }
+  const auto is_of_facets = [&](const Group& own) { return own.dim == dim() - 1 && !own.yields; };
+  if (std::any_of(matches.begin(), matches.end(), is_of_facets))
+    std::erase_if(matches, [](const Group& own) { return own.yields; });
   if (matches.size() > 1) {
     detail::fail(source_, ": '", selector,
                  "' is ambiguous: it fits several groups: ", detail::list(matches),

@@ -37,6 +37,35 @@ TEST(Decks, AnAxisymmetricTube) {
   EXPECT_NEAR(tube["probes"][0]["stress"][2], 5.0 / 3, 1e-3);
 }
 
+TEST(Decks, ALumpIsRefusedOnlyWhereItChangesTheResult) {
+  const Folder folder;
+  const auto with = [&](const std::string& type) {
+    return folder.write(plate("CPS4", "*Element, type=" + type + "\n9, 1, 3\n"));
+  };
+  const std::string heated = "--fix Left --source 1 --probe 2,1";
+  const double heat = probed(poisson(plane_stress, heated));
+  const double stretch = probed(elasticity(plane_stress, pulled));
+  for (const char* const type : {"MASS", "SPRINGA", "DASHPOTA"})
+    EXPECT_EQ(probed(poisson(with(type), heated)), heat) << type;
+  for (const char* const type : {"MASS", "DASHPOTA"})
+    EXPECT_EQ(probed(elasticity(with(type), pulled)), stretch) << type;
+  EXPECT_THAT(failure(1, elasticity(with("SPRINGA"), pulled)), mentions("SPRINGA elements"));
+  EXPECT_THAT(failure(1, poisson(with("GAPUNI"), heated)), mentions("GAPUNI elements"));
+  for (const char* const type : {"MASS", "SPRING1"}) {
+    if (!TENON_HAS_MODES) break;
+    EXPECT_THAT(failure(1, solving("modes", with(type), "--density 1")), mentions(type));
+  }
+}
+
+TEST(Decks, TheOutputMayNotBeAnIncludedFile) {
+  const Folder folder;
+  const std::string included = folder.write(text_of(plane_stress), "mesh");
+  const std::string deck = folder.write("*INCLUDE, INPUT=mesh\n");
+  EXPECT_THAT(failure(1, poisson(deck, "--fix Left=1 --output " + included)),
+              mentions("included by the mesh"));
+  EXPECT_EQ(text_of(included), text_of(plane_stress));
+}
+
 TEST(Decks, ARodOnItsAxis) {
   const json rod =
       report(elasticity("box:tri:2", "--axisymmetric --fix ymin:y --pressure xmax=-1 --probe 0,1"));

@@ -12,8 +12,10 @@ target_compile_options(readers PUBLIC
 target_link_options(readers PUBLIC -fsanitize=fuzzer,address,undefined)
 set_target_properties(readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 tenon_read_vtu(readers)
+include(../../cmake/Exodus.cmake)
+tenon_with_exodus(readers)
 
-foreach(reader gmsh abaqus mfem legacy_vtk vtu)
+foreach(reader gmsh abaqus exodus medit mfem legacy_vtk vtu)
   add_executable(fuzz_${reader} fuzz_reader.cpp)
   target_compile_definitions(fuzz_${reader} PRIVATE TENON_PARSE=parse_${reader})
   target_link_libraries(fuzz_${reader} PRIVATE readers)

@@ -40,6 +40,24 @@ void check(const MeshData& mesh) {
   }
 }
 
+/// A deck's files are all in the input: each that it includes is what follows one more form feed.
+[[maybe_unused]] MeshData parse_abaqus(std::string_view bytes, const std::string& source) {
+  std::string_view rest = bytes;
+  const auto next = [&](const std::filesystem::path& path) {
+    if (rest.empty()) fail(path.string(), ": there is no such file");
+    const std::string_view part = rest.substr(0, rest.find('\f'));
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    return std::string(part);
+  };
+  try {
+    return detail::parse_abaqus(next(source), source, next);
+  } catch (const Error& error) {
+    // It may start with the name of an included file.
+    if (rest.size() + bytes.substr(0, bytes.find('\f')).size() + 1 >= bytes.size()) throw;
+    fail(source, ": ", error.what());
+  }
+}
+
 }  // namespace
 }  // namespace tenon::detail
 

@@ -1,4 +1,4 @@
-// What holds for every format, and the readers other than Gmsh's.
+// What holds for every format, and the readers of MFEM, Medit and VTK.
 #include <set>
 #include <tenon/element/detail/lattice.hpp>
 
@@ -67,6 +67,14 @@ TEST(Formats, AsSavedOrTyped) {
                                  "mixed_cells_serendipity.inp",
                                  "two_cells.mesh",
                                  "square_as_field.mesh",
+                                 "nodes_flat_h1.mesh",
+                                 "periodic_strip.mesh",
+                                 "bare_set_name.mesh",
+                                 "plate_medit.mesh",
+                                 "straight_cells_2_medit.mesh",
+                                 "straight_cells_topology.msh",
+                                 "loose_deck.inp",
+                                 "point_mass.inp",
                                  "two_cells.vtk",
                                  "mixed_cells_1.vtk"};
   if (TENON_READS_VTU) files.emplace_back("two_cells.vtu");
@@ -89,8 +97,12 @@ TEST(Formats, AFileCutShortOrWithAFalseCountGetsItsPlace) {
               mentions("file:26:", huge));
   EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.vtk"), "POINTS 5", "POINTS " + huge)),
               mentions("file:8:", huge));
-  std::vector<std::string> files{"two_cells.mesh", "two_cells.vtk", "two_cells_binary.vtk",
-                                 "two_bricks.inp"};
+  std::vector<std::string> files{"two_cells.mesh",       "two_cells.vtk",
+                                 "two_cells_binary.vtk", "two_bricks.inp",
+                                 "nodes_flat_h1.mesh",   "mixed_cells_1_medit.mesh"};
+  EXPECT_THAT(
+      refusal_of(replaced(bytes_of("plate_medit.mesh"), "Vertices\n4", "Vertices\n" + huge)),
+      mentions("file:4:", huge));
   if (TENON_READS_VTU) {
     EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.vtu"), "Cells=\"3", "Cells=\"" + huge)),
                 mentions("file:14:", "1e+12"));
@@ -106,14 +118,17 @@ TEST(Formats, AFileCutShortOrWithAFalseCountGetsItsPlace) {
 
 TEST(Formats, WhatIsNotSupportedIsRefusedByName) {
   const std::string deck = bytes_of("two_bricks.inp");
-  EXPECT_THAT(refusal_of(replaced(deck, "C3D8R", "SPRINGA")), mentions("file:20:", "'SPRINGA'"));
-  for (const char* const keyword : {"*INCLUDE", "*NGEN", "*ELCOPY"})
+  EXPECT_THAT(refusal_of(replaced(deck, "C3D8R", "COH3D8")), mentions("file:20:", "'COH3D8'"));
+  for (const char* const keyword : {"*NGEN", "*ELCOPY"})
     EXPECT_THAT(refusal_of(deck + keyword + ", a=b\n"), mentions(keyword, "not supported"));
   EXPECT_THAT(refusal_of(replaced(deck, "nset=Left", "system=C")), mentions("SYSTEM='C'"));
-  EXPECT_THAT(refusal_of(replaced(bytes_of("square_as_field.mesh"), "_P1", "_P2")),
-              mentions("curved", "H1_2D_P2"));
+  EXPECT_THAT(refusal_of(replaced(bytes_of("square_as_field.mesh"), "_P1", "_P5")),
+              mentions("'H1_2D_P5' are not supported"));
+  EXPECT_THAT(refusal_of("MFEM NC mesh v1.0\n"), mentions("'MFEM NC mesh v1.0' is not"));
   EXPECT_THAT(refusal_of("MFEM NURBS mesh v1.0\n"), mentions("'MFEM NURBS mesh v1.0' is not"));
-  EXPECT_THAT(refusal_of("MeshVersionFormatted 2\n"), mentions("Medit"));
+  for (const char* const keyword : {"Polyhedra", "HexahedraQ2", "TrianglesP2Ordering"})
+    EXPECT_THAT(refusal_of(replaced(bytes_of("plate_medit.mesh"), "Edges", keyword)),
+                mentions("file:9:", keyword));
   EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.vtk"), "8 5 3", "7 5 3")),
               mentions("cell 0", "polygon"));
   EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.vtk"), "UNSTRUCTURED_GRID", "POLYDATA")),
@@ -127,87 +142,10 @@ TEST(Formats, AMissingNodeIsNamed) {
               mentions("file:23:", "element 7", "node 19"));
   EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.mesh"), "5 9 6", "5 10 6")),
               mentions("file:10:", "vertex 10"));
+  EXPECT_THAT(refusal_of(replaced(bytes_of("plate_medit.mesh"), "1 3 4 2", "1 3 5 2")),
+              mentions("file:15:", "vertex 5"));
   EXPECT_THAT(refusal_of(replaced(bytes_of("two_cells.vtk"), "1 4 3 0", "1 5 3 0")),
               mentions("cell 1", "point 5"));
-}
-
-struct NormalAlongX {
-  KOKKOS_FUNCTION double operator()(Point p) const { return p.normal()[0]; }
-};
-
-TEST(Abaqus, SetsSurfacesAndContinuedLines) {
-  const Mesh mesh = read_mesh(mesh_path("two_bricks.inp"));
-  EXPECT_NEAR(measure(mesh), 2, 1e-14);
-  for (const auto& [group, size] : {std::pair("first", 1), std::pair("SECOND", 1),
-                                    std::pair("Whole, bar", 2), std::pair("Ends", 9)})
-    EXPECT_EQ(mesh.group(group).size(), size) << group;
-  const Space space(mesh, {2});
-  const auto x = positions(space.node_coordinates());
-  const auto top = host_vector(space.nodes(mesh.group("Top")));
-  EXPECT_EQ(top.size(), 15U);
-  for (const int node : top) EXPECT_EQ(x[node][2], 1);
-  EXPECT_NEAR(Assembler(DefaultExec(), space).integrate(integral(NormalAlongX()).over("Joint")), 1,
-              1e-14);
-  EXPECT_EQ(
-      summary(parse_text(replaced(bytes_of("two_bricks.inp"), "\\b(1[0-2])\\b", "50000000$1"))),
-      summary(mesh));
-}
-
-TEST(Abaqus, EachFaceOfEachSolidIsAFacetOfItsOwn) {
-  const std::string deck = bytes_of("mixed_cells_serendipity.inp");
-  for (const auto& [volume, faces] :
-       {std::pair("Volume1", 6), std::pair("Volume2", 5), std::pair("Volume3", 4)}) {
-    std::string surfaces = "*Surface, name=all\n";
-    for (int face = 1; face <= faces; ++face)
-      surfaces += detail::concatenate(volume, ", S", face, '\n');
-    const Mesh mesh = parse_text(deck + surfaces);
-    Assembler assembler(DefaultExec(), Space(mesh, {1}));
-    // Normals out of a closed surface sum to 0. The two prisms share a face.
-    const double sum = assembler.integrate(integral(NormalAlongX()).over("all"));
-    if (faces == 6) {
-      EXPECT_NEAR(sum, 0, 1e-12);
-    }
-    if (faces > 4) {
-      EXPECT_EQ(mesh.group("all").size(), faces == 6 ? 6 : 9);
-    }
-  }
-}
-
-TEST(Abaqus, ANodeSetHasTheDofsBetweenItsNodes) {
-  const Mesh bricks = read_mesh(mesh_path("two_bricks.inp"));
-  EXPECT_EQ(Space(bricks, {3}).nodes(bricks.group("Ends")).size(), 2 * 16U);
-  const Mesh fine = refine(bricks, 2);
-  EXPECT_EQ(Space(fine, {2}).nodes(fine.group("Ends")).size(), 2 * 81U);
-  // This set has the nodes in the middle of edges too, and its faces are inside the body.
-  const Mesh mesh =
-      parse_text(bytes_of("mixed_cells_serendipity.inp") + "*Nset, nset=held, elset=floor\n");
-  for (const int order : {1, 2}) {
-    const Space space(mesh, {order});
-    EXPECT_EQ(host_vector(space.nodes(mesh.group("held"))),
-              host_vector(space.nodes(mesh.group("floor"))));
-  }
-}
-
-TEST(Abaqus, InstancesAreShiftedAndThenTurned) {
-  const Mesh mesh =
-      parse_text(replaced(bytes_of("two_bricks.inp"), "\\*End Instance",
-                          "$&\n*Instance, name=Up, part=bar\n5, 0, 0\n0, 1, 0, 0, 1, 2, 90\n$&"));
-  EXPECT_EQ(mesh.num_cells(), 4);
-  const auto x = positions(mesh.coordinates());
-  const auto left = host_vector(mesh.group("Up.Left").elements.at(0).nodes);
-  EXPECT_LT(distance(x[left.at(0)], {1, 6, 0}), 1e-14);
-  EXPECT_EQ(mesh.group("Bar-1.First").size(), 1);
-}
-
-TEST(Abaqus, ASmallFileCannotListAHugeModel) {
-  std::string deck = bytes_of("block.inp") + "*Elset, elset=many, generate\n";
-  for (int k = 0; k < 3000; ++k) deck += "1,9999\n";
-  EXPECT_THAT(refusal_of(deck), mentions("members", "limit"));
-  deck = "*Part, name=a\n" + bytes_of("block.inp") + "** " + std::string(1 << 20, 'x') +
-         "\n*End Part\n";
-  for (int k = 0; k < 100; ++k)
-    deck += detail::concatenate("*Instance, part=a, name=", k, "\n*End Instance\n");
-  EXPECT_THAT(refusal_of(deck), mentions("instances copy", "limit"));
 }
 
 TEST(Mfem, AttributesAndTheirSetsAreGroups) {
@@ -217,6 +155,71 @@ TEST(Mfem, AttributesAndTheirSetsAreGroups) {
         std::pair("inlet", 1.0)})
     EXPECT_NEAR(measure(mesh, mesh.group(group)), size, 1e-14) << group;
   EXPECT_NEAR(measure(read_mesh(mesh_path("square_as_field.mesh"))), 6, 1e-14);
+}
+
+TEST(Mfem, EachNodeOfEachBasisIsInItsPlace) {
+  const std::map<std::string, std::size_t> kinds{
+      {"solids_h1", 5},      {"solids_cubic", 5}, {"solids_l2", 5}, {"flat_h1", 3},
+      {"flat_bernstein", 3}, {"flat_l2", 3},      {"line_h1", 2}};
+  for (const auto& [name, count] : kinds) {
+    const std::string file = "nodes_" + name + ".mesh";
+    EXPECT_EQ(expect_nodes_in_place(file).size(), count) << file;
+    // Cells share their nodes, whether the file repeats them or not.
+    const Mesh mesh = read_mesh(mesh_path(file));
+    EXPECT_EQ(Space(mesh, {mesh.cells()[0].order}).num_nodes(), mesh.coordinates().extent_int(0))
+        << file;
+  }
+}
+
+TEST(Mfem, ACurvedCellAndABareName) {
+  EXPECT_NEAR(measure(read_mesh(mesh_path("curved_mfem.mesh"))), 19.0 / 30, 1e-14);
+  EXPECT_NEAR(measure(read_mesh(mesh_path("bare_set_name.mesh")), "Plate"), 1, 1e-14);
+}
+
+TEST(Mfem, APeriodicMeshIsJoinedAsItIsRead) {
+  const std::string text = bytes_of("periodic_strip.mesh");
+  const Mesh mesh = parse_text(text);
+  EXPECT_NEAR(measure(mesh), 3, 1e-12);
+  EXPECT_NEAR(measure(mesh, "@boundary"), 6, 1e-12);
+  EXPECT_NEAR(measure(mesh, "3@1"), 3, 1e-12);
+  EXPECT_EQ(Space(mesh, {1}).num_nodes(), 3 * 4);
+  EXPECT_EQ(Space(refine(make_periodic(mesh)), {2}).num_nodes(), 12 * 13);
+  EXPECT_NEAR(measure(parse_text(replaced(text, "boundary[^v]*", "boundary\n0\n")), "1@1"), 6,
+              1e-12);
+}
+
+TEST(Medit, EachNodeIsInItsPlace) {
+  using enum CellType;
+  EXPECT_THAT(expect_nodes_in_place("straight_cells_2_medit.mesh"),
+              testing::ElementsAre(std::pair(line, 3), std::pair(triangle, 6),
+                                   std::pair(quadrilateral, 9), std::pair(tetrahedron, 10)));
+  const Mesh mesh = read_mesh(mesh_path("mixed_cells_1_medit.mesh"));
+  EXPECT_EQ(mesh.cells().size(), 4U);
+  EXPECT_NEAR(measure(mesh, "1"), 1.1 * (2.345 + 1.68), 1e-9);
+  EXPECT_NEAR(measure(mesh, "2"), 1.5 * 2.345, 1e-9);
+  EXPECT_NEAR(measure(mesh, "3"), 2.345 + 1.68, 1e-9);
+}
+
+TEST(Medit, ReferencesAreGroups) {
+  const std::string plate = bytes_of("plate_medit.mesh");
+  EXPECT_THAT(summary(parse_text(plate)), testing::EndsWith(" 1 1| 1 1| 1 1|"));
+  EXPECT_EQ(summary(parse_text(
+                replaced(plate, "Edges", "Corners 2 1 2\n# Hints\nNormals\n1\n-1e0 0\n$&"))),
+            summary(parse_text(plate)));
+  // A mesher gives a vertex the reference of its edge.
+  const Mesh mesh = parse_text(replaced(replaced(plate, "\n0 0 0", "\n0 0 5"), "2 1 0", "2 1 6"));
+  EXPECT_EQ(mesh.num_cells(), 2);
+  EXPECT_EQ(mesh.group("5").dim, 1);
+  EXPECT_EQ(mesh.group("5@0").size(), 1);
+  EXPECT_TRUE(mesh.group("6").is_node_set);
+  EXPECT_THAT(refusal_of(replaced(plate, "Triangles\n2", "Triangles\n1")),
+              mentions("file:15:", "too low"));
+}
+
+TEST(Gmsh, TheTopologyOfVersion2IsPassedOver) {
+  const std::string text = bytes_of("straight_cells_topology.msh");
+  EXPECT_EQ(summary(parse_text(text)),
+            summary(parse_text(replaced(text, R"(\$Entities[^$]*\$EndEntities)", ""))));
 }
 
 TEST(Vtk, OneMeshSavedInSixWays) {

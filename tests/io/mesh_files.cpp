@@ -17,8 +17,13 @@ std::string replaced(const std::string& text, const std::string& pattern, const 
   return result;
 }
 
-Mesh parse_text(const std::string& text, const std::string& source) {
-  return Mesh(detail::parse_mesh(text, source));
+Mesh parse_text(const std::string& text, const std::string& source, const Files& others) {
+  const auto read = [&](const std::filesystem::path& path) {
+    const auto found = others.find(path.lexically_normal());
+    if (found == others.end()) detail::fail(path.string(), ": there is no such file");
+    return found->second;
+  };
+  return Mesh(detail::parse_mesh(text, source, read));
 }
 
 std::string summary(const Mesh& mesh) {

@@ -1,4 +1,4 @@
-// Writes the files that writers_test.py reads, into the current folder.
+// Writes the files that writers_test.py and exodus_test.py read, into the current folder.
 #include <fstream>
 #include <iostream>
 
@@ -31,6 +31,10 @@ void write_cells() {
       const std::string stem = detail::concatenate(name(type), '_', order);
       write_vtu(stem + ".vtu", space, {{"u", u}});
       write_vtu(stem + "_mirrored.vtu", Space(mirrored(refine(space.mesh())), {order}));
+      if (has_exodus && order <= 2) {
+        write_exodus(stem + ".exo", space, {{"u", u}});
+        write_exodus(stem + "_mirrored.exo", Space(mirrored(refine(space.mesh())), {order}));
+      }
       const auto values = host_vector(u.values());
       std::ofstream(stem + ".bin", std::ios::binary)
           .write(reinterpret_cast<const char*>(values.data()),
@@ -54,7 +58,15 @@ void write_groups_and_series() {
 
   TimeSeries series("a & b.pvd");
   series.write(0.1, space, {{"x", x}});
+  TimeSeries steps("groups.exo");
+  const auto add_step = [&](double time) {
+    if (has_exodus)
+      steps.write(time, space, {{"x", x}, {"tensor", recover(assembler, Linear())}},
+                  {{"mean", cell_means(assembler, Linear())}});
+  };
+  add_step(0.1);
   Kokkos::deep_copy(x.values(), 7);
+  add_step(1.0 / 3);
   series.write(1.0 / 3, space, {{"x", x}});
 }
 

@@ -15,10 +15,10 @@ if(TENON_BUILD_CLI AND TENON_BUILD_EXAMPLES)
   set_tests_properties(packaging.binary_archive PROPERTIES ENVIRONMENT "PREFIX_NAME=${prefix_name}")
 endif()
 
-# This subproject has the direct solver if we have, and the next one never has it.
+# This subproject has the direct solver and Exodus if we have, and the next one never has them.
 tenon_packaging_test(fetch_content "-DKokkos_DIR=${Kokkos_DIR}"
                      "-DKokkosKernels_DIR=${KokkosKernels_DIR}"
-                     -DTENON_WITH_SUPERLU=${TENON_WITH_SUPERLU})
+                     -DTENON_WITH_SUPERLU=${TENON_WITH_SUPERLU} -DTENON_WITH_EXODUS=${TENON_WITH_EXODUS})
 
 # scripts/build-kokkos leaves its sources in its prefix.
 find_path(TENON_KOKKOS_SOURCE kokkos-kernels/CMakeLists.txt PATHS "${Kokkos_DIR}/../../../src"

@@ -1,3 +1,4 @@
+// Meshes from files.
 #pragma once
 
 #include <filesystem>
@@ -5,8 +6,8 @@
 
 namespace tenon {
 
-/// Reads a Gmsh, Abaqus, MFEM, legacy VTK or VTU file, with its groups. Its content says which it
-/// is. Throws an Error that names the file and the line, the byte or the element.
+/// Reads a Gmsh, Abaqus, Exodus, MFEM, Medit, legacy VTK or VTU file, with its groups. Its content
+/// says which it is. Throws an Error that names the file and the line, the byte or the element.
 Mesh read_mesh(const std::filesystem::path& path);
 
 }  // namespace tenon

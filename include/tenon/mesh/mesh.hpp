@@ -90,6 +90,9 @@ struct Group {
   bool is_node_set = false;
   /// @private Those elements, once the mesh is refined.
   std::vector<CellBlock> spanned = {};
+  /// @private A node set that a file writes beside a group of facets yields to it, where a selector
+  /// fits both.
+  bool yields = false;
 
   std::int64_t size() const;
 };

@@ -1,4 +1,5 @@
-// Solves −Δu = 0 between two fixed sides, with the direct solver if this Tenon has one.
+// Solves −Δu = 0 between two fixed sides, with the direct solver if this Tenon has one, and
+// takes the mesh through Exodus if it can.
 #include <iostream>
 #include <tenon/tenon.hpp>
 using namespace tenon;
@@ -16,6 +17,10 @@ int main(int argc, char** argv) try {
   const std::string solver = solve(A, assembler.make_vector(), u, fixed).solver;
   const double value = probe(assembler, {0.3, 0.5, 0}, u);
   std::cout << solver << " gives " << value << '\n';
+  if (has_exodus) {
+    write_exodus("line.exo", space, {{"u", u}});
+    if (read_mesh("line.exo").group("xmax").size() != 24) return 1;
+  }
   const bool is_expected = solver == (has_direct_solver ? "direct" : "cg+multigrid");
   return is_expected && std::abs(value - 0.3) < 1e-9 ? 0 : 1;
 } catch (const std::exception& error) {

@@ -19,6 +19,9 @@ struct NodeOrder {
 /// For each node in the order of VTK's file version 2.2, its number in `lattice(type, order)`.
 std::vector<int> vtk_nodes(CellType type, int order);
 
+/// The same at order 1, from a table.
+const std::vector<int>& vtk_corners(CellType type);
+
 /// That of the cell with `count` nodes, complete or serendipity, if there is one.
 std::optional<NodeOrder> vtk_order(CellType type, std::int64_t count);
 

@@ -1,9 +1,7 @@
 // Finds the facets that belong to one element alone, while a file is still being read.
 #pragma once
 
-#include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/io/detail/mesh_builder.hpp>
-#include <unordered_map>
 
 namespace tenon::detail {
 
@@ -18,31 +16,17 @@ class FreeFacets {
   std::vector<MeshBuilder::Added> add_those_of(const MeshBuilder::Added& element);
 
  private:
-  /// The vertices, ascending, after as many -1 as fill it.
-  using Key = std::array<int, 4>;
-  struct HashOfKey {
-    std::size_t operator()(const Key& key) const noexcept {
-      std::size_t hash = 0;
-      for (const int vertex : key) hash = hash * 1000003 + static_cast<unsigned>(vertex);
-      return hash;
-    }
-  };
-  struct Facet {
-    NodeOrder order;
-    /// In the element.
-    std::vector<int> nodes;
-  };
   struct Use {
     MeshBuilder::Added first;
     bool is_shared = false;
   };
 
-  const std::vector<Facet>& facets_of(const MeshBuilder::Added& element);
-  static Key key_of(const MeshBuilder::Added& element, const Facet& facet);
+  const std::vector<Side>& facets_of(const MeshBuilder::Added& element);
+  static SideKey key_of(const MeshBuilder::Added& element, const Side& facet);
 
   MeshBuilder& mesh_;
-  std::map<const ElementList*, std::vector<Facet>> facets_;
-  std::unordered_map<Key, Use, HashOfKey> uses_;
+  std::map<const ElementList*, std::vector<Side>> facets_;
+  SideMap<Use> uses_;
 };
 
 }  // namespace tenon::detail

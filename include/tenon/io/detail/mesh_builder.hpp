@@ -1,8 +1,9 @@
+// What all readers build their mesh with.
 #pragma once
 
 #include <map>
 #include <span>
-#include <tenon/element/detail/vtk_nodes.hpp>
+#include <tenon/io/detail/sides.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
 #include <tuple>
 
@@ -14,6 +15,13 @@ using NodePairs = std::vector<std::pair<int, int>>;
 /// The cells' boundary facets whose vertices one link maps, and their images.
 std::vector<SeamData> seams_of(const std::vector<ElementList>& cells,
                                const std::vector<NodePairs>& links);
+
+/// Adds a straight facet and its image, each in the order of its lattice.
+void add_to_seams(std::vector<SeamData>& seams, CellType type, std::span<const int> vertices,
+                  std::span<const int> images, std::int64_t number);
+
+/// Sorts the members of a set, and keeps each once.
+void make_distinct(std::vector<int>& members);
 
 /// Collects nodes, elements and groups as a file lists them. Its memory follows what is added.
 class MeshBuilder {
@@ -37,9 +45,16 @@ class MeshBuilder {
   /// `nodes` are indices, as the file lists them.
   Added add_element(const NodeOrder& order, std::int64_t number, std::span<const int> nodes);
 
+  /// A facet of an element that was added. It gets that element's number.
+  Added add_side(const Added& element, const Side& side);
+  /// The same for the facet through these of the element's vertices, as VTK numbers them.
+  Added add_side(const Added& element, const std::vector<int>& corners);
+
   /// The group is that of the element's own dimension.
   void add_to_group(const Added& element, int number);
-  void name_group(int dim, int number, std::string name, bool is_node_set = false);
+  void name_group(int dim, int number, std::string name);
+  /// Makes a group of points that fixes all between them too. See `Group` for `yields`.
+  void add_node_set(int number, std::string name, std::span<const int> nodes, bool yields = false);
   /// Throws once sets and groups have listed more members than the file's size accounts for.
   void count_members(std::size_t more);
   void allow_for(std::size_t bytes) { most_members_ += 4 * bytes; }
@@ -54,6 +69,7 @@ class MeshBuilder {
   struct Members {
     std::string name;
     bool is_node_set = false;
+    bool yields = false;
     std::map<const ElementList*, std::vector<int>> elements;
   };
 
@@ -67,6 +83,7 @@ class MeshBuilder {
   std::map<std::tuple<CellType, int, std::size_t>, ElementList> elements_;
   /// By (dimension, number).
   std::map<std::pair<int, int>, Members> groups_;
+  std::map<std::pair<const ElementList*, std::vector<int>>, Side> sides_;
   std::vector<NodePairs> links_;
 };
 

@@ -8,8 +8,11 @@
 namespace tenon::detail {
 
 /// Throws an Error if the name ends as the files of another known format than `format` do. That is
-/// "VTU", "a ParaView collection" or "Matrix Market".
+/// "VTU", "Exodus", "a ParaView collection" or "Matrix Market".
 void refuse_other_format(const std::filesystem::path& path, std::string_view format);
+
+/// Whether the name ends as an Exodus file's does.
+bool names_exodus(const std::filesystem::path& path);
 
 /// "NAME_3.vtu", beside the list "NAME.pvtu" or "NAME.pvd".
 std::filesystem::path piece_path(const std::filesystem::path& list, std::size_t piece);

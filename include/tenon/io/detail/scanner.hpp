@@ -1,3 +1,4 @@
+// The tokeniser of all text formats.
 #pragma once
 
 #include <cstdint>
@@ -5,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <tenon/check/error.hpp>
+#include <vector>
 
 namespace tenon::detail {
 
@@ -12,7 +14,19 @@ namespace tenon::detail {
 /// Each `what` completes the sentence "expected ...".
 class Scanner {
  public:
-  Scanner(std::string_view bytes, std::string source);
+  /// Where a stretch of the bytes comes from, if they were put together from several files.
+  struct Origin {
+    std::size_t position = 0;
+    std::string source;
+    std::ptrdiff_t first_line = 1;
+    /// It may be from any file at all, so no message repeats it.
+    bool is_foreign = false;
+  };
+
+  Scanner(std::string_view bytes, std::string source)
+      : Scanner(bytes, {Origin{0, std::move(source)}}) {}
+  /// The origins ascend, from the position 0.
+  Scanner(std::string_view bytes, std::vector<Origin> origins);
 
   /// Whether only white space is left.
   bool at_end();
@@ -22,6 +36,7 @@ class Scanner {
   /// Moves past the next word only if it is `keyword`, in any letter case.
   bool take(std::string_view keyword);
   std::int64_t integer(std::string_view what);
+  std::int64_t integer_in(std::string_view what, std::int64_t least, std::int64_t most);
   double real(std::string_view what);
 
   /// The same for a part of the last line that was read.
@@ -53,6 +68,8 @@ class Scanner {
   }
 
   std::size_t position() const { return next_; }
+  /// Where the last thing that was read starts.
+  std::size_t mark() const { return mark_; }
   std::size_t position_of(std::string_view part) const { return part.data() - bytes_.data(); }
   void seek(std::size_t to) { next_ = mark_ = to; }
 
@@ -64,19 +81,23 @@ class Scanner {
   /// Throws an Error at the last thing read.
   template <class... Parts>
   [[noreturn]] void fail(const Parts&... parts) const {
+    if (is_foreign())
+      detail::fail(place(), ": this is no data for the keyword before it; is the file a deck?");
     detail::fail(place(), ": ", parts...);
   }
 
   /// "file:line"
   std::string place() const;
+  bool is_foreign() const { return origin().is_foreign; }
 
  private:
+  const Origin& origin() const;
   [[noreturn]] void fail_at_end(std::string_view what) const;
   template <class Number>
   Number number(std::string_view text, std::string_view what) const;
 
   std::string_view bytes_;
-  std::string source_;
+  std::vector<Origin> origins_;
   std::size_t next_ = 0;
   std::size_t mark_ = 0;
   bool in_line_ = false;
@@ -84,8 +105,11 @@ class Scanner {
   bool has_comments_ = false;
 };
 
+/// Whichever way the lines end.
+std::ptrdiff_t line_breaks(std::string_view text);
 std::string_view trimmed(std::string_view text);
 bool same_ignoring_case(std::string_view a, std::string_view b);
+bool starts_ignoring_case(std::string_view text, std::string_view start);
 
 /// The start of a word from a file, in quotes, with '?' for what is not printable ASCII.
 std::string excerpt(std::string_view word);

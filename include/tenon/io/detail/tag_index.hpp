@@ -1,6 +1,8 @@
+// Looks up a file's numbers.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +15,9 @@ class TagIndex {
  public:
   using Entry = std::pair<std::int64_t, int>;
 
-  TagIndex(std::string source, const char* noun) : source_(std::move(source)), noun_(noun) {}
+  /// `place` gives the file, and the line if it can, that defines an index.
+  TagIndex(std::function<std::string(int)> place, const char* noun)
+      : place_(std::move(place)), noun_(noun) {}
 
   void add(std::int64_t tag, int index) { entries_.emplace_back(tag, index); }
 
@@ -24,7 +28,7 @@ class TagIndex {
  private:
   void sort();
 
-  std::string source_;
+  std::function<std::string(int)> place_;
   const char* noun_;
   /// The first `sorted_` are in order.
   std::vector<Entry> entries_;

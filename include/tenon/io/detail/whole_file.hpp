@@ -1,3 +1,4 @@
+// Files that are either whole or not there.
 #pragma once
 
 #include <filesystem>
@@ -11,6 +12,10 @@ namespace tenon::detail {
 /// an Error that names the path and the cause, and then leaves an existing file as it was.
 void write_whole_file(const std::filesystem::path& path,
                       const std::function<void(std::ostream&)>& write);
+
+/// The same for a library that opens the file itself, by the name that it is given.
+void make_whole_file(const std::filesystem::path& path,
+                     const std::function<void(const std::filesystem::path&)>& make);
 
 /// The same for a file on each rank. None takes its place until all are whole.
 void write_whole_files(const Ranks& ranks, const std::filesystem::path& path,

@@ -58,9 +58,13 @@ struct Deck {
   std::vector<DeckMaterial> materials;
   /// What would change any solution, and is in no mesh: "*TIE", or stiffeners among the cells.
   std::vector<std::string> left_out;
-  /// A card that adds mass to that of the cells, if there is one.
+  /// What would change a solid's solution but not one of heat, such as springs, if there is any.
+  std::string more_stiffness;
+  /// A card or an element that adds mass to that of the cells, if there is one.
   std::string more_mass;
   bool has_steps = false;
+  /// The other files that were read.
+  std::vector<std::string> included;
 };
 
 }  // namespace tenon::detail

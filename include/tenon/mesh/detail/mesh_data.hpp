@@ -28,6 +28,7 @@ struct GroupData {
   /// For a group of lower dimension: its elements.
   std::vector<ElementList> elements;
   bool is_node_set = false;
+  bool yields = false;
 };
 
 /// Straight facets, and those that a periodic link maps them to, vertex by vertex.
@@ -44,6 +45,8 @@ struct MeshData {
   std::vector<ElementList> cells;
   std::vector<GroupData> groups;
   std::vector<SeamData> links = {};
+  /// Whether the links are in force from the start.
+  bool is_periodic = false;
   std::optional<Deck> deck = {};
 };
 

@@ -36,6 +36,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=True, description="Run on the host's threads")
     variant("bounds_check", default=False, description="Check every view access in kernels")
     variant("superlu", default=True, description="Have a direct solver")
+    variant("exodus", default=True, description="Read and write Exodus II files")
     variant("petsc", default=False, description="Build Tenon::petsc, for several ranks")
     variant("cli", default=True, description="Build the tenon command")
     variant("examples", default=False, description="Build the example drivers")
@@ -55,6 +56,8 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("superlu@5.3:", when="+superlu")
     depends_on("metis@5:", when="+superlu")
     depends_on("blas", when="+superlu")
+
+    depends_on("netcdf-c@4.6.2:", when="+exodus")
 
     depends_on("mpi", when="+petsc")
     depends_on("metis@5:", when="+petsc")
@@ -107,6 +110,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
             ),
             self.define("TENON_WITH_EIGEN", True),
             self.define_from_variant("TENON_WITH_SUPERLU", "superlu"),
+            self.define_from_variant("TENON_WITH_EXODUS", "exodus"),
             self.define_from_variant("TENON_WITH_PETSC", "petsc"),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
         ]
