@@ -15,7 +15,6 @@
 #include <tenon/io/exodus.hpp>
 #include <tenon/io/matrix_market.hpp>
 #include <tenon/io/read_mesh.hpp>
-#include <tenon/io/time_series.hpp>
 #include <tenon/io/vtu.hpp>
 #include <tenon/mesh/mesh.hpp>
 #include <tenon/solve/adjoint.hpp>

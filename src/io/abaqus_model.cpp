@@ -247,13 +247,15 @@ void AbaqusModel::add_faces(int element, const std::string& label, Set& surface)
   const MeshBuilder::Added cell = elements_[element];
   const int dim = dimension(cell.list->type);
   const DeckElementType& type = types_[type_of_[element]].first;
-  // A shell's first two faces are its sides, as in CalculiX, and its edges follow.
+  // A shell's first two faces are its sides, as in CalculiX, and its edges follow. All of a
+  // beam's are the beam.
   const bool has_sides =
       dim < 3 && type.theory == Theory::structural && !type.name.starts_with("CPEG");
   const bool is_numbered = label.size() == 2 && (label[0] == 'S' || (label[0] == 'E' && dim == 2));
   const int number = is_numbered ? label[1] - '0' - (has_sides && label[0] == 'S' ? 2 : 0) : 0;
-  const bool is_side = label == "SPOS" || label == "SNEG" || label == "SP" || label == "SN" ||
-                       (has_sides && dim == 2 && (label == "S1" || label == "S2"));
+  const bool is_side =
+      label == "SPOS" || label == "SNEG" || label == "SP" || label == "SN" ||
+      (has_sides && is_numbered && label[0] == 'S' && (dim == 1 || label == "S1" || label == "S2"));
   if (dim < 3 && (is_side || (label.empty() && (has_sides || dim < dim_)))) {
     surface.members.push_back(element);
   } else if (!label.empty()) {

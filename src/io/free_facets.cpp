@@ -4,7 +4,7 @@
 
 namespace tenon::detail {
 
-const std::vector<Side>& FreeFacets::facets_of(const MeshBuilder::Added& element) {
+const std::vector<CellSide>& FreeFacets::facets_of(const MeshBuilder::Added& element) {
   const ElementList& list = *element.list;
   const auto [own, is_new] = facets_.try_emplace(&list);
   const auto nodes = static_cast<int>(element.nodes().size());
@@ -13,7 +13,7 @@ const std::vector<Side>& FreeFacets::facets_of(const MeshBuilder::Added& element
   return own->second;
 }
 
-SideKey FreeFacets::key_of(const MeshBuilder::Added& element, const Side& facet) {
+SideKey FreeFacets::key_of(const MeshBuilder::Added& element, const CellSide& facet) {
   SideKey key{-1, -1, -1, -1};
   for (int v = 0; v < num_vertices(facet.order.type); ++v)
     key.at(v) = element.nodes()[facet.nodes[v]];
@@ -22,7 +22,7 @@ SideKey FreeFacets::key_of(const MeshBuilder::Added& element, const Side& facet)
 
 void FreeFacets::count(const MeshBuilder::Added& element) {
   const auto own = element.nodes();
-  for (const Side& facet : facets_of(element)) {
+  for (const CellSide& facet : facets_of(element)) {
     Use& use = uses_.try_emplace(key_of(element, facet), Use{element}).first->second;
     const auto theirs = use.first.nodes();
     use.is_shared =
@@ -32,7 +32,7 @@ void FreeFacets::count(const MeshBuilder::Added& element) {
 
 std::vector<MeshBuilder::Added> FreeFacets::add_those_of(const MeshBuilder::Added& element) {
   std::vector<MeshBuilder::Added> added;
-  for (const Side& facet : facets_of(element)) {
+  for (const CellSide& facet : facets_of(element)) {
     if (uses_.at(key_of(element, facet)).is_shared) continue;
     added.push_back(mesh_.add_side(element, facet));
   }

@@ -115,7 +115,7 @@ MeshBuilder::Added MeshBuilder::add_element(const NodeOrder& order, std::int64_t
   return {&list, static_cast<int>(list.numbers.size()) - 1};
 }
 
-MeshBuilder::Added MeshBuilder::add_side(const Added& element, const Side& side) {
+MeshBuilder::Added MeshBuilder::add_side(const Added& element, const CellSide& side) {
   std::vector<int> nodes = side.nodes;
   for (int& node : nodes) node = element.nodes()[node];
   count_members(1 + nodes.size() / 4);
@@ -124,7 +124,7 @@ MeshBuilder::Added MeshBuilder::add_side(const Added& element, const Side& side)
 
 MeshBuilder::Added MeshBuilder::add_side(const Added& element, const std::vector<int>& corners) {
   const ElementList& list = *element.list;
-  Side& side = sides_[{&list, corners}];
+  CellSide& side = sides_[{&list, corners}];
   if (side.nodes.empty())
     side = side_of(list.type, list.order, static_cast<int>(element.nodes().size()),
                    facet_through(list.type, corners));

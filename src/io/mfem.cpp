@@ -109,8 +109,9 @@ class MfemParser {
     basis_ = *basis;
     for (int e = 0; e < std::ssize(cells_.elements) && !basis_.is_plain(); ++e) {
       const MfemElement& cell = cells_.elements[e];
-      if (cell.type == CellType::pyramid)
-        in_.fail("pyramids with nodes in ", excerpt(collection), " are not supported");
+      if (!basis_.has(cell.type))
+        in_.fail("a ", name(cell.type), " with nodes in ", excerpt(collection),
+                 " is not supported");
       for (int v = 0; v < num_vertices(cell.type); ++v) {
         if (cell.corner_of(cell.vertices[v]) != v)
           in_.fail("element ", e, " uses vertex ", cell.vertices[v], " twice");

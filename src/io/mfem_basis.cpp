@@ -11,22 +11,22 @@
 namespace tenon::detail {
 namespace {
 
-using Points = MfemBasis::Points;
+using Spacing = MfemBasis::Spacing;
 
-std::vector<double> points_on_edge(Points points, int order) {
+std::vector<double> points_on_edge(Spacing points, int order) {
   std::vector<double> x;
-  if (points == Points::gauss) {
+  if (points == Spacing::gauss) {
     for (const Position& point : make_quadrature(CellType::line, 2 * order + 1).points)
       x.push_back(point[0]);
     std::sort(x.begin(), x.end());
     return x;
   }
-  const double margin = points == Points::open_uniform        ? 1
-                        : points == Points::half_open_uniform ? 0.5
-                                                              : 0;
+  const double margin = points == Spacing::open_uniform        ? 1
+                        : points == Spacing::half_open_uniform ? 0.5
+                                                               : 0;
   for (int i = 0; i <= order; ++i) x.push_back((i + margin) / (order + 2 * margin));
   static_assert(max_order == 4, "Lobatto's points are known here only up to that order.");
-  if (points == Points::lobatto && order > 2) {
+  if (points == Spacing::lobatto && order > 2) {
     x[1] = (1 - std::sqrt(order == 3 ? 1.0 / 5 : 3.0 / 7)) / 2;
     x[order - 1] = 1 - x[1];
   }
@@ -80,15 +80,15 @@ double bernstein(CellType type, int order, const LatticePoint& function, const L
 
 std::optional<MfemBasis> MfemBasis::named(std::string_view name, int dim) {
   std::vector<std::pair<std::string, MfemBasis>> all{
-      {"Linear", {}}, {"Quadratic", {2}}, {"Cubic", {3, Points::uniform, true, true}}};
+      {"Linear", {}}, {"Quadratic", {2}}, {"Cubic", {3, Spacing::uniform, true, true}}};
   for (int order = 1; order <= max_order; ++order) {
     const std::string end = concatenate('_', dim, "D_P", order);
-    all.push_back({"H1" + end, {order, Points::lobatto}});
-    all.push_back({"H1Pos" + end, {order, Points::bernstein}});
-    all.push_back({"H1@U" + end, {order, Points::uniform}});
-    all.push_back({"L2" + end, {order, Points::gauss, false}});
-    for (int kind = 0; kind <= static_cast<int>(Points::half_open_uniform); ++kind)
-      all.push_back({concatenate("L2_T", kind, end), {order, static_cast<Points>(kind), false}});
+    all.push_back({"H1" + end, {order, Spacing::lobatto}});
+    all.push_back({"H1Pos" + end, {order, Spacing::bernstein}});
+    all.push_back({"H1@U" + end, {order, Spacing::uniform}});
+    all.push_back({"L2" + end, {order, Spacing::gauss, false}});
+    for (int kind = 0; kind <= static_cast<int>(Spacing::half_open_uniform); ++kind)
+      all.push_back({concatenate("L2_T", kind, end), {order, static_cast<Spacing>(kind), false}});
   }
   // That suffix only says which basis a pyramid has.
   if (name.size() > 5 && starts_ignoring_case(name.substr(name.size() - 5), "_Pyr"))
@@ -103,7 +103,7 @@ Dense MfemBasis::to_lattice(CellType type) const {
   const std::vector<LatticePoint> nodes = lattice(type, order);
   const std::size_t size = nodes.size();
   Dense matrix(size, size);
-  if (points == Points::uniform || is_plain()) {
+  if (points == Spacing::uniform || is_plain()) {
     for (std::size_t n = 0; n < size; ++n) matrix(n, n) = 1;
     return matrix;
   }
@@ -112,9 +112,9 @@ Dense MfemBasis::to_lattice(CellType type) const {
     const auto values = tabulate_lagrange(type, order, {place_of(type, nodes[n], on_edge)});
     for (std::size_t k = 0; k < size; ++k)
       matrix(n, k) =
-          points == Points::bernstein ? bernstein(type, order, nodes[k], nodes[n]) : values[k];
+          points == Spacing::bernstein ? bernstein(type, order, nodes[k], nodes[n]) : values[k];
   }
-  if (points != Points::bernstein) matrix = inverted(matrix);
+  if (points != Spacing::bernstein) matrix = inverted(matrix);
   // A node that both orders have keeps its bits.
   for (double& entry : matrix.entries) {
     if (std::abs(entry - std::round(entry)) < 1e-12) entry = std::round(entry);

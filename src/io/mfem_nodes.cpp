@@ -116,18 +116,18 @@ const std::vector<int>& MfemNodes::inside_of(CellType type, const std::vector<in
 }
 
 void MfemNodes::number_parts(int dim) {
-  struct Part {
+  struct Numbered {
     std::size_t first_node;
     /// As the first cell that has it lists them. An edge's ascend.
     SideKey vertices = {};
   };
-  SideMap<Part> parts;
+  SideMap<Numbered> parts;
   std::size_t first = 0;
   for (const MfemElement& cell : cells_) {
     for (const std::vector<int>& listed : mfem_parts(cell.type, dim)) {
       std::vector<int> vertices = cell.vertices_at(listed);
       if (dim == 1) std::sort(vertices.begin(), vertices.end());
-      const auto [part, is_new] = parts.try_emplace(side_key(vertices), Part{size_});
+      const auto [part, is_new] = parts.try_emplace(side_key(vertices), Numbered{size_});
       if (is_new) std::copy(vertices.begin(), vertices.end(), part->second.vertices.begin());
       std::vector<int> corners = listed;
       for (std::size_t v = 0; v < corners.size(); ++v)

@@ -15,7 +15,7 @@ int way_round(std::span<const int> vertices) {
 
 }  // namespace
 
-Side side_of(CellType type, int order, int nodes, const SubCell& facet) {
+CellSide side_of(CellType type, int order, int nodes, const SubCell& facet) {
   const std::vector<int> own = facet_nodes(type, facet, order, nodes);
   std::vector<int> in_order(own.size());
   std::iota(in_order.begin(), in_order.end(), 0);

@@ -4,7 +4,6 @@
 #include <tenon/io/detail/shortest.hpp>
 #include <tenon/io/detail/whole_file.hpp>
 #include <tenon/io/exodus.hpp>
-#include <tenon/io/time_series.hpp>
 #include <tenon/io/vtu.hpp>
 #include <tenon/mesh/detail/part.hpp>
 

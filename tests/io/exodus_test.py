@@ -104,24 +104,23 @@ def counts_of(name):
 
 
 def load(path, step=0):
-    """Returns the reader, and its blocks, side sets and node sets, each by name."""
+    """Returns the blocks and the side sets, each by name."""
     reader = vtkExodusIIReader()
     reader.SetFileName(path)
     reader.ApplyDisplacementsOff()
     reader.UpdateInformation()
-    for kind in (reader.NODAL, reader.ELEM_BLOCK, reader.SIDE_SET, reader.NODE_SET):
+    for kind in (reader.NODAL, reader.ELEM_BLOCK):
         reader.SetAllArrayStatus(kind, 1)
+    for k in range(reader.GetNumberOfSideSetArrays()):
+        reader.SetObjectStatus(reader.SIDE_SET, k, 1)
     reader.SetTimeStep(step)
     reader.Update()
-    parts = [reader.GetOutput().GetBlock(k) for k in (0, 4, 7)]
-    return reader, *(
-        {part.GetMetaData(k).Get(part.NAME()): part.GetBlock(k) for k in range(len_of(part))}
-        for part in parts
-    )
+    return [by_name(reader.GetOutput().GetBlock(k)) for k in (0, 4)]
 
 
-def len_of(part):
-    return part.GetNumberOfBlocks()
+def by_name(part):
+    places = range(part.GetNumberOfBlocks())
+    return {part.GetMetaData(k).Get(part.NAME()): part.GetBlock(k) for k in places}
 
 
 class Reading(unittest.TestCase):
@@ -196,7 +195,7 @@ class Writing(unittest.TestCase):
         for name, (_, _, vertices) in CELLS.items():
             for order in (1, 2):
                 with self.subTest(cell=name, order=order):
-                    _, blocks, _, _ = load(f"{name}_{order}.exo")
+                    blocks, _ = load(f"{name}_{order}.exo")
                     (grid,) = blocks.values()
                     self.assertGreaterEqual(grid.GetNumberOfCells(), 2)
                     for index in range(grid.GetNumberOfCells()):
@@ -209,27 +208,27 @@ class Writing(unittest.TestCase):
 
     def test_every_cell_is_positive(self):
         for name in ("tetrahedron", "hexahedron", "prism", "pyramid", "triangle", "quadrilateral"):
-            for grid in load(f"{name}_1_mirrored.exo")[1].values():
+            for grid in load(f"{name}_1_mirrored.exo")[0].values():
                 self.assertGreater(min(orientations(grid)), 0, name)
 
     def test_each_side_set_is_on_its_side(self):
         for name in ("tetrahedron", "hexahedron", "prism", "triangle", "quadrilateral"):
             for order in (1, 2):
-                sides = load(f"{name}_{order}.exo")[2]
+                sides = load(f"{name}_{order}.exo")[1]
                 self.assertGreaterEqual(len(sides), 4)
                 for side, grid in sides.items():
                     across = points(grid)[:, "xyz".index(side[0])]
                     assert_allclose(across, side.endswith("max"), atol=1e-6, err_msg=name)
 
     def test_results_over_time(self):
-        _, blocks, _, _ = load("groups.exo")
+        blocks, _ = load("groups.exo")
         self.assertEqual(sum(grid.GetNumberOfCells() for grid in blocks.values()), 3)
         for grid in blocks.values():
             assert_allclose(array(grid.GetPointData(), "x_"), points(grid), atol=1e-6)
             centre = points(grid.GetCell(0)).mean(axis=0)
-            assert_allclose(array(grid.GetCellData(), "mean_xx"), centre[0], atol=1e-6)
-            assert_allclose(array(grid.GetCellData(), "mean_yz"), 100 * centre[1], rtol=1e-6)
-        for grid in load("groups.exo", step=1)[1].values():
+            row = array(grid.GetCellData(), "mean_y")[0]
+            assert_allclose(row, centre[1] * np.array([1, 10, 100]), rtol=1e-6)
+        for grid in load("groups.exo", step=1)[0].values():
             assert_array_equal(array(grid.GetPointData(), "x_")[:, :2], 7)
         with netcdf_file("groups.exo", mmap=False) as file:
             assert_array_equal(file.variables["time_whole"][:], [0.1, 1 / 3])
@@ -239,9 +238,9 @@ class Writing(unittest.TestCase):
         steel = ["--young", "210e9", "--fix", "fixed", "--traction", "load=0,0,-1e6"]
         first = report("solve", "elasticity", BRACKET, *steel, "--output", "steel.exo")
         assert_allclose(report("solve", "elasticity", "steel.exo", *steel)["energy"], first["energy"])
-        (grid,) = load("steel.exo")[1].values()
+        (grid,) = load("steel.exo")[0].values()
         lowest = array(grid.GetPointData(), "displacement_").min(axis=0)
-        assert_allclose(lowest, first["min"])
+        assert_allclose(lowest, np.array(first["range"])[:, 0])
         outcome = tenon("solve", "poisson", "box:tri:2", "--order", "3", "--output", "cubic.exo")
         self.assertIn("up to order 2", outcome.stderr)
 

@@ -124,6 +124,8 @@ TEST(Formats, WhatIsNotSupportedIsRefusedByName) {
   EXPECT_THAT(refusal_of(replaced(deck, "nset=Left", "system=C")), mentions("SYSTEM='C'"));
   EXPECT_THAT(refusal_of(replaced(bytes_of("square_as_field.mesh"), "_P1", "_P5")),
               mentions("'H1_2D_P5' are not supported"));
+  EXPECT_THAT(refusal_of(replaced(bytes_of("nodes_solids_h1.mesh"), "H1_", "H1Pos_")),
+              mentions("prism", "not supported"));
   EXPECT_THAT(refusal_of("MFEM NC mesh v1.0\n"), mentions("'MFEM NC mesh v1.0' is not"));
   EXPECT_THAT(refusal_of("MFEM NURBS mesh v1.0\n"), mentions("'MFEM NURBS mesh v1.0' is not"));
   for (const char* const keyword : {"Polyhedra", "HexahedraQ2", "TrianglesP2Ordering"})
@@ -191,7 +193,7 @@ TEST(Mfem, APeriodicMeshIsJoinedAsItIsRead) {
 TEST(Medit, EachNodeIsInItsPlace) {
   using enum CellType;
   EXPECT_THAT(expect_nodes_in_place("straight_cells_2_medit.mesh"),
-              testing::ElementsAre(std::pair(line, 3), std::pair(triangle, 6),
+              testing::ElementsAre(std::pair(point, 1), std::pair(line, 3), std::pair(triangle, 6),
                                    std::pair(quadrilateral, 9), std::pair(tetrahedron, 10)));
   const Mesh mesh = read_mesh(mesh_path("mixed_cells_1_medit.mesh"));
   EXPECT_EQ(mesh.cells().size(), 4U);

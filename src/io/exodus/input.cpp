@@ -15,7 +15,7 @@
 namespace tenon::detail {
 namespace {
 
-constexpr double most_int = std::numeric_limits<int>::max();
+constexpr double most_id = std::numeric_limits<int>::max();
 
 /// A block or a set.
 struct Entity {
@@ -27,7 +27,9 @@ struct Entity {
   std::string place;
   /// Elements or nodes, counted from 0.
   std::vector<int> members = {};
+  /// For a set of sides: that of each element, and all their nodes, ascending.
   std::vector<int> sides = {};
+  std::vector<int> nodes = {};
   /// Of its group in each dimension.
   std::array<std::optional<int>, 4> numbers = {};
 };
@@ -121,9 +123,9 @@ class ExodusParser {
     const std::vector<std::string> names = file_.names(prefix + "_names", count);
     std::vector<Entity> all;
     for (const double id : read(prefix + "_prop1", count)) {
-      if (!(std::abs(id) <= most_int))
+      if (!(std::abs(id) <= most_id))
         fail(source_, ": ", prefix, "_prop1 has the id ", shortest(id), ", which is beyond ",
-             shortest(most_int));
+             shortest(most_id));
       all.push_back(
           {noun, static_cast<int>(id), names[all.size()], std::to_string(all.size() + 1)});
       numbers_.reserve(all.back().id);
@@ -229,30 +231,33 @@ class ExodusParser {
   }
 
   void add_side_set(Entity& set) {
-    std::vector<int> nodes;
+    std::vector<int>& nodes = set.nodes;
     for (std::size_t k = 0; k < set.members.size(); ++k) {
       const MeshBuilder::Added side = side_of(set.members[k], set.sides[k], set);
       mesh_.add_to_group(side, group_of(set, dimension(side.list->type)));
       nodes.insert(nodes.end(), side.nodes().begin(), side.nodes().end());
     }
     make_distinct(nodes);
-    side_nodes_[std::move(nodes)].insert({std::to_string(set.id), set.name});
+    if (!set.name.empty()) sides_by_name_[set.name] = &set;
+    sides_by_id_[set.id] = &set;
   }
 
-  /// MOOSE and others write each side set as a node set too.
+  /// MOOSE and others write each side set as a node set too, or as that of its vertices.
   void add_node_set(Entity& set) {
     make_distinct(set.members);
-    if (set.members.empty()) return;
-    const auto same = side_nodes_.find(set.members);
-    const auto is_called = [&](const std::string& name) {
-      return same != side_nodes_.end() && same->second.contains(name);
+    const auto lies_on = [&](const Entity* sides) {
+      return sides != nullptr && std::all_of(set.members.begin(), set.members.end(), [&](int node) {
+               return std::binary_search(sides->nodes.begin(), sides->nodes.end(), node);
+             });
     };
-    const bool repeats =
-        is_called(std::to_string(set.id)) || (!set.name.empty() && is_called(set.name));
+    const Entity* const same_id = sides_by_id_[set.id];
     // On a line the two would be the same group.
-    if (dim_ == 1 && is_called(std::to_string(set.id)) && is_called(set.name)) return;
+    const bool is_twin = dim_ == 1 && same_id != nullptr && same_id->nodes == set.members &&
+                         same_id->name == set.name;
+    if (set.members.empty() || is_twin) return;
     const int number = numbers_.take(0, set.id);
-    mesh_.add_node_set(number, name_of(set, number), set.members, repeats);
+    mesh_.add_node_set(number, name_of(set, number), set.members,
+                       lies_on(same_id) || lies_on(sides_by_name_[set.name]));
   }
 
   const std::string& source_;
@@ -267,8 +272,8 @@ class ExodusParser {
   std::vector<bool> is_shell_;
   bool triangles_are_shells_ = false;
   GroupNumbers numbers_;
-  /// The ids and the names of the side sets that have just these nodes.
-  std::map<std::vector<int>, std::set<std::string>> side_nodes_;
+  std::map<int, const Entity*> sides_by_id_;
+  std::map<std::string, const Entity*> sides_by_name_;
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ namespace {
 /// Deflate shrinks an integer to no less than a 258th of a byte.
 constexpr std::size_t most_values_per_byte = 258;
 /// A variable is read in pieces, so that memory follows what was written and not its shape.
-constexpr std::size_t piece = std::size_t{1} << 18;
+constexpr std::size_t values_at_once = std::size_t{1} << 18;
 
 /// What netCDF gives for an integer or a real that was never written.
 bool is_fill(double value) {
@@ -34,7 +34,7 @@ nc_type type_of(const NetcdfArray& array) {
   return std::array{NC_INT, NC_DOUBLE, NC_CHAR}.at(array.values.index());
 }
 
-std::size_t product(const std::vector<std::size_t>& shape) {
+std::size_t values_in(const std::vector<std::size_t>& shape) {
   return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
 }
 
@@ -183,8 +183,8 @@ std::optional<std::vector<double>> NetcdfFile::numbers(const std::string& variab
   while (values.size() < count) {
     const std::size_t done = values.size();
     const std::array start{done / columns, done % columns};
-    const std::array size{std::clamp(piece / columns, std::size_t{1}, rows - start[0]),
-                          std::min(piece, columns - start[1])};
+    const std::array size{std::clamp(values_at_once / columns, std::size_t{1}, rows - start[0]),
+                          std::min(values_at_once, columns - start[1])};
     values.resize(done + size[0] * size[1], NC_FILL_DOUBLE);
     check(nc_get_vara_double(file_.id, id_of(variable), start.data(), size.data(), &values[done]),
           variable);
@@ -202,7 +202,7 @@ std::vector<std::string> NetcdfFile::names(const std::string& variable, std::siz
     fail(source_, ": ", variable, " has ", rows, " names, but it should have ", count);
   for (std::size_t row = 0; row < rows; ++row) {
     const std::array start{row, std::size_t{0}};
-    const std::array size{std::size_t{1}, std::min(piece, columns)};
+    const std::array size{std::size_t{1}, std::min(values_at_once, columns)};
     std::string text(size[1], '\0');
     check(nc_get_vara_text(file_.id, id_of(variable), start.data(), size.data(), text.data()),
           variable);
@@ -216,7 +216,7 @@ bool NetcdfFile::holds(const NetcdfArray& array) const {
   nc_type type = NC_NAT;
   check(nc_inq_vartype(file_.id, id_of(array.name), &type), array.name);
   const auto is_same = [&](const auto& values) {
-    if (type != type_of(array) || product(shape_of(array.name)) != values.size()) return false;
+    if (type != type_of(array) || values_in(shape_of(array.name)) != values.size()) return false;
     auto theirs = values;
     check(nc_get_var(file_.id, id_of(array.name), theirs.data()), array.name);
     return theirs == values;
@@ -227,7 +227,7 @@ bool NetcdfFile::holds(const NetcdfArray& array) const {
 std::vector<double> NetcdfFile::read_step(const std::string& variable, std::size_t step) const {
   std::vector<std::size_t> size = shape_of(variable);
   size[0] = 1;
-  std::vector<double> values(product(size));
+  std::vector<double> values(values_in(size));
   const std::array start{step, std::size_t{0}};
   check(nc_get_vara_double(file_.id, id_of(variable), start.data(), size.data(), values.data()),
         variable);

@@ -12,13 +12,13 @@
 namespace tenon::detail {
 namespace {
 
-constexpr const char* times = "time_whole";
+constexpr const char* time_variable = "time_whole";
 
-class Layout {
+class ExodusLayout {
  public:
   NetcdfContents contents;
 
-  explicit Layout(ExodusStep step) {
+  explicit ExodusLayout(ExodusStep step) {
     contents.dimensions = {{"len_string", 33},
                            {"len_line", 81},
                            {"four", 4},
@@ -41,7 +41,7 @@ class Layout {
     add_sets(step.element_sets, "num_elem_sets", "els", "num_ele_els", "elem_els");
     add_tables();
     // It is written last, so a step that could not be finished has no time.
-    contents.arrays.push_back({times, {NetcdfContents::steps}, std::vector{step.time}});
+    contents.arrays.push_back({time_variable, {NetcdfContents::steps}, std::vector{step.time}});
   }
 
  private:
@@ -146,9 +146,9 @@ bool starts_as_netcdf(const std::filesystem::path& path) {
 }
 
 std::size_t steps_before(const NetcdfFile& file, double time) {
-  const std::size_t all = file.has(times) ? file.length(NetcdfContents::steps) : 0;
+  const std::size_t all = file.has(time_variable) ? file.length(NetcdfContents::steps) : 0;
   std::size_t steps = all;
-  while (steps > 0 && !(file.read_step(times, steps - 1).at(0) < time)) --steps;
+  while (steps > 0 && !(file.read_step(time_variable, steps - 1).at(0) < time)) --steps;
   return steps;
 }
 
@@ -172,7 +172,7 @@ void add_last_step(NetcdfFile& file, const NetcdfContents& contents, std::size_t
 
 void write_exodus_step(const std::filesystem::path& path, ExodusStep step, bool goes_on) {
   const double time = step.time;
-  const NetcdfContents contents = Layout(std::move(step)).contents;
+  const NetcdfContents contents = ExodusLayout(std::move(step)).contents;
   const std::string subject = path.string() + ": cannot be written";
   std::optional<NetcdfFile> old;
   if (goes_on && starts_as_netcdf(path)) old.emplace(path, false, subject);

@@ -21,11 +21,11 @@ class FreeFacets {
     bool is_shared = false;
   };
 
-  const std::vector<Side>& facets_of(const MeshBuilder::Added& element);
-  static SideKey key_of(const MeshBuilder::Added& element, const Side& facet);
+  const std::vector<CellSide>& facets_of(const MeshBuilder::Added& element);
+  static SideKey key_of(const MeshBuilder::Added& element, const CellSide& facet);
 
   MeshBuilder& mesh_;
-  std::map<const ElementList*, std::vector<Side>> facets_;
+  std::map<const ElementList*, std::vector<CellSide>> facets_;
   SideMap<Use> uses_;
 };
 

@@ -46,7 +46,7 @@ class MeshBuilder {
   Added add_element(const NodeOrder& order, std::int64_t number, std::span<const int> nodes);
 
   /// A facet of an element that was added. It gets that element's number.
-  Added add_side(const Added& element, const Side& side);
+  Added add_side(const Added& element, const CellSide& side);
   /// The same for the facet through these of the element's vertices, as VTK numbers them.
   Added add_side(const Added& element, const std::vector<int>& corners);
 
@@ -83,7 +83,7 @@ class MeshBuilder {
   std::map<std::tuple<CellType, int, std::size_t>, ElementList> elements_;
   /// By (dimension, number).
   std::map<std::pair<int, int>, Members> groups_;
-  std::map<std::pair<const ElementList*, std::vector<int>>, Side> sides_;
+  std::map<std::pair<const ElementList*, std::vector<int>>, CellSide> sides_;
   std::vector<NodePairs> links_;
 };
 

@@ -9,7 +9,7 @@
 namespace tenon::detail {
 
 /// A facet of one kind of element.
-struct Side {
+struct CellSide {
   /// In its own lattice's order.
   NodeOrder order;
   /// Those nodes, in the element's lattice.
@@ -17,7 +17,7 @@ struct Side {
 };
 
 /// `nodes` is how many the element has.
-Side side_of(CellType type, int order, int nodes, const SubCell& facet);
+CellSide side_of(CellType type, int order, int nodes, const SubCell& facet);
 
 /// The facet whose vertices are these `corners` of an element.
 SubCell facet_through(CellType type, std::span<const int> corners);
