@@ -47,7 +47,7 @@ function(tenon_read_vtu target)
 endfunction()
 
 function(tenon_with_exodus target)
-  set(sources input.cpp netcdf_file.cpp output.cpp)
+  set(sources classic_header.cpp input.cpp netcdf_file.cpp output.cpp)
   list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/exodus/")
   target_sources(${target} PRIVATE ${sources})
   target_compile_definitions(${target} PRIVATE TENON_READ_EXODUS)

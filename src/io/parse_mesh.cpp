@@ -21,6 +21,7 @@ MeshData parse_mesh(std::string_view bytes, const std::string& source, const Rea
   using namespace std::string_view_literals;
   if (is_netcdf(bytes)) return parse_exodus(bytes, source);
   Scanner in(bytes, source);
+  if (in.at_end()) fail(source, ": the file is empty");
   while (!in.at_end()) {
     const std::string_view line = in.line("a line");
     const auto starts = [&](std::string_view start) { return starts_ignoring_case(line, start); };

@@ -121,9 +121,16 @@ TEST_F(Exodus, ClassicAndNetcdf4AreAlikeAndNeitherMayBeCutShort) {
     const std::string whole = bytes_of(file);
     for (std::size_t size = 4; size < whole.size(); size += whole.size() / 97)
       ASSERT_THAT(error_message([&] { parse_text(whole.substr(0, size)); }),
-                  testing::StartsWith("file: "))
+                  testing::StartsWith("file"))
           << file << " cut at " << size;
   }
+}
+
+TEST_F(Exodus, AFalseCountIsRefusedBeforeNetcdfSeesIt) {
+  std::string bytes = bytes_of("two_blocks.exo");
+  bytes[12] = '\x7F';
+  EXPECT_THAT(error_message([&] { parse_text(bytes); }),
+              mentions("byte 12", "count of dimensions"));
 }
 
 TEST_F(Exodus, ABlockWithTheId0IsAGroupInVtuToo) {

@@ -126,6 +126,7 @@ TEST(Formats, WhatIsNotSupportedIsRefusedByName) {
               mentions("'H1_2D_P5' are not supported"));
   EXPECT_THAT(refusal_of(replaced(bytes_of("nodes_solids_h1.mesh"), "H1_", "H1Pos_")),
               mentions("prism", "not supported"));
+  EXPECT_THAT(refusal_of(" \n"), mentions("empty"));
   EXPECT_THAT(refusal_of("MFEM NC mesh v1.0\n"), mentions("'MFEM NC mesh v1.0' is not"));
   EXPECT_THAT(refusal_of("MFEM NURBS mesh v1.0\n"), mentions("'MFEM NURBS mesh v1.0' is not"));
   for (const char* const keyword : {"Polyhedra", "HexahedraQ2", "TrianglesP2Ordering"})

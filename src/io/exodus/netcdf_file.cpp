@@ -11,6 +11,8 @@
 #include <tenon/io/detail/scanner.hpp>
 #include <utility>
 
+#include "classic_header.hpp"
+
 namespace tenon::detail {
 namespace {
 
@@ -59,6 +61,7 @@ NetcdfFile::NetcdfFile(std::string_view bytes, std::string source)
     : source_(std::move(source)),
       is_in_memory_(true),
       values_left_(bytes.size() * (bytes.starts_with("CDF") ? 1 : most_values_per_byte)) {
+  if (bytes.starts_with("CDF")) check_classic_header(bytes, source_);
   int id = -1;
   check(nc_open_mem("mesh", NC_NOWRITE, bytes.size(), const_cast<char*>(bytes.data()), &id));
   file_.id = id;
