@@ -52,7 +52,7 @@ void time_solve(const std::string& path) {
     throw Error("the supports do not carry the load");
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  const auto peaks = detail::ranks_of(mesh).gather(std::vector{usage.ru_maxrss / 1024});
+  const auto peaks = mesh.ranks().gather(std::vector{usage.ru_maxrss / 1024});
   PetscPrintf(PETSC_COMM_WORLD,
               "| Ranks | Read | Plan | Assemble | Hand over | Refill | Solve | Iterations | Least "
               "peak, MiB | Most |\n"

@@ -63,6 +63,7 @@ add_library(tenon
   mesh/periodic.cpp
   mesh/refine.cpp
   mesh/shared_lattice.cpp
+  mesh/space_orders.cpp
   space/derivatives.cpp
   space/dirichlet.cpp
   space/field.cpp
@@ -70,6 +71,7 @@ add_library(tenon
   space/owned_nodes.cpp
   space/point_loads.cpp
   space/space.cpp
+  space/spread_force.cpp
   space/vector_dofs.cpp
   form/assembler.cpp
   form/assembler_state.cpp
@@ -98,6 +100,7 @@ add_library(tenon
   io/drawing.cpp
   io/exodus.cpp
   io/matrix_market.cpp
+  io/output.cpp
   io/read_mesh.cpp
   io/time_series.cpp
   io/vtu.cpp

@@ -312,7 +312,7 @@ void time_cells(const char* figure, const Space& space, const Vector& u, const M
       static_cast<int>(block.size()),
       space.mesh().coordinates().data(),
       block.nodes.data(),
-      detail::data_of(space).numbering.nodes.front().data(),
+      space.numbering().nodes.front().data(),
       u.data(),
       expected.graph.row_map.data(),
       expected.graph.entries.data(),

@@ -27,8 +27,8 @@ void check_matrix(const ElementRestriction<>& restriction, const ElementMatrices
   const Vector products("benchmark::product", restriction.num_dofs());
   const KernelView product = products;
   const auto nodes = detail::data_of(restriction).nodes;
-  const detail::DofLayout global = detail::data_of(restriction).dofs;
-  const detail::DofLayout local = detail::data_of(restriction).local_dofs(0);
+  const detail::DofLayout global = restriction.layout();
+  const detail::DofLayout local = restriction.local_layout(0);
   Kokkos::parallel_for(
       "benchmark::element_products",
       detail::range(exec, Index{restriction.num_elements()} * local.size()),

@@ -14,6 +14,7 @@
 #include <tenon/form/rollers.hpp>
 #include <tenon/io/exodus.hpp>
 #include <tenon/io/matrix_market.hpp>
+#include <tenon/io/output.hpp>
 #include <tenon/io/read_mesh.hpp>
 #include <tenon/io/vtu.hpp>
 #include <tenon/mesh/mesh.hpp>

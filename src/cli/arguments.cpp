@@ -4,7 +4,7 @@
 #include <iostream>
 #include <limits>
 #include <regex>
-#include <tenon/element/detail/quadrature.hpp>
+#include <tenon/element/element.hpp>
 
 #include "foreign_flags.hpp"
 
@@ -100,11 +100,11 @@ void add_space_options(CLI::App& command, Arguments& arguments) {
       .add_option(
           "--order", arguments.order,
           "The Lagrange order; by default the geometry's in a solve, and at least 2 for elasticity")
-      ->transform(whole_number(1, detail::max_order));
+      ->transform(whole_number(1, Element::max_order));
   command
       .add_option("--quadrature", arguments.quadrature,
                   "The degree of the rule; by default twice the order, or the geometry's")
-      ->transform(whole_number(0, detail::max_quadrature_degree));
+      ->transform(whole_number(0, Element::max_quadrature_degree));
   command.add_flag("--periodic", arguments.periodic, "Join the sides that the file links");
   command.add_flag("--axisymmetric", arguments.axisymmetric,
                    "In 2D: a body of revolution, with x as the radius");

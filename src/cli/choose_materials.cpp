@@ -1,19 +1,16 @@
 // Gives each cell its material: from a flag for its group, a flag for all cells, the file's
 // sections, or else the default. The default holds only where no cell has been given another value.
+#include <charconv>
 #include <map>
 #include <set>
 #include <tenon/check/error.hpp>
-#include <tenon/io/detail/shortest.hpp>
-#include <tenon/parallel/detail/arrays.hpp>
 
 #include "choose_model.hpp"
 #include "expression.hpp"
+#include "host_copies.hpp"
 
 namespace tenon::cli {
 namespace {
-
-using detail::Deck;
-using detail::DeckValue;
 
 /// Spelled out in a declaration, nvcc would add brackets that g++ warns of.
 template <class Owner, class Type>
@@ -29,23 +26,23 @@ struct Quantity {
   Member<Arguments, std::vector<GroupValue>> given;
   Member<Model, Assignments> chosen;
   /// Null for the thickness, which a section has itself.
-  Member<detail::DeckMaterial, DeckValue> in_deck;
+  Member<InputDeck::Material, InputDeck::Value> in_deck;
 };
 
 constexpr Quantity conductivity_quantity{
     "--conductivity",           "conductivity",       "1",
-    &Arguments::conductivities, &Model::conductivity, &detail::DeckMaterial::conductivity};
+    &Arguments::conductivities, &Model::conductivity, &InputDeck::Material::conductivity};
 constexpr Quantity young_quantity{"--young",          "young",       "1",
-                                  &Arguments::youngs, &Model::young, &detail::DeckMaterial::young};
+                                  &Arguments::youngs, &Model::young, &InputDeck::Material::young};
 constexpr Quantity poisson_ratio_quantity{
     "--poisson-ratio",          "poisson_ratio",       "0.3",
-    &Arguments::poisson_ratios, &Model::poisson_ratio, &detail::DeckMaterial::poisson_ratio};
+    &Arguments::poisson_ratios, &Model::poisson_ratio, &InputDeck::Material::poisson_ratio};
 constexpr Quantity expansion_quantity{"--expansion",     "expansion",
                                       nullptr,           &Arguments::expansions,
-                                      &Model::expansion, &detail::DeckMaterial::expansion};
+                                      &Model::expansion, &InputDeck::Material::expansion};
 constexpr Quantity density_quantity{"--density",     "density",
                                     nullptr,         &Arguments::densities,
-                                    &Model::density, &detail::DeckMaterial::density};
+                                    &Model::density, &InputDeck::Material::density};
 constexpr Quantity thickness_quantity{"--thickness",           "thickness",       "1",
                                       &Arguments::thicknesses, &Model::thickness, nullptr};
 
@@ -54,14 +51,20 @@ template <class Visit>
 void for_each_cell(const Mesh& mesh, const Group& group, const Visit& visit) {
   std::size_t first = 0;
   for (std::size_t b = 0; b < group.cells.size(); first += mesh.cells()[b++].size()) {
-    for (const int cell : detail::to_host(DefaultExec(), group.cells[b])) visit(first + cell);
+    for (const int cell : on_host(group.cells[b])) visit(first + cell);
   }
 }
 
 std::int64_t number_of_cell(const Mesh& mesh, Index cell) {
   auto block = mesh.cells().begin();
   for (; cell >= block->size(); ++block) cell -= block->size();
-  return detail::entry_on_host(DefaultExec(), block->numbers, cell);
+  return on_host(block->numbers)[cell];
+}
+
+/// Enough to read back as the same number.
+std::string digits_of(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), value).ptr};
 }
 
 class Chooser {
@@ -69,7 +72,7 @@ class Chooser {
   Chooser(const Arguments& arguments, const Mesh& mesh)
       : arguments_(arguments),
         mesh_(mesh),
-        deck_(arguments.command == Command::assemble ? nullptr : detail::data_of(mesh).deck.get()) {
+        deck_(arguments.command == Command::assemble ? nullptr : mesh.deck()) {
     for (int g = 0; g < std::ssize(mesh.groups()); ++g) {
       if (mesh.groups()[g].dim == mesh.dim()) places_[mesh.groups()[g].number] = g;
     }
@@ -87,7 +90,7 @@ class Chooser {
     for (const auto& [selector, text] : given) {
       if (!selector.empty())
         all.push_back({group_for(quantity.flag, selector),
-                       detail::concatenate(quantity.flag, ' ', selector), text});
+                       std::string(quantity.flag) + ' ' + selector, text});
     }
     if (!is_for_all) check_cover(quantity, all);
     return all;
@@ -97,32 +100,30 @@ class Chooser {
   int group_for(const char* flag, const std::string& selector) const {
     const Group group = mesh_.group(narrowed(mesh_, selector, mesh_.dim()));
     if (group.dim != mesh_.dim()) {
-      detail::fail(flag, ": the group '", selector, "' has dimension ", group.dim,
-                   "; a material needs cells, of dimension ", mesh_.dim());
+      throw Error(flag, ": the group '", selector, "' has dimension ", group.dim,
+                  "; a material needs cells, of dimension ", mesh_.dim());
     }
     if (group.size() == 0)
-      detail::fail(flag, ": the group '", selector, "' is empty, so no cell would get this value");
+      throw Error(flag, ": the group '", selector, "' is empty, so no cell would get this value");
     return places_.at(group.number);
   }
 
   void add_sections(const Quantity& quantity, Assignments& all) const {
-    const auto assign = [&](int group, const std::string& material, const DeckValue& value) {
-      const std::string origin =
-          detail::concatenate(mesh_.source(), ": the material '", material, "'");
-      if (value.number)
-        all.push_back({group, origin, detail::concatenate(detail::shortest(*value.number))});
+    const auto assign = [&](int group, const std::string& material, const InputDeck::Value& value) {
+      const std::string origin = mesh_.source() + ": the material '" + material + "'";
+      if (value.number) all.push_back({group, origin, digits_of(*value.number)});
       if (value.obstacle.empty()) return;
       all.push_back({group, origin + " has " + value.obstacle, "", false});
     };
-    for (const detail::DeckSection& section : deck_->sections) {
+    for (const InputDeck::Section& section : deck_->sections) {
       const auto place = places_.find(section.group);
       if (place == places_.end()) continue;
       assign(place->second, section.material.name,
              quantity.in_deck != nullptr ? section.material.*quantity.in_deck : section.thickness);
     }
     if (!deck_->sections.empty() || quantity.in_deck == nullptr) return;
-    for (const detail::DeckMaterial& material : deck_->materials) {
-      const DeckValue& value = material.*quantity.in_deck;
+    for (const InputDeck::Material& material : deck_->materials) {
+      const InputDeck::Value& value = material.*quantity.in_deck;
       if (value.number || !value.obstacle.empty())
         assign(-1, material.name, {{}, "values that no section card gives to any cell"});
     }
@@ -132,24 +133,23 @@ class Chooser {
   /// what cannot be used, since it holds nowhere.
   void check_cover(const Quantity& quantity, Assignments& all) const {
     if (all.size() == 1 && quantity.otherwise == nullptr)
-      detail::fail(mesh_.source(), ": the material has no ", quantity.key, "; give ",
-                   quantity.flag);
+      throw Error(mesh_.source(), ": the material has no ", quantity.key, "; give ", quantity.flag);
     const std::vector<int> choice = choice_by_cell(mesh_, all);
     for (std::size_t cell = 0; cell < choice.size(); ++cell) {
       const Assignment& own = all[choice[cell]];
       if (!own.is_usable)
-        detail::fail(own.origin, ", which Tenon cannot use; give ", quantity.flag, " in its place");
+        throw Error(own.origin, ", which Tenon cannot use; give ", quantity.flag, " in its place");
       if (choice[cell] != 0 || all.size() == 1) continue;
-      detail::fail(mesh_.source(), ": element ", number_of_cell(mesh_, static_cast<Index>(cell)),
-                   " has no ", quantity.key, ", though other cells have; give ", quantity.flag,
-                   " for its group too, or with no group for all other cells");
+      throw Error(mesh_.source(), ": element ", number_of_cell(mesh_, static_cast<Index>(cell)),
+                  " has no ", quantity.key, ", though other cells have; give ", quantity.flag,
+                  " for its group too, or with no group for all other cells");
     }
     std::erase_if(all, [](const Assignment& own) { return !own.is_usable; });
   }
 
   const Arguments& arguments_;
   const Mesh& mesh_;
-  const Deck* deck_;
+  const InputDeck* deck_;
   /// By number, the place of each group of cells.
   std::map<int, int> places_;
 };
@@ -212,7 +212,7 @@ void choose_materials(const Arguments& arguments, const Mesh& mesh, Model& model
   if (model.kind != Kind::solid && model.kind != Kind::axisymmetric) {
     quantities.push_back(&thickness_quantity);
   } else if (!arguments.thicknesses.empty()) {
-    detail::fail("--thickness: it is for a plane or a line, but the model is ", name(model.kind));
+    throw Error("--thickness: it is for a plane or a line, but the model is ", name(model.kind));
   }
   const Chooser chooser(arguments, mesh);
   for (const Quantity* const quantity : quantities) {

@@ -22,11 +22,10 @@ struct Coefficient {
     const auto checked = [expression, least](const Position& x) {
       const double value = expression(x);
       if (value >= least) return value;
-      detail::fail(expression.name(), " gives ", value,
-                   expression.constant()
-                       ? ""
-                       : detail::concatenate(" at (", x[0], ", ", x[1], ", ", x[2], ")"),
-                   "; it must ", least > 0 ? "be positive" : "not be negative");
+      const char* const rule = least > 0 ? "; it must be positive" : "; it must not be negative";
+      if (expression.constant()) throw Error(expression.name(), " gives ", value, rule);
+      throw Error(expression.name(), " gives ", value, " at (", x[0], ", ", x[1], ", ", x[2], ")",
+                  rule);
     };
     if (expression.constant()) {
       constant = checked({});

@@ -5,8 +5,6 @@
 #include <iostream>
 #include <map>
 #include <numeric>
-#include <tenon/io/detail/output_names.hpp>
-#include <tenon/io/detail/whole_file.hpp>
 
 #include "choose_model.hpp"
 #include "problems.hpp"
@@ -15,13 +13,10 @@
 namespace tenon::cli {
 namespace {
 
-using detail::fail;
-
 std::vector<std::filesystem::path> output_paths(const Arguments& arguments, int ranks) {
   if (!arguments.output) return {};
-  if (arguments.command == Command::assemble || detail::names_exodus(*arguments.output))
-    return {*arguments.output};
-  return detail::vtu_paths(*arguments.output, ranks);
+  if (arguments.command == Command::assemble) return {*arguments.output};
+  return result_files(*arguments.output, ranks);
 }
 
 void refuse_to_overwrite(const Arguments& arguments, int ranks, const std::string& input,
@@ -29,30 +24,27 @@ void refuse_to_overwrite(const Arguments& arguments, int ranks, const std::strin
   for (const auto& path : output_paths(arguments, ranks)) {
     std::error_code absent;
     if (std::filesystem::equivalent(path, input, absent))
-      fail("--output: it would write '", path.string(), "', which is ", what);
+      throw Error("--output: it would write '", path.string(), "', which is ", what);
   }
 }
 
 /// Refuses an output that would fail, or destroy the mesh, before any long work.
 void check_output(const Arguments& arguments, int ranks) {
   if (!arguments.output) return;
-  if (arguments.output->empty()) fail("--output: the name is empty");
+  if (arguments.output->empty()) throw Error("--output: the name is empty");
   refuse_to_overwrite(arguments, ranks, arguments.mesh, "the mesh itself");
   for (const auto& path : output_paths(arguments, ranks)) {
     std::error_code absent;
     if (std::filesystem::is_regular_file(path, absent) &&
         std::filesystem::equivalent(path, "/dev/stdout", absent))
-      fail("--output: '", path.string(), "' is where the report goes");
-    detail::require_writable(path);
+      throw Error("--output: '", path.string(), "' is where the report goes");
   }
-  if (arguments.command == Command::assemble)
-    detail::refuse_other_format(*arguments.output, "Matrix Market");
-  else if (!detail::names_exodus(*arguments.output))
-    detail::refuse_other_format(*arguments.output, "VTU");
+  if (arguments.command == Command::assemble) return check_matrix_name(*arguments.output);
+  check_results_name(*arguments.output, 1, ranks);
 }
 
 extern "C" void end_on_signal(int signal) {
-  detail::remove_unfinished_file();
+  remove_unfinished_file();
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -75,9 +67,10 @@ Mesh load_mesh(const std::string& name) {
   int n = 0;
   const auto [end, error] = std::from_chars(name.data() + digits, name.data() + name.size(), n);
   if (box == boxes.end() || error != std::errc() || *end != '\0') {
-    fail("'", name,
-         "' is not a box; write box:CELL:N, with CELL one of line, tri, quad, tet, hex and prism, "
-         "and N the cells a side");
+    throw Error(
+        "'", name,
+        "' is not a box; write box:CELL:N, with CELL one of line, tri, quad, tet, hex and prism, "
+        "and N the cells a side");
   }
   return make_box(box->second, n);
 }
@@ -98,7 +91,8 @@ void assemble(Run& run, const Mesh& mesh) {
   const auto fill = assembly_of(run, assembler, A);
   std::vector<double> seconds;
   for (int i = 0; i < arguments.repeat; ++i) {
-    run.progress.show(detail::concatenate("assemble ", i + 1, " of ", arguments.repeat));
+    run.progress.show("assemble " + std::to_string(i + 1) + " of " +
+                      std::to_string(arguments.repeat));
     const Kokkos::Timer timer;
     fill();
     seconds.push_back(timer.seconds());
@@ -114,19 +108,19 @@ Mesh prepare_mesh(Run& run, int ranks) {
   const Arguments& arguments = run.arguments;
   const auto load = [&] {
     const Mesh coarse = load_mesh(arguments.mesh);
-    if (const auto& deck = detail::data_of(coarse).deck) {
+    if (const InputDeck* const deck = coarse.deck()) {
       for (const std::string& file : deck->included)
         refuse_to_overwrite(arguments, ranks, file, "included by the mesh");
     }
     run.model = choose_model(arguments, coarse, run.report);
-    if (arguments.output && detail::names_exodus(*arguments.output))
-      detail::require_exodus(*arguments.output, run.model.order, ranks);
+    if (arguments.output && arguments.command != Command::assemble)
+      check_results_name(*arguments.output, run.model.order, ranks);
     return refine(arguments.periodic ? make_periodic(coarse) : coarse, arguments.refine);
   };
   if constexpr (has_petsc) {
     if (arguments.solver == "petsc") {
       Mesh part = distribute_to_all(load);
-      run.model = model_from(detail::ranks_of(part).all_gather(to_bytes(run.model)).front());
+      run.model = model_from(part.ranks().broadcast(to_bytes(run.model)));
       return part;
     }
   }
@@ -141,12 +135,10 @@ Report work(const Arguments& arguments, int num_ranks) {
   report.backend = DefaultExec::name();
   report.threads = DefaultExec().concurrency();
   const Mesh mesh = state.timed("read", [&] { return prepare_mesh(state, num_ranks); });
-  const detail::Ranks ranks = detail::ranks_of(mesh);
+  const Ranks ranks = mesh.ranks();
   report.ranks = ranks.size;
   report.dim = mesh.dim();
-  report.cells = mesh.num_cells();
-  if (const detail::Part* const part = detail::data_of(mesh).part.get())
-    report.cells = ranks.sum(std::count(part->owners.begin(), part->owners.end(), ranks.rank));
+  report.cells = ranks.sum(mesh.num_owned_cells());
   report.measure = measure(mesh);
   switch (arguments.command) {
     case Command::info:
@@ -172,7 +164,7 @@ void print(const Arguments& arguments, const Report& report) {
   for (const std::string& warning : report.warnings)
     std::cerr << "tenon: warning: " << warning << '\n';
   (arguments.json ? print_json : print_table)(std::cout, report);
-  if (!std::cout.flush()) fail("the results could not be written");
+  if (!std::cout.flush()) throw Error("the results could not be written");
 }
 
 }  // namespace
@@ -180,7 +172,7 @@ void print(const Arguments& arguments, const Report& report) {
 int run(const Arguments& arguments) {
   // Before version 4, Kokkos writes its advice on thread binding to stdout, among the results.
   std::vector<std::string> words{"tenon", "--kokkos-disable-warnings"};
-  for (const std::string& flag : arguments.kokkos) words.push_back(detail::kokkos_flag(flag));
+  for (const std::string& flag : arguments.kokkos) words.push_back(kokkos_flag(flag));
   words.insert(words.end(), arguments.petsc.begin(), arguments.petsc.end());
   std::vector<char*> argv(words.size() + 1);
   std::transform(words.begin(), words.end(), argv.begin(),
@@ -194,7 +186,7 @@ int run(const Arguments& arguments) {
     }
   }
   const Kokkos::ScopeGuard kokkos(argc, argv.data());
-  if (argc > 1) throw BadUsage(detail::concatenate("this Kokkos has no flag ", argv[1]));
+  if (argc > 1) throw BadUsage(std::string("this Kokkos has no flag ") + argv[1]);
   print(arguments, work(arguments, 1));
   return 0;
 }

@@ -51,8 +51,8 @@ void solve_elasticity(Run& run, const Mesh& mesh) {
   run.timed("write", [&] {
     const auto stress = recover(assembler, stress_of.first, u,
                                 from_inside(assembler, temperature.varying), stress_of.second);
-    run.write(u.space(),
-              {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
+    write_results(*arguments.output, u.space(),
+                  {{"displacement", u}, {"stress", stress}, {"von_mises", von_mises_of(stress)}});
   });
 }
 
@@ -64,8 +64,8 @@ void solve_modes(Run& run, const Mesh& mesh) {
   Assembler assembler = run.make_assembler(mesh, mesh.dim());
   SolidBody body(assembler, run.model, true);
   const Supports supports(run, assembler.space());
-  for (const double value : detail::to_host(DefaultExec(), supports.constraints().values())) {
-    if (value != 0) detail::fail("--fix: a mode has 0 at its supports, so give no value");
+  for (const double value : on_host(supports.constraints().values())) {
+    if (value != 0) throw Error("--fix: a mode has 0 at its supports, so give no value");
   }
   if (run.model.has_steps && arguments.fixes.empty() && arguments.rollers.empty())
     run.report.warnings.emplace_back(
@@ -90,7 +90,7 @@ void solve_modes(Run& run, const Mesh& mesh) {
     for (const Vector& shape : modes.vectors)
       shapes.emplace_back("mode_" + std::to_string(shapes.size() + 1),
                           Field<Vec3>(assembler.space(), shape));
-    run.write(assembler.space(), shapes);
+    write_results(*arguments.output, assembler.space(), shapes);
   });
 }
 

@@ -43,14 +43,14 @@ struct Expression::State {
 
 Expression::Expression(const std::string& flag, const std::string& text)
     : state_(std::make_shared<State>()) {
-  state_->name = detail::concatenate(flag, ": '", text, "'");
+  state_->name = std::string(flag) + ": '" + text + "'";
   const char* const end = text.data() + text.size();
   const auto [stop, fault] = std::from_chars(text.data(), end, state_->constant);
   if (stop == end && fault == std::errc() && std::isfinite(state_->constant)) return;
   mu::Parser& parser = state_->parser.emplace();
   static const std::regex assigns("(^|[^=<>!])=($|[^=])");
   if (std::regex_search(text, assigns)) {
-    detail::fail(state_->name, " assigns with '='; compare with '=='");
+    throw Error(state_->name, " assigns with '='; compare with '=='");
   }
   try {
     parser.DefineConst("pi", std::numbers::pi);
@@ -58,23 +58,22 @@ Expression::Expression(const std::string& flag, const std::string& text)
     parser.SetExpr(text);
     state_->constant = parser.Eval();
     if (parser.GetNumResults() != 1) {
-      detail::fail(state_->name, " is a list; give one value, and write decimals with a point");
+      throw Error(state_->name, " is a list; give one value, and write decimals with a point");
     }
     if (parser.GetUsedVar().empty()) state_->parser.reset();
   } catch (const mu::ParserError& error) {
-    detail::fail(state_->name, " is not an expression in x, y and z: ", error.GetMsg());
+    throw Error(state_->name, " is not an expression in x, y and z: ", error.GetMsg());
   }
   if (chains_comparisons(text))
-    detail::fail(state_->name,
-                 " compares the result of a comparison; for a range write a<x && x<b");
+    throw Error(state_->name, " compares the result of a comparison; for a range write a<x && x<b");
 }
 
 double Expression::operator()(const Position& position) const {
   state_->position = position;
   const double value = state_->parser ? state_->parser->Eval() : state_->constant;
   if (!std::isfinite(value)) {
-    detail::fail(state_->name, " is not finite at (", position[0], ", ", position[1], ", ",
-                 position[2], ")");
+    throw Error(state_->name, " is not finite at (", position[0], ", ", position[1], ", ",
+                position[2], ")");
   }
   return value;
 }
@@ -84,7 +83,7 @@ std::optional<double> Expression::constant() const {
 }
 
 double Expression::number() const {
-  if (state_->parser) detail::fail(state_->name, " must be a number, with no x, y or z");
+  if (state_->parser) throw Error(state_->name, " must be a number, with no x, y or z");
   return (*this)({});
 }
 
@@ -103,10 +102,9 @@ std::vector<Expression> expression_list(const std::string& flag, const std::stri
     }
   }
   if (std::ssize(parts) < fewest || std::ssize(parts) > most) {
-    detail::fail(flag, ": '", text, "' needs ", fewest,
-                 fewest < most ? detail::concatenate(" or ", most) : "",
-                 " values, with commas between them and points for decimals, but has ",
-                 parts.size());
+    throw Error(
+        flag, ": '", text, "' needs ", fewest, fewest < most ? " or " + std::to_string(most) : "",
+        " values, with commas between them and points for decimals, but has ", parts.size());
   }
   std::vector<Expression> list;
   list.reserve(parts.size());

@@ -36,13 +36,13 @@ std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Depth& depth,
 
 std::string facets(const Mesh& mesh, const char* flag, const std::string& typed) {
   std::string selector = narrowed(mesh, typed, 0);
-  const Group group = detail::loaded_part(mesh, mesh.group(selector));
+  const Group group = loaded_part(mesh, mesh.group(selector));
   if (group.dim != mesh.dim() - 1) {
-    detail::fail(flag, ": the group '", selector, "' has dimension ", group.dim,
-                 "; this load needs facets, of dimension ", mesh.dim() - 1);
+    throw Error(flag, ": the group '", selector, "' has dimension ", group.dim,
+                "; this load needs facets, of dimension ", mesh.dim() - 1);
   }
-  if (detail::ranks_of(mesh).sum(group.size()) == 0)
-    detail::fail(flag, ": the group '", selector, "' is empty");
+  if (mesh.ranks().sum(group.size()) == 0)
+    throw Error(flag, ": the group '", selector, "' is empty");
   return selector;
 }
 
@@ -52,7 +52,7 @@ Depth depth_of(const Mesh& mesh, const Model& model) {
   std::vector<double> values;
   for (const Expression& expression : property.expressions) {
     if (values.emplace_back(expression.number()) <= 0)
-      detail::fail(expression.name(), " is a thickness, so it must be positive");
+      throw Error(expression.name(), " is a thickness, so it must be positive");
   }
   if (values == std::vector{1.0}) return {};
   std::vector<double> by_cell;
@@ -63,8 +63,7 @@ Depth depth_of(const Mesh& mesh, const Model& model) {
 OnHost from_inside(Assembler& assembler, const OnHost& formula) {
   constexpr double nudge = 1e-7;
   if (!formula.function) return {};
-  const auto centres = std::make_shared<std::vector<Vec3>>(
-      detail::to_host(DefaultExec(), cell_means(assembler, Place())));
+  const auto centres = std::make_shared<std::vector<Vec3>>(on_host(cell_means(assembler, Place())));
   return {[formula, centres](const Point& p) {
     Vec3 x = p.x();
     for (int k = 0; k < 3; ++k) x[k] += nudge * ((*centres)[p.cell()][k] - x[k]);
@@ -125,9 +124,10 @@ void solve_poisson(Run& run, const Mesh& mesh) {
   if (!arguments.output) return;
   run.timed("write", [&] {
     const Field<Scalar> u(assembler.space(), solution.values());
-    run.write(u.space(), {{"u", u},
-                          {"flux", recover(assembler, conductivity.first, u,
-                                           from_inside(assembler, conductivity.second))}});
+    write_results(*arguments.output, u.space(),
+                  {{"u", u},
+                   {"flux", recover(assembler, conductivity.first, u,
+                                    from_inside(assembler, conductivity.second))}});
   });
 }
 

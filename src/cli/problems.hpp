@@ -21,11 +21,6 @@ Depth depth_of(const Mesh& mesh, const Model& model);
 /// A formula, just inside each cell: on a cell's side it may jump, or reach 0.
 OnHost from_inside(Assembler& assembler, const OnHost& formula);
 
-template <class T>
-Kokkos::View<const T*> upload(const std::vector<T>& by_cell) {
-  return detail::to_device<T*>(DefaultExec(), "tenon::cli::materials", by_cell, by_cell.size());
-}
-
 template <class AnyForm>
 void assemble(Assembler& assembler, const Operator& A, const AnyForm& form, Update update) {
   std::visit([&](const auto& either) { assembler.assemble(either, form, update); }, A);

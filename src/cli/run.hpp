@@ -1,11 +1,9 @@
 #pragma once
 
-#include <tenon/io/detail/output_names.hpp>
-#include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/space/detail/owned_nodes.hpp>
 #include <tenon/tenon.hpp>
 
 #include "arguments.hpp"
+#include "host_copies.hpp"
 #include "model.hpp"
 #include "progress.hpp"
 #include "report.hpp"
@@ -33,17 +31,10 @@ struct Run {
     return step();
   }
 
-  /// In the format that the name of the output asks for.
-  void write(const Space& space, const std::vector<NamedValues>& by_node) const {
-    if (detail::names_exodus(*arguments.output))
-      return write_exodus(*arguments.output, space, by_node);
-    write_vtu(*arguments.output, space, by_node);
-  }
-
   Assembler make_assembler(const Mesh& mesh, int components) {
     return timed("space", [&] {
       // The radius raises the degree of every integrand by 1.
-      const int degree = 2 * std::max(model.order, detail::geometry_order(mesh)) +
+      const int degree = 2 * std::max(model.order, mesh.geometry_order()) +
                          (model.kind == Kind::axisymmetric ? 1 : 0);
       return Assembler(DefaultExec(), Space(mesh, {model.order, {components}}),
                        arguments.quadrature.value_or(degree));
@@ -52,19 +43,20 @@ struct Run {
 
   Operator make_operator(const Assembler& assembler) {
     const Space& space = assembler.space();
-    const detail::Ranks ranks = detail::ranks_of(space.mesh());
-    const std::vector<bool> owned = detail::owned_nodes(space);
-    const detail::DofLayout dofs = detail::data_of(space.restriction()).dofs;
+    const Ranks ranks = space.mesh().ranks();
+    const std::vector<bool> owned = space.owned_nodes();
+    const int components = space.element().components.count;
     const auto most = ranks.gather(std::vector{space.restriction().max_connectivity()});
-    report.matrix = {
-        dofs.components.count * ranks.sum(std::count(owned.begin(), owned.end(), true)), 0,
-        *std::max_element(most.begin(), most.end())};
+    report.matrix = {components * ranks.sum(std::count(owned.begin(), owned.end(), true)), 0,
+                     *std::max_element(most.begin(), most.end())};
     if (arguments.matrix_free) return assembler.make_matrix_free();
     const Matrix A = timed("pattern", [&] { return assembler.make_matrix(); });
-    const auto starts = detail::to_host(DefaultExec(), A.graph.row_map);
+    const auto starts = on_host(A.graph.row_map);
     std::int64_t entries = 0;
-    for (int row = 0; row < dofs.size(); ++row)
-      entries += owned[dofs.node(row)] ? starts[row + 1] - starts[row] : 0;
+    for (int node = 0; node < space.num_nodes(); ++node) {
+      for (int c = 0; c < components && owned[node]; ++c)
+        entries += starts[space.dof(node, c) + 1] - starts[space.dof(node, c)];
+    }
     report.matrix->nnz = ranks.sum(entries);
     return A;
   }

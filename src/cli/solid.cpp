@@ -1,7 +1,6 @@
 #include "solid.hpp"
 
 #include <map>
-#include <tenon/sparse/detail/matrix_rows.hpp>
 
 namespace tenon::cli {
 namespace {
@@ -33,61 +32,66 @@ std::vector<Elasticity> materials_by_cell(const Space& space, const Model& model
 }
 
 /// K += Bᵀ diag(stiffness) B. Each row of B has the dofs of one cell, so K has those entries.
-void add_products(const detail::MatrixRows& K, const detail::MatrixRows& transpose,
-                  const KernelView<const double>& stiffness, const detail::MatrixRows& B) {
+void add_products(const Matrix& K, const Matrix& transpose,
+                  const KernelView<const double>& stiffness, const Matrix& B) {
   Kokkos::parallel_for(
-      "tenon::cli::add_cell_stiffness", K.row_map.size() - 1, KOKKOS_LAMBDA(Index row) {
-        transpose.for_each(row, [&](int cell, double own) {
-          Index k = K.row_map(row);
-          B.for_each(cell, [&](int column, double other) {
-            while (K.columns(k) != column) ++k;
-            K.values(k) += stiffness(cell) * (own * other);
-          });
-        });
+      "tenon::cli::add_cell_stiffness", K.numRows(), KOKKOS_LAMBDA(int dof) {
+        const auto row = K.row(dof);
+        const auto cells = transpose.rowConst(dof);
+        for (int i = 0; i < cells.length; ++i) {
+          const auto others = B.rowConst(cells.colidx(i));
+          for (int j = 0, k = 0; j < others.length; ++j) {
+            while (row.colidx(k) != others.colidx(j)) ++k;
+            row.value(k) += stiffness(cells.colidx(i)) * (cells.value(i) * others.value(j));
+          }
+        }
+      });
+}
+
+/// y += A x. Kokkos Kernels' product would not have the same bits for every thread count.
+void add_product(const Matrix& A, const KernelView<const double>& x, const KernelView<double>& y) {
+  Kokkos::parallel_for(
+      "tenon::cli::add_product", A.numRows(), KOKKOS_LAMBDA(int i) {
+        const auto row = A.rowConst(i);
+        for (int k = 0; k < row.length; ++k) y(i) += row.value(k) * x(row.colidx(k));
       });
 }
 
 /// By cell: the pressure at a displacement.
-Vector pressures(const detail::MatrixRows& B, const KernelView<const double>& stiffness,
+Vector pressures(const Matrix& B, const KernelView<const double>& stiffness,
                  const KernelView<const double>& heated, const KernelView<const double>& u) {
   Vector result("tenon::cli::pressures", stiffness.size());
+  add_product(B, u, result);
   Kokkos::parallel_for(
       "tenon::cli::pressures", result.size(), KOKKOS_LAMBDA(Index cell) {
-        double growth = 0;
-        B.for_each(cell, [&](int dof, double value) { growth += value * u(dof); });
-        result(cell) = stiffness(cell) * (heated(cell) - growth);
+        result(cell) = stiffness(cell) * (heated(cell) - result(cell));
       });
-  detail::fence(DefaultExec(), "tenon::cli::pressures");
   return result;
 }
 
-void add_pressure_load(const detail::MatrixRows& transpose,
-                       const KernelView<const double>& pressure, const KernelView<double>& f) {
-  Kokkos::parallel_for(
-      "tenon::cli::add_pressure_load", f.size(), KOKKOS_LAMBDA(Index dof) {
-        transpose.for_each(dof, [&](int cell, double value) { f(dof) += value * pressure(cell); });
-      });
-  detail::fence(DefaultExec(), "tenon::cli::pressures");
-}
-
-/// Gives the cells of one material, in a discontinuous field, the values of a continuous one.
-void copy_cells(const Field<Scalar>& from, const KernelView<const int>& materials, int material,
-                const Field<Scalar>& to) {
-  const KernelView<const double> source = from.values();
-  const KernelView<double> target = to.values();
+/// Adds, to a discontinuous field, the values that a continuous one has in the cells of one
+/// material.
+void add_cells(const Field<Scalar>& from, const KernelView<const int>& materials, int material,
+               const Field<Scalar>& to) {
+  const ElementRestriction<>& restriction = to.space().restriction();
+  std::vector<Kokkos::View<double**, Kokkos::LayoutRight>> blocks;
+  blocks.reserve(restriction.num_blocks());
+  for (int b = 0; b < restriction.num_blocks(); ++b)
+    blocks.emplace_back("tenon::cli::by_cell", restriction.num_elements(b),
+                        restriction.dofs_per_element(b));
+  gather(DefaultExec(), from.space().restriction(), from.values(), blocks);
   Index first = 0;
-  for (std::size_t b = 0; b < to.space().cells().size(); ++b) {
-    const KernelView<const int, 2> shared = detail::data_of(from.space()).numbering.nodes[b];
-    const KernelView<const int, 2> own = detail::data_of(to.space()).numbering.nodes[b];
-    const KernelView<const int> order = detail::data_of(to.space()).cell_order[b];
+  for (std::size_t b = 0; b < blocks.size(); ++b) {
+    const KernelView<double, 2> values = blocks[b];
+    const KernelView<const int> order = to.space().cell_order()[b];
     Kokkos::parallel_for(
-        "tenon::cli::copy_cells", order.size(), KOKKOS_LAMBDA(Index cell) {
-          if (materials(first + order(cell)) != material) return;
-          for (int n = 0; n < own.extent(1); ++n) target(own(cell, n)) = source(shared(cell, n));
+        "tenon::cli::keep_material", order.size(), KOKKOS_LAMBDA(Index cell) {
+          if (materials(first + order(cell)) == material) return;
+          for (int n = 0; n < values.extent(1); ++n) values(cell, n) = 0;
         });
     first += order.size();
   }
-  detail::fence(DefaultExec(), "tenon::cli::copy_cells");
+  assemble_vector(DefaultExec(), restriction, blocks, to.values(), Update::add);
 }
 
 }  // namespace
@@ -121,7 +125,7 @@ SolidBody::SolidBody(Assembler& assembler, const Model& model, bool may_split,
                       most_pointwise_ratio};
     excess[cell] = lambda_of(given) - lambda_of(by_cell_[cell]);
   }
-  is_nearly_incompressible_ = detail::ranks_of(mesh).sum(is_nearly_incompressible_ ? 1 : 0) > 0;
+  is_nearly_incompressible_ = mesh.ranks().sum(is_nearly_incompressible_ ? 1 : 0) > 0;
   if (is_nearly_incompressible_ && may_split) excess_ = excess;
   solid_ = {depth_of(mesh, model), upload(by_cell_), model.axis, temperature.constant};
   if (!model.expansion.empty())
@@ -143,14 +147,12 @@ void SolidBody::add_cell_stiffness(const Matrix& K) {
   from_cells.assemble(transpose_, Swelling{solid_});
   heated_ = to_cells.make_vector();
   to_cells.assemble(heated_, integral(Exchange{solid_.depth, 1, 1}, OnHost(), OnHost()));
-  std::vector<double> stiffness = detail::to_host(DefaultExec(), heated_);
+  std::vector<double> stiffness = on_host(heated_);
   for (std::size_t cell = 0; cell < stiffness.size(); ++cell)
     stiffness[cell] = excess_[cell] / stiffness[cell];
-  stiffness_ = detail::to_device<double*>(DefaultExec(), "tenon::cli::stiffness", stiffness,
-                                          stiffness.size());
+  stiffness_ = upload(stiffness);
   to_cells.assemble(heated_, integral(Heating{solid_}, temperature_));
-  add_products(detail::MatrixRows(K), detail::MatrixRows(transpose_), stiffness_,
-               detail::MatrixRows(swelling_));
+  add_products(K, transpose_, stiffness_, swelling_);
 }
 
 void SolidBody::add_thermal_load(const Vector& f) {
@@ -158,8 +160,7 @@ void SolidBody::add_thermal_load(const Vector& f) {
   assembler_.assemble(f, integral(Heating{solid_}, temperature_), Update::add);
   if (excess_.empty()) return;
   const Vector at_rest = assembler_.make_vector();
-  add_pressure_load(detail::MatrixRows(transpose_),
-                    pressures(detail::MatrixRows(swelling_), stiffness_, heated_, at_rest), f);
+  add_product(transpose_, pressures(swelling_, stiffness_, heated_, at_rest), f);
 }
 
 std::pair<Solid, Field<Scalar>> SolidBody::stress_at(const Field<Vec3>& u) const {
@@ -172,12 +173,11 @@ std::pair<Solid, Field<Scalar>> SolidBody::stress_at(const Field<Vec3>& u) const
     lambda[cell] = lambda_of(by_cell_[cell]);
     shear_alone[cell] = {by_cell_[cell].young / (1 + most_pointwise_ratio), 0};
   }
-  const RawPressure raw{solid_,
-                        pressures(detail::MatrixRows(swelling_), stiffness_, heated_, u.values()),
+  const RawPressure raw{solid_, pressures(swelling_, stiffness_, heated_, u.values()),
                         upload(lambda)};
   Solid rest = solid_;
   rest.by_cell = upload(shear_alone);
-  if (detail::ranks_of(mesh).size == 1) return {rest, smoothed(raw, u)};
+  if (mesh.ranks().size == 1) return {rest, smoothed(raw, u)};
   return {rest, Field<Scalar>(Space(mesh, Discontinuous{0}),
                               cell_means(assembler_, raw, u, temperature_))};
 }
@@ -205,7 +205,7 @@ Field<Scalar> SolidBody::smoothed(const RawPressure& raw, const Field<Vec3>& u) 
     assembler.assemble(b, integral(integrand, u, temperature_));
     solve(M, b, fit, Dirichlet(DefaultExec(), fit.space()),
           {.preconditioner = Preconditioner::jacobi});
-    copy_cells(fit, materials, material, all);
+    add_cells(fit, materials, material, all);
   }
   return all;
 }

@@ -1,14 +1,13 @@
 #include "solution.hpp"
 
 #include <map>
+#include <sstream>
 
 #include "expression.hpp"
 #include "with_petsc.hpp"
 
 namespace tenon::cli {
 namespace {
-
-using detail::to_host;
 
 /// On a flat mesh, a point without z takes that of `point`.
 Vec3 read_point(int dim, Vec3 point, const std::string& text) {
@@ -20,24 +19,26 @@ Vec3 read_point(int dim, Vec3 point, const std::string& text) {
 
 /// The energy and the range, over all ranks.
 SolutionReport summarise(const Field<Vec3>& field, const Vector& b) {
-  const auto u = to_host(DefaultExec(), field.values());
-  const auto load = to_host(DefaultExec(), b);
-  const std::vector<bool> owned = detail::owned_nodes(field.space());
-  const detail::DofLayout dofs = detail::data_of(field.space().restriction()).dofs;
-  const detail::Ranks ranks = detail::ranks_of(field.space().mesh());
+  const auto u = on_host(field.values());
+  const auto load = on_host(b);
+  const std::vector<bool> owned = field.space().owned_nodes();
+  const Space& space = field.space();
+  const int components = space.element().components.count;
+  const Ranks ranks = field.space().mesh().ranks();
   double energy = 0;
-  Vec3 low = detail::as_vec3(HUGE_VAL);
-  Vec3 high = detail::as_vec3(-HUGE_VAL);
-  for (int dof = 0; dof < dofs.size(); ++dof) {
-    if (!owned[dofs.node(dof)]) continue;
-    const int c = dofs.component(dof);
-    energy += u[dof] * load[dof];
-    low[c] = std::min(low[c], u[dof]);
-    high[c] = std::max(high[c], u[dof]);
+  std::vector<double> low(components, HUGE_VAL);
+  std::vector<double> high(components, -HUGE_VAL);
+  for (int node = 0; node < space.num_nodes(); ++node) {
+    for (int c = 0; c < components && owned[node]; ++c) {
+      const int dof = space.dof(node, c);
+      energy += u[dof] * load[dof];
+      low[c] = std::min(low[c], u[dof]);
+      high[c] = std::max(high[c], u[dof]);
+    }
   }
   SolutionReport report;
   report.energy = ranks.sum(energy);
-  for (int c = 0; c < dofs.components.count; ++c) {
+  for (int c = 0; c < components; ++c) {
     const auto lows = ranks.gather(std::vector{low[c]});
     const auto highs = ranks.gather(std::vector{high[c]});
     report.range.emplace_back(*std::min_element(lows.begin(), lows.end()),
@@ -52,17 +53,15 @@ Solution::Solution(Run& run, Assembler& assembler)
     : run_(run), assembler_(assembler), supports_(run, assembler.space()), u_(assembler.space()) {
   if (run.arguments.probes.empty()) return;
   const Space& space = assembler.space();
-  const Coordinates nodes = space.node_coordinates();
-  Vec3 first;
-  for (int k = 0; k < 3; ++k) first[k] = detail::entry_on_host(DefaultExec(), nodes, k);
+  const auto x = on_host(Kokkos::subview(space.node_coordinates(), 0, Kokkos::ALL));
+  const Vec3 first{{x[0], x[1], x[2]}};
   for (const std::string& text : run.arguments.probes)
     probes_.push_back(read_point(space.mesh().dim(), first, text));
   probe_all(assembler, probes_, u_);
 }
 
 std::vector<double> Solution::components(const Vec3& vector) const {
-  return {vector.entries,
-          vector.entries + detail::data_of(supports_.constraints()).dofs.components.count};
+  return {vector.entries, vector.entries + u_.space().element().components.count};
 }
 
 void Solution::refuse_unread_steps(const Vector& b) const {
@@ -70,14 +69,12 @@ void Solution::refuse_unread_steps(const Vector& b) const {
   const auto is_zero = [](const std::vector<double>& values) {
     return std::all_of(values.begin(), values.end(), [](double value) { return value == 0; });
   };
-  const bool is_idle = is_zero(to_host(DefaultExec(), b)) &&
-                       is_zero(to_host(DefaultExec(), supports_.constraints().values()));
+  const bool is_idle = is_zero(on_host(b)) && is_zero(on_host(supports_.constraints().values()));
   const Mesh& mesh = assembler_.space().mesh();
-  if (detail::ranks_of(mesh).sum(is_idle ? 0 : 1) > 0) return;
-  detail::fail(
-      mesh.source(),
-      ": a deck's steps are not read, and the flags give no load and no fixed value but 0; "
-      "give the steps' loads and supports as flags");
+  if (mesh.ranks().sum(is_idle ? 0 : 1) > 0) return;
+  throw Error(mesh.source(),
+              ": a deck's steps are not read, and the flags give no load and no fixed value but 0; "
+              "give the steps' loads and supports as flags");
 }
 
 void Solution::solve(const Operator& A, const Vector& b) {
@@ -96,8 +93,9 @@ void Solution::solve(const Operator& A, const Vector& b) {
       {"gauss-seidel", Preconditioner::gauss_seidel}};
   options.preconditioner = preconditioners.at(arguments.preconditioner);
   options.progress = [&](int iteration, double residual) {
-    run_.progress.show(
-        detail::concatenate("solve: iteration ", iteration, ", residual ", residual));
+    std::ostringstream text;
+    text << "solve: iteration " << iteration << ", residual " << residual;
+    run_.progress.show(text.str());
   };
   const SolveResult result = run_.timed("solve", [&] {
     if constexpr (has_petsc) {

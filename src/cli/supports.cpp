@@ -8,18 +8,32 @@
 namespace tenon::cli {
 namespace {
 
-using detail::to_host;
-
 /// A point on the axis of a body of revolution cannot leave it.
 void hold_axis(Dirichlet& constraints, double axis) {
   const Space& space = constraints.space();
-  const auto x = to_host(DefaultExec(), space.node_coordinates());
+  const auto x = on_host(space.node_coordinates());
   std::vector<int> dofs;
   for (int node = 0; node < space.num_nodes(); ++node) {
-    if (x[Index{3} * node] <= axis) dofs.push_back(detail::data_of(constraints).dofs.dof(node, 0));
+    if (x[Index{3} * node] <= axis) dofs.push_back(space.dof(node, 0));
   }
-  constraints.fix_dofs(
-      detail::to_device<int*>(DefaultExec(), "tenon::cli::axis", dofs, dofs.size()));
+  constraints.fix_dofs(upload(dofs));
+}
+
+struct NodeComponent {
+  int node;
+  int component;
+};
+
+/// With no `axes`, every component.
+std::vector<NodeComponent> held_by(const Space& space, const std::string& group,
+                                   const std::string& axes) {
+  std::vector<NodeComponent> all;
+  for (const int node : on_host(space.nodes(group))) {
+    for (int c = 0; c < space.element().components.count; ++c) {
+      if (axes.empty() || axes.find("xyz"[c]) != std::string::npos) all.push_back({node, c});
+    }
+  }
+  return all;
 }
 
 /// One direction in which a support holds a node. It has the length 1.
@@ -30,7 +44,7 @@ struct Hold {
 
 void add_roller(const Space& space, const std::string& group, std::size_t support,
                 std::map<int, std::vector<Hold>>& by_node) {
-  for (const auto& [node, normals] : detail::node_normals(space, {group})) {
+  for (const auto& [node, normals] : node_normals(space, {group})) {
     for (const Vec3& normal : normals) by_node[node].push_back({support, normal / norm(normal)});
   }
 }
@@ -43,8 +57,9 @@ void split_force(Vec3 force, const std::vector<Hold>& holds, std::vector<Vec3>& 
   constexpr int rounds = 6;
   Mat3 matrix = softening * identity();
   for (const Hold& hold : holds) matrix += outer(hold.along, hold.along);
+  const Mat3 inverted = inverse(matrix);
   for (int round = 0; round < rounds; ++round) {
-    const Vec3 solved = inverse(matrix) * force;
+    const Vec3 solved = inverted * force;
     for (const auto& [support, along] : holds) {
       sums[support] += dot(solved, along) * along;
       force -= dot(solved, along) * along;
@@ -87,16 +102,18 @@ void Supports::fix(const GroupValue& flag, bool has_axes) {
     for (char& axis : axes) axis = static_cast<char>(std::tolower(axis));
   }
   const Expression value("--fix " + flag.group, flag.expression);
-  const Indices nodes =
-      detail::nodes_to_fix(constraints_.space(), narrowed(constraints_.space().mesh(), group, 0));
-  const auto x = to_host(DefaultExec(), constraints_.space().node_coordinates());
-  std::vector<Vec3> values;
-  for (const Index node : to_host(DefaultExec(), nodes))
-    values.push_back(detail::as_vec3(value({x[3 * node], x[3 * node + 1], x[3 * node + 2]})));
-  detail::fix_nodes(
-      constraints_, nodes,
-      detail::to_device<Vec3*>(DefaultExec(), "tenon::cli::fixed", values, values.size()), axes,
-      false);
+  const Space& space = constraints_.space();
+  const std::string selector = narrowed(space.mesh(), group, 0);
+  constraints_.fix(selector, 0.0, axes);  // It checks the group and the axes.
+  const auto x = on_host(space.node_coordinates());
+  std::vector<int> dofs;
+  std::vector<double> values;
+  for (const auto [node, c] : held_by(space, selector, axes)) {
+    const double* const at = &x[Index{3} * node];
+    dofs.push_back(space.dof(node, c));
+    values.push_back(value({at[0], at[1], at[2]}));
+  }
+  constraints_.fix_dofs(upload(dofs), upload(values));
 
   // A group has one reaction, over all the axes that its flags fix.
   std::optional<std::string>& all = support_of(group).axes;
@@ -105,37 +122,36 @@ void Supports::fix(const GroupValue& flag, bool has_axes) {
 
 std::vector<std::pair<std::string, Vec3>> Supports::reactions(const Vector& forces) const {
   const Space& space = constraints_.space();
-  const detail::DofLayout layout = detail::data_of(constraints_).dofs;
-  const std::vector<double> all = to_host(DefaultExec(), forces);
-  const auto is_fixed = to_host(DefaultExec(), constraints_.is_fixed());
-  const std::vector<bool> owned = detail::owned_nodes(space);
+  const int components = space.element().components.count;
+  const std::vector<double> all = on_host(forces);
+  const auto is_fixed = on_host(constraints_.is_fixed());
+  const std::vector<bool> owned = space.owned_nodes();
   std::map<int, std::vector<Hold>> rolling;
   std::vector<int> sharers(all.size());
-  std::vector<std::vector<int>> held(supports_.size());
+  std::vector<std::vector<NodeComponent>> held(supports_.size());
   for (std::size_t k = 0; k < supports_.size(); ++k) {
     const auto& [group, axes, rolls] = supports_[k];
     const std::string selector = narrowed(space.mesh(), group, 0);
     if (rolls) add_roller(space, selector, k, rolling);
     if (!axes) continue;
-    for (const int dof : to_host(DefaultExec(), space.dofs(selector))) {
-      const bool is_along =
-          axes->empty() || axes->find("xyz"[layout.component(dof)]) != std::string::npos;
-      if (is_along && owned[layout.node(dof)]) ++sharers[held[k].emplace_back(dof)];
-    }
+    held[k] = held_by(space, selector, *axes);
+    std::erase_if(held[k], [&](const NodeComponent& own) { return !owned[own.node]; });
+    for (const auto [node, c] : held[k]) ++sharers[space.dof(node, c)];
   }
   // The last is for the axis of a body of revolution.
   std::vector<Vec3> sums(supports_.size() + 1);
   for (std::size_t k = 0; k < held.size(); ++k) {
-    for (const int dof : held[k]) {
-      const auto shared = rolling.find(layout.node(dof));
-      if (shared == rolling.end()) sums[k][layout.component(dof)] += all[dof] / sharers[dof];
-      if (shared != rolling.end()) shared->second.push_back({k, identity()[layout.component(dof)]});
+    for (const auto [node, c] : held[k]) {
+      const int dof = space.dof(node, c);
+      const auto shared = rolling.find(node);
+      if (shared == rolling.end()) sums[k][c] += all[dof] / sharers[dof];
+      if (shared != rolling.end()) shared->second.push_back({k, identity()[c]});
     }
   }
   for (auto& [node, holds] : rolling) {
     Vec3 force;
-    for (int c = 0; c < layout.components.count; ++c) {
-      const int dof = layout.dof(node, c);
+    for (int c = 0; c < components; ++c) {
+      const int dof = space.dof(node, c);
       force[c] = all[dof];
       if (is_fixed[dof] != 0 && sharers[dof] == 0)
         holds.push_back({supports_.size(), identity()[c]});
@@ -144,7 +160,7 @@ std::vector<std::pair<std::string, Vec3>> Supports::reactions(const Vector& forc
   }
   std::vector<std::pair<std::string, Vec3>> named;
   for (const Support& support : supports_)
-    named.emplace_back(support.group, detail::ranks_of(space.mesh()).sum(sums[named.size()]));
+    named.emplace_back(support.group, space.mesh().ranks().sum(sums[named.size()]));
   return named;
 }
 

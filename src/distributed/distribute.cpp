@@ -112,8 +112,8 @@ Messages cut_for_ranks(const Mesh& mesh, const Outline& outline, int size) {
 }
 
 void check_own_cells(const Mesh& own, Words numbers) {
-  if (data_of(own).part != nullptr) fail("add_ghosts: the mesh has its ghosts already");
-  if (!data_of(own).seams.empty())
+  if (own.part() != nullptr) fail("add_ghosts: the mesh has its ghosts already");
+  if (!own.seams().empty())
     fail("add_ghosts: the mesh is periodic; only distribute takes such a mesh");
   if (numbers.size() != own.coordinates().extent(0)) {
     fail("add_ghosts: there are ", numbers.size(), " numbers for ", own.coordinates().extent(0),
@@ -131,13 +131,12 @@ void check_own_cells(const Mesh& own, Words numbers) {
 
 Mesh distribute(MPI_Comm comm, const std::function<Mesh()>& load) {
   const detail::ProfilingRegion region("tenon::distribute");
-  const detail::Ranks ranks = detail::ranks_in(comm);
+  const Ranks ranks = detail::ranks_in(comm);
   std::optional<Mesh> mesh;
   ranks.together([&] {
     if (ranks.rank != 0) return;
     mesh = load();
-    if (detail::data_of(*mesh).part != nullptr)
-      detail::fail(mesh->source(), ": it is distributed already");
+    if (mesh->part() != nullptr) detail::fail(mesh->source(), ": it is distributed already");
   });
   const detail::Outline outline(ranks, mesh);
   detail::Messages slices;
@@ -154,7 +153,7 @@ Mesh distribute(MPI_Comm comm, const std::function<Mesh()>& load) {
 Mesh add_ghosts(MPI_Comm comm, const std::optional<Mesh>& own,
                 const std::vector<std::int64_t>& node_numbers) {
   const detail::ProfilingRegion region("tenon::add_ghosts");
-  const detail::Ranks ranks = detail::ranks_in(comm);
+  const Ranks ranks = detail::ranks_in(comm);
   ranks.together([&] {
     if (own) detail::check_own_cells(*own, node_numbers);
   });
@@ -177,9 +176,9 @@ Mesh add_ghosts(MPI_Comm comm, const std::optional<Mesh>& own,
 }
 
 Placement placement(const Mesh& part) {
-  if (detail::data_of(part).part == nullptr)
+  if (part.part() == nullptr)
     detail::fail(part.source(), ": the mesh is not distributed, so it has no placement");
-  const auto& own = static_cast<const detail::MpiPart&>(*detail::data_of(part).part);
+  const auto& own = static_cast<const detail::MpiPart&>(*part.part());
   return {own.nodes, own.cells, own.owners};
 }
 

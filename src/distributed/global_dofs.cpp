@@ -19,9 +19,9 @@ class NodesOfCells {
     Index first = 0;
     for (std::size_t b = 0; b < space.cells().size(); ++b) {
       const std::span<const int> nodes =
-          blocks_.emplace_back(to_host(DefaultExec(), data_of(space).numbering.nodes[b]));
-      const std::size_t width = data_of(space).numbering.nodes[b].extent(1);
-      const std::vector<int> order = to_host(DefaultExec(), data_of(space).cell_order[b]);
+          blocks_.emplace_back(to_host(DefaultExec(), space.numbering().nodes[b]));
+      const std::size_t width = space.numbering().nodes[b].extent(1);
+      const std::vector<int> order = to_host(DefaultExec(), space.cell_order()[b]);
       for (std::size_t k = 0; k < order.size(); ++k)
         rows_[first + order[k]] = nodes.subspan(k * width, width);
       first += std::ssize(order);
@@ -60,27 +60,27 @@ void number_ghosts(const Space& space, const MpiPart& part, Words& numbers) {
 }
 
 void require_distributable(const Space& space) {
-  const Ranks ranks = ranks_of(space.mesh());
+  const Ranks ranks = space.mesh().ranks();
   if (ranks.size == 1 || space.element().is_nodal()) return;
   if (space.element().family == Family::raviart_thomas)
     fail("GlobalDofs: a Raviart-Thomas space needs one rank, since each chooses its own signs");
-  if (ranks.sum(data_of(space.mesh()).seams.size()) > 0)
+  if (ranks.sum(space.mesh().seams().size()) > 0)
     fail("GlobalDofs: a Nédélec space on a periodic mesh needs one rank");
 }
 
 DofMap map_of_space(const Space& space) {
   require_petsc();
   require_distributable(space);
-  const auto* const part = static_cast<const MpiPart*>(data_of(space.mesh()).part.get());
+  const auto* const part = static_cast<const MpiPart*>(space.mesh().part());
   MPI_Comm comm = part != nullptr ? part->comm : PETSC_COMM_SELF;
-  const std::vector<bool> owned = owned_nodes(space);
+  const std::vector<bool> owned = space.owned_nodes();
   const int count = static_cast<int>(std::count(owned.begin(), owned.end(), true));
   std::int64_t next = count_before(comm, count);
   Words nodes;
   for (const bool is_owned : owned) nodes.push_back(is_owned ? next++ : -1);
   if (part != nullptr) number_ghosts(space, *part, nodes);
 
-  const DofLayout layout = data_of(space.restriction()).dofs;
+  const DofLayout layout = space.restriction().layout();
   const int block = layout.components.count;
   Words numbers;
   std::vector<bool> speaks;

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 #include <map>
-#include <tenon/parallel/detail/ranks.hpp>
+#include <tenon/parallel/ranks.hpp>
 
 namespace tenon::detail {
 

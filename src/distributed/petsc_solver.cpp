@@ -236,9 +236,8 @@ PetscSolver::PetscSolver(const GlobalDofs& dofs, const Matrix& A, const Constrai
   const auto& numbers = dofs.numbers();
   if (detail::data_of(dofs)->ranks.sum(std::count(numbers.begin(), numbers.end(), -1)) > 0)
     detail::fail("PetscSolver: some dofs are left out; give it all, and the constraints");
-  detail::require_one_space("PetscSolver",
-                            {{"the matrix", detail::space_of(A)},
-                             {"the constraints", detail::data_of(constraints).space}});
+  detail::require_one_space("PetscSolver", {{"the matrix", detail::space_of(A)},
+                                            {"the constraints", constraints.space_name()}});
   state_->set_up();
 }
 

@@ -29,7 +29,7 @@ void add_rows(MeshSlice& slice, Table::Role role, int group, const CellBlock& bl
 Words node_rows(const Mesh& mesh, const Words& numbers) {
   std::vector<int> ones;
   std::vector<int> others;
-  for (const Seam& seam : data_of(mesh).seams) {
+  for (const Seam& seam : mesh.seams()) {
     for (const int node : to_host(DefaultExec(), seam.facets.nodes)) ones.push_back(node);
     for (const int node : to_host(DefaultExec(), seam.images.nodes)) others.push_back(node);
   }
@@ -111,7 +111,7 @@ class PartBuilder {
             mesh.coordinates(),
             mesh.cells(),
             std::move(groups),
-            {{}, data_of(mesh).links, std::make_shared<MpiPart>(std::move(part_))}};
+            {{}, mesh.links(), std::make_shared<MpiPart>(std::move(part_))}};
   }
 
  private:
@@ -225,7 +225,7 @@ MeshSlice slice_of(const Mesh& mesh, const Outline& outline, const Words& node_n
     for (const CellBlock& block : group.spanned)
       add_rows(slice, Table::spanned, g, block, node_numbers, nothing);
   }
-  for (const Seam& seam : data_of(mesh).seams) {
+  for (const Seam& seam : mesh.seams()) {
     const std::vector<int> images = to_host(DefaultExec(), seam.images.nodes);
     const int width = seam.images.width();
     add_rows(slice, Table::seam, 0, seam.facets, node_numbers, [&](Words& words, Index e) {

@@ -40,7 +40,7 @@ void add_matrix(AssemblerState& state, const Integral& integral, Coupling coupli
   for (const auto& batch : data.batches) {
     const auto out = output_of<1, false>(data, batch);
     const auto matrices = out.matrices.reshape(batch.count, out.rows, out.columns);
-    state.pipeline.elements(integral, domain.pieces[batch.block], batch.first, matrices);
+    state.pipeline.elements(integral, domain.subdomains[batch.block], batch.first, matrices);
     for (const auto& rows : batch.classes)
       fill_class<double>(exec, data.plan, rows, matrices, values, update);
   }
@@ -65,9 +65,9 @@ void add_vector(AssemblerState& state, const Integral& integral, const Vector& o
   const Domain& domain = state.pipeline.domain(integral.measure);
   const VectorScatter& scatter = state.scatter(integral.measure);
   const auto& vectors = scatter.element_vectors;
-  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
+  for (int k = 0; k < std::ssize(domain.subdomains); ++k) {
     const auto own = KernelView(vectors[k]).reshape(vectors[k].extent(0), vectors[k].extent(1), 1);
-    state.pipeline.elements(integral, domain.pieces[k], 0, own);
+    state.pipeline.elements(integral, domain.subdomains[k], 0, own);
   }
   scatter.sum_into(state.pipeline.exec(), out, update);
 }

@@ -29,7 +29,7 @@ void fix_from(const Constraints& part, int offset, Constraints& whole) {
 
 BlockAssembler::BlockAssembler(const DefaultExec& exec, const std::vector<Space>& spaces,
                                std::optional<int> quadrature_degree) {
-  if (!spaces.empty() && detail::ranks_of(spaces[0].mesh()).size > 1)
+  if (!spaces.empty() && spaces[0].mesh().ranks().size > 1)
     detail::fail("BlockAssembler: the mesh is distributed, and a block system needs one rank");
   const auto graphs = std::make_shared<detail::Graphs>(exec, spaces, spaces);
   const int size = graphs->tests.size();
@@ -82,7 +82,7 @@ Constraints BlockAssembler::join(const std::vector<std::pair<int, Constraints>>&
     }
     detail::require_one_space("BlockAssembler::join",
                               {{"the field", detail::name_of(graphs.tests[field])},
-                               {"its constraints", detail::data_of(constraints).space}});
+                               {"its constraints", constraints.space_name()}});
     detail::fix_from(constraints, graphs.tests.offset(field), whole);
   }
   return whole;

@@ -22,7 +22,7 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
   const KernelView sides = array;
   const KernelView nodes = facets.nodes;
   const KernelView<const double, 2> x = space.mesh().coordinates();
-  const RestrictionView map(data_of(data_of(space).topology.vertices));
+  const RestrictionView map = space.topology().vertices.view();
   const int vertices = num_vertices(facets.type);
   launch_for(
       "tenon::form::find_sides", range(exec, facets.size()), KOKKOS_LAMBDA(Index f) {
@@ -55,21 +55,21 @@ std::vector<Side> find_sides(const Space& space, const CellBlock& facets, bool z
   return to_host(exec, array);
 }
 
-/// It has a piece for each block, and each type of its facets.
-std::vector<Piece> facets_of(const Space& space, const Group& group, bool z_is_up) {
+/// It has a subdomain for each block, and each type of its facets.
+std::vector<Subdomain> facets_of(const Space& space, const Group& group, bool z_is_up) {
   const DefaultExec exec;
-  std::vector<Piece> pieces;
-  // By (block, a facet's vertices): (piece, variant).
+  std::vector<Subdomain> subdomains;
+  // By (block, a facet's vertices): (subdomain, variant).
   std::map<std::pair<int, unsigned>, std::pair<std::size_t, int>> known;
   for (int b = 0; b < std::ssize(space.cells()); ++b) {
     for (const auto& alike : by_type(facets(space.cells()[b].type))) {
       for (int v = 0; v < std::ssize(alike); ++v)
-        known[{b, vertex_bits(space.cells()[b].type, alike[v])}] = {pieces.size(), v};
-      pieces.push_back({.block = b, .facet = alike.front().type});
+        known[{b, vertex_bits(space.cells()[b].type, alike[v])}] = {subdomains.size(), v};
+      subdomains.push_back({.block = b, .facet = alike.front().type});
     }
   }
-  // For each piece: (cell, variant).
-  std::vector<std::vector<std::pair<int, int>>> found(pieces.size());
+  // For each subdomain: (cell, variant).
+  std::vector<std::vector<std::pair<int, int>>> found(subdomains.size());
   for (const CellBlock& elements : group.elements) {
     const std::vector<Side> sides = find_sides(space, elements, z_is_up);
     for (Index k = 0; k < std::ssize(sides); ++k) {
@@ -81,18 +81,19 @@ std::vector<Piece> facets_of(const Space& space, const Group& group, bool z_is_u
       found[place->second.first].emplace_back(sides[k].cell, place->second.second);
     }
   }
-  for (std::size_t k = 0; k < pieces.size(); ++k) {
+  for (std::size_t k = 0; k < subdomains.size(); ++k) {
     std::sort(found[k].begin(), found[k].end());
     std::vector<int> lists[2];
     for (const auto& [cell, variant] : found[k]) {
       lists[0].push_back(cell);
       lists[1].push_back(variant);
     }
-    pieces[k].size = std::ssize(found[k]);
-    pieces[k].cells = to_device<int*>(exec, "tenon::form::cells", lists[0], pieces[k].size);
-    pieces[k].variants = to_device<int*>(exec, "tenon::form::facets", lists[1], pieces[k].size);
+    subdomains[k].size = std::ssize(found[k]);
+    subdomains[k].cells = to_device<int*>(exec, "tenon::form::cells", lists[0], subdomains[k].size);
+    subdomains[k].variants =
+        to_device<int*>(exec, "tenon::form::facets", lists[1], subdomains[k].size);
   }
-  return pieces;
+  return subdomains;
 }
 
 }  // namespace
@@ -100,13 +101,13 @@ std::vector<Piece> facets_of(const Space& space, const Group& group, bool z_is_u
 Domain all_cells(const Space& space) {
   Domain domain;
   for (const CellBlock& block : space.cells())
-    domain.pieces.push_back({static_cast<int>(domain.pieces.size()), block.size()});
+    domain.subdomains.push_back({static_cast<int>(domain.subdomains.size()), block.size()});
   return domain;
 }
 
 Array<int*> first_group(const Space& space, int block, std::span<const Group> groups, int none) {
   const DefaultExec exec;
-  const KernelView order = data_of(space).cell_order[block];
+  const KernelView order = space.cell_order()[block];
   const auto painted = allocate<int*>(exec, "tenon::form::groups", order.size());
   auto ordered = allocate<int*>(exec, "tenon::form::groups", order.size());
   const KernelView from = painted;
@@ -141,7 +142,7 @@ Domain domain_of(const Space& space, const Group& group, bool is_flat) {
     const KernelView numbers = array;
     const auto cells = list_where(
         DefaultExec(), numbers.size(), KOKKOS_LAMBDA(Index i) { return numbers(i) != none; });
-    domain.pieces.push_back({b, std::ssize(cells), cells});
+    domain.subdomains.push_back({b, std::ssize(cells), cells});
   }
   return domain;
 }

@@ -5,7 +5,7 @@
 namespace tenon::detail {
 namespace {
 
-/// One field, in the cells of one side of a piece.
+/// One field, in the cells of one side of a subdomain.
 struct TablePart {
   KernelView<const int, 2> nodes;
   Items items;
@@ -14,9 +14,9 @@ struct TablePart {
   DofLayout global;
 
   /// A field on its own goes `by_nodes`, with its components apart, which makes its plan smaller.
-  TablePart(const Space& space, const Piece& piece, int first, bool by_nodes)
-      : nodes(data_of(space).numbering.nodes[piece.block]),
-        items(piece.items()),
+  TablePart(const Space& space, const Subdomain& subdomain, int first, bool by_nodes)
+      : nodes(space.numbering().nodes[subdomain.block]),
+        items(subdomain.items()),
         offset(first),
         local{static_cast<int>(nodes.extent(1)),
               by_nodes ? Components{} : space.element().components},
@@ -66,15 +66,15 @@ ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains, i
   if (by_nodes && domains.size() == 1 && domains[0].is_all_cells()) return spaces_[0].restriction();
   std::vector<ElementBlock<>> blocks;
   for (const Domain& domain : domains) {
-    for (const Piece& piece : domain.pieces) {
+    for (const Subdomain& subdomain : domain.subdomains) {
       std::vector<TablePart> parts;
       for (int field = 0; field < size(); ++field) {
-        for (int side = 0; side < (piece.outside ? 2 : 1); ++side) {
+        for (int side = 0; side < (subdomain.outside ? 2 : 1); ++side) {
           if (only_field >= 0 && (field != only_field || side != only_side)) continue;
-          parts.emplace_back(spaces_[field], piece.side(side), offsets_[field], by_nodes);
+          parts.emplace_back(spaces_[field], subdomain.side(side), offsets_[field], by_nodes);
         }
       }
-      blocks.emplace_back(table_of(parts, piece.size));
+      blocks.emplace_back(table_of(parts, subdomain.size));
     }
   }
   if (!by_nodes) return ElementRestriction<>::from_blocks(DefaultExec(), blocks, offsets_.back());
@@ -84,8 +84,8 @@ ElementRestriction<> FieldSet::restriction(const std::vector<Domain>& domains, i
 
 bool FieldSet::is_small(const Domain& domain, int field) const {
   Index entries = 0;
-  for (const Piece& piece : domain.pieces)
-    entries += piece.size * spaces_[field].restriction().dofs_per_element(piece.block);
+  for (const Subdomain& subdomain : domain.subdomains)
+    entries += subdomain.size * spaces_[field].restriction().dofs_per_element(subdomain.block);
   return entries > 0 && entries < spaces_[field].num_dofs();
 }
 
@@ -93,10 +93,11 @@ OwnDofs FieldSet::own_dofs(const Domain& domain, int field, int side) const {
   const DefaultExec exec;
   std::vector<Array<int**>> tables;
   std::vector<int> numbers;
-  for (const Piece& piece : domain.pieces) {
+  for (const Subdomain& subdomain : domain.subdomains) {
     const std::vector<int> own = to_host(
-        exec, tables.emplace_back(table_of(
-                  {{spaces_[field], piece.side(side), offsets_[field], false}}, piece.size)));
+        exec,
+        tables.emplace_back(table_of(
+            {{spaces_[field], subdomain.side(side), offsets_[field], false}}, subdomain.size)));
     numbers.insert(numbers.end(), own.begin(), own.end());
   }
   std::sort(numbers.begin(), numbers.end());
@@ -123,9 +124,9 @@ VectorScatter::VectorScatter(const DefaultExec& exec, const Space& space, const 
                    : OwnDofs{field.restriction({domain}, 0, side)};
       }()),
       sums(allocate<double*>(exec, "tenon::form::own_sums", dofs.numbers.size())) {
-  for (int k = 0; k < std::ssize(domain.pieces); ++k) {
+  for (int k = 0; k < std::ssize(domain.subdomains); ++k) {
     element_vectors.push_back(allocate<double**>(exec, "tenon::form::element_vectors",
-                                                 domain.pieces[k].size,
+                                                 domain.subdomains[k].size,
                                                  dofs.restriction.dofs_per_element(k)));
   }
 }

@@ -23,13 +23,13 @@ double ordered_sum(const DefaultExec& exec, const Array<double*>& array) {
 }
 
 /// Over this rank's items. An interior facet counts for the lower of its two.
-double weighted_sum(Pipeline& pipeline, const Piece& piece, const Samples& samples) {
-  const Part* const part = data_of(pipeline.space().mesh()).part.get();
+double weighted_sum(Pipeline& pipeline, const Subdomain& subdomain, const Samples& samples) {
+  const Part* const part = pipeline.space().mesh().part();
   const KernelView<const int> owners = part != nullptr ? part->device_owners : Indices();
   const int rank = part != nullptr ? part->ranks.rank : 0;
-  const Piece& beyond = piece.side(piece.outside ? 1 : 0);
+  const Subdomain& beyond = subdomain.side(subdomain.outside ? 1 : 0);
   const Items items[] = {samples.items, beyond.items(samples.items.first)};
-  const CellLabels labels[] = {pipeline.labels({}, piece), pipeline.labels({}, beyond)};
+  const CellLabels labels[] = {pipeline.labels({}, subdomain), pipeline.labels({}, beyond)};
   const auto array = allocate<double*>(pipeline.exec(), "tenon::form::item_sums", samples.count());
   const KernelView sums = array;
   launch_for(
@@ -47,11 +47,11 @@ double sum_functionals(Pipeline& pipeline, const Integrals& all) {
   const ProfilingRegion region("tenon::Assembler::integrate");
   double total = 0;
   for (const Integral& integral : all) {
-    pipeline.at_points(integral, 2, [&](const Piece& piece, const Samples& samples) {
-      total += weighted_sum(pipeline, piece, samples);
+    pipeline.at_points(integral, 2, [&](const Subdomain& subdomain, const Samples& samples) {
+      total += weighted_sum(pipeline, subdomain, samples);
     });
   }
-  return ranks_of(pipeline.space().mesh()).sum(total);
+  return pipeline.space().mesh().ranks().sum(total);
 }
 
 }  // namespace tenon::detail

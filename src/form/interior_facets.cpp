@@ -36,8 +36,8 @@ Array<int*> outside_variants(CellType cell, CellType facet) {
 
 /// The facets of `kind`'s block and type whose outside is in the block `outer`: those that it lists
 /// or, if it `is_all`, each from one side. `neighbours` is (cell, variant).
-Piece pair_with(const Space& space, const Piece& kind, bool is_all,
-                const StridedView<const Neighbour, 2>& neighbours, int outer) {
+Subdomain pair_with(const Space& space, const Subdomain& kind, bool is_all,
+                    const StridedView<const Neighbour, 2>& neighbours, int outer) {
   const DefaultExec exec;
   const ErrorRecord record(exec);
   const ErrorReporter errors = record.reporter();
@@ -60,16 +60,16 @@ Piece pair_with(const Space& space, const Piece& kind, bool is_all,
       });
   refuse(": the group of an interior integral has a facet on the boundary, at element ", "");
   const auto list = [&] { return allocate<int*>(exec, "tenon::form::facets", chosen.size()); };
-  const auto beyond =
-      std::make_shared<Piece>(Piece{outer, std::ssize(chosen), list(), list(), kind.facet, true});
-  Piece piece{kind.block, beyond->size, list(), list(), kind.facet, false, beyond};
+  const auto beyond = std::make_shared<Subdomain>(
+      Subdomain{outer, std::ssize(chosen), list(), list(), kind.facet, true});
+  Subdomain subdomain{kind.block, beyond->size, list(), list(), kind.facet, false, beyond};
   const auto table = outside_variants(space.cells()[outer].type, *kind.facet);
   const KernelView which = chosen;
   const KernelView variant_of = table;
-  const KernelView<int> cells[] = {piece.cells, beyond->cells};
-  const KernelView<int> variants[] = {piece.variants, beyond->variants};
+  const KernelView<int> cells[] = {subdomain.cells, beyond->cells};
+  const KernelView<int> variants[] = {subdomain.variants, beyond->variants};
   launch_for(
-      "tenon::form::pair_facets", range(exec, piece.size), KOKKOS_LAMBDA(Index i) {
+      "tenon::form::pair_facets", range(exec, subdomain.size), KOKKOS_LAMBDA(Index i) {
         cells[0](i) = static_cast<int>(place(which(i)) / each);
         variants[0](i) = static_cast<int>(place(which(i)) % each);
         const Neighbour& neighbour = neighbours(cells[0](i), variants[0](i));
@@ -80,26 +80,26 @@ Piece pair_with(const Space& space, const Piece& kind, bool is_all,
   refuse(": element ",
          " has a facet that is only a part of its neighbour's; an interior integral needs them to "
          "match");
-  return piece;
+  return subdomain;
 }
 
 }  // namespace
 
 Domain interior_facets(const Space& space, const Domain* among) {
-  const auto array =
-      find_neighbours(data_of(space).topology, data_of(space.mesh()).seams, space.mesh().source());
-  // A group's domain has a piece for each block and type, even if it has no facets.
+  const auto array = find_neighbours(space.topology(), space.mesh().seams(), space.mesh().source());
+  // A group's domain has a subdomain for each block and type, even if it has no facets.
   const Domain kinds =
       among != nullptr ? *among : domain_of(space, {"", 0, space.mesh().dim() - 1}, false);
   Domain domain{{}, true, among != nullptr ? among->group : std::nullopt};
-  for (const Piece& kind : kinds.pieces) {
-    const BlockShape& shape = data_of(space.restriction()).blocks[kind.block];
+  for (const Subdomain& kind : kinds.subdomains) {
+    const BlockShape& shape = space.restriction().shapes()[kind.block];
     const StridedView<const Neighbour, 2> neighbours = KernelView(array).subview(
         std::pair(shape.first_element, shape.first_element + shape.elements),
         run_of(space.cells()[kind.block].type, *kind.facet));
     for (int outer = 0; outer < std::ssize(space.cells()); ++outer) {
-      Piece piece = pair_with(space, kind, among == nullptr, neighbours, outer);
-      if (piece.size > 0 || domain.pieces.empty()) domain.pieces.push_back(std::move(piece));
+      Subdomain subdomain = pair_with(space, kind, among == nullptr, neighbours, outer);
+      if (subdomain.size > 0 || domain.subdomains.empty())
+        domain.subdomains.push_back(std::move(subdomain));
     }
   }
   return domain;
@@ -112,20 +112,20 @@ FaceRestriction face_restriction(const Space& space) {
   const DefaultExec exec;
   const Domain domain = interior_facets(space);
   FaceRestriction faces{FieldSet(std::vector{space}).restriction({domain}), {}, {}};
-  for (const Piece& piece : domain.pieces) {
-    const CellBlock& block = space.cells()[piece.block];
-    const int first = run_of(block.type, *piece.facet).first;
+  for (const Subdomain& subdomain : domain.subdomains) {
+    const CellBlock& block = space.cells()[subdomain.block];
+    const int first = run_of(block.type, *subdomain.facet).first;
     const auto marks = zeros<std::uint8_t**>(exec, "tenon::faces::chosen", block.size(),
                                              facets(block.type).size());
     const KernelView chosen = marks;
     const KernelView cells =
-        faces.cells.emplace_back(allocate<int**>(exec, "tenon::faces::cells", piece.size, 2));
+        faces.cells.emplace_back(allocate<int**>(exec, "tenon::faces::cells", subdomain.size, 2));
     for (const int side : {0, 1}) {
-      const Items items = piece.side(side).items();
-      const KernelView order = data_of(space).cell_order[piece.side(side).block];
-      const int before = data_of(space.restriction()).blocks[piece.side(side).block].first_element;
+      const Items items = subdomain.side(side).items();
+      const KernelView order = space.cell_order()[subdomain.side(side).block];
+      const int before = space.restriction().shapes()[subdomain.side(side).block].first_element;
       launch_for(
-          "tenon::form::number_sides", range(exec, piece.size), KOKKOS_LAMBDA(Index i) {
+          "tenon::form::number_sides", range(exec, subdomain.size), KOKKOS_LAMBDA(Index i) {
             cells(i, side) = before + order(items.cell(i));
             if (side == 0) chosen(items.cell(i), first + items.variant(i)) = 1;
           });

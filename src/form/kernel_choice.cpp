@@ -11,7 +11,8 @@ Reads allowed_by(Reads reads) {
          (joins.has_trial(value_term) ? Read::trial_value : 0);
 }
 
-KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, const Piece& piece) {
+KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral,
+                           const Subdomain& subdomain) {
   const auto choice = [allowed = allowed_by(integral.reads)](Driver driver, Contraction how) {
     return KernelChoice{driver, how, Joins::of(allowed), allowed};
   };
@@ -20,10 +21,10 @@ KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, c
   const Element& trial = is_matrix ? pipeline.trial_space().element() : test;
   const Needs needs(integral.inputs);
   const bool has_piola = !test.is_nodal() || !trial.is_nodal() || needs.has_piola_field;
-  if (piece.facet || has_piola || needs.calls_host)
+  if (subdomain.facet || has_piola || needs.calls_host)
     return choice(Driver::teams, Contraction::tables);
 
-  const CellBlock& block = pipeline.space().cells()[piece.block];
+  const CellBlock& block = pipeline.space().cells()[subdomain.block];
   const bool on_gpu = pipeline.machine.lane_loops;
   const int order = test.order == trial.order ? test.order : 0;
   const int axis_points = pipeline.degree(integral.measure.degree) / 2 + 1;

@@ -8,20 +8,20 @@ namespace {
 /// One side of a launch's items.
 struct LaunchSide {
   int side;
-  const Piece& piece;
+  const Subdomain& subdomain;
   const Rule& rule;
   const CellBlock& block;
 
   LaunchSide(Pipeline& pipeline, const Launch& launch, int which)
       : side(which),
-        piece(launch.piece.side(side)),
-        rule(side == 0 ? launch.rule : pipeline.rule(launch.integral.measure, piece)),
-        block(pipeline.space().cells()[piece.block]) {}
+        subdomain(launch.subdomain.side(side)),
+        rule(side == 0 ? launch.rule : pipeline.rule(launch.integral.measure, subdomain)),
+        block(pipeline.space().cells()[subdomain.block]) {}
 
   Basis basis_of(const Space& space) const {
-    const DofLayout dofs = data_of(space.restriction()).local_dofs(piece.block);
-    Basis basis{rule.basis(space, piece.block), {}, space.element().family, side, dofs};
-    if (!basis.is_nodal()) basis.columns = data_of(space).vector_blocks[piece.block].columns;
+    const DofLayout dofs = space.restriction().local_layout(subdomain.block);
+    Basis basis{rule.basis(space, subdomain.block), {}, space.element().family, side, dofs};
+    if (!basis.is_nodal()) basis.columns = space.vector_blocks()[subdomain.block].columns;
     return basis;
   }
 
@@ -32,12 +32,12 @@ struct LaunchSide {
 
   Source source_of(const AnyField& field) const {
     const Element& element = field.space.element();
-    const DofLayout dofs = data_of(field.space.restriction()).dofs;
+    const DofLayout dofs = field.space.restriction().layout();
     const auto varies_above = [&](int order) {
       return element.is_nodal() && element.order <= order ? Read::cell : Read::place;
     };
     return {.basis = basis_of(field.space),
-            .nodes = data_of(field.space).numbering.nodes[piece.block],
+            .nodes = field.space.numbering().nodes[subdomain.block],
             .values = field.values,
             .node_stride = dofs.node_stride(),
             .component_stride = dofs.component_stride(),
@@ -50,20 +50,20 @@ struct LaunchSide {
 /// It also gives a source for each input.
 Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& errors,
              std::vector<Source>& sources) {
-  const auto& [integral, piece, rule, kernel, first, out] = launch;
+  const auto& [integral, subdomain, rule, kernel, first, out] = launch;
   const Space& space = pipeline.space();
-  const CellBlock& block = space.cells()[piece.block];
+  const CellBlock& block = space.cells()[subdomain.block];
   Pass pass{.kernel = kernel,
             .items = static_cast<int>(out.extent(0)),
             .points = rule.size(),
             .dim = space.mesh().dim(),
             .is_affine = is_affine(block),
-            .has_outside = piece.outside != nullptr,
+            .has_outside = subdomain.outside != nullptr,
             .rule = rule.points,
             .normals = rule.normals,
             .nudged_rows = rule.nudged_rows,
-            .labels = pipeline.labels(integral.measure, piece),
-            .faults = {errors, space.cells(), static_cast<std::size_t>(piece.block)},
+            .labels = pipeline.labels(integral.measure, subdomain),
+            .faults = {errors, space.cells(), static_cast<std::size_t>(subdomain.block)},
             .surprises = integral.surprises,
             .out = out};
   const auto on = [&](int side) { return LaunchSide(pipeline, launch, side); };
@@ -76,11 +76,12 @@ Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& erro
     pass.trial = on(integral.measure.trial_side).basis_of(pipeline.trial_space());
   const bool is_bent =
       !pass.test.is_nodal() || !pass.trial.is_nodal() || Needs(integral.inputs).has_piola_field;
-  pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !piece.facet &&
+  pass.has_modes = block.type == CellType::hexahedron && block.order == 1 && !subdomain.facet &&
                    pass.nudged_rows == 0 && !is_bent;
   for (int side = 0; side < (pass.has_outside ? 2 : 1); ++side) {
     const LaunchSide own = on(side);
-    pass.sides[side] = {own.piece.items(first), placed(own.source_of(space.mesh().coordinates())),
+    pass.sides[side] = {own.subdomain.items(first),
+                        placed(own.source_of(space.mesh().coordinates())),
                         is_bent && !is_affine(own.block) ? own.rule.bending() : BasisTable(),
                         num_vertices(own.block.type)};
   }
@@ -101,7 +102,7 @@ Array<double*> call_host(Pipeline& pipeline, const Launch& launch, const Input& 
   places.measure = launch.integral.measure;
   const auto array = allocate<double***>(pipeline.exec(), "tenon::form::host_points",
                                          launch.out.extent(0), launch.rule.size(), sample_size);
-  pipeline.run({places, launch.piece, launch.rule, {}, launch.first, array});
+  pipeline.run({places, launch.subdomain, launch.rule, {}, launch.first, array});
   // Faults so far come first: a tangled cell has no normal to offer, and a throw must leave none
   // behind.
   pipeline.finish();

@@ -15,8 +15,8 @@ std::string describe_values(const Space& space) {
   return concatenate(count, count == 1 ? " component" : " components");
 }
 
-const char* describe_pairs(Job job, const std::array<bool, 4>& fits) {
-  if (job >= Job::residual) {
+const char* describe_pairs(Assembly assembly, const std::array<bool, 4>& fits) {
+  if (assembly >= Assembly::residual) {
     if (fits[0] || fits[3])
       return "a Test of its unknown's type, which a residual prefers to any other";
     return fits[1] ? "a Test<Scalar>" : "a Test<Vec3>";
@@ -28,8 +28,8 @@ const char* describe_pairs(Job job, const std::array<bool, 4>& fits) {
 
 }  // namespace
 
-TermKind kind_of(Pipeline& pipeline, Job job, const std::array<bool, 4>& fits, Measure measure,
-                 double factor, const std::vector<Input>& inputs) {
+TermKind kind_of(Pipeline& pipeline, Assembly assembly, const std::array<bool, 4>& fits,
+                 Measure measure, double factor, const std::vector<Input>& inputs) {
   if (!std::isfinite(factor)) fail("Assembler: a form's factor is ", factor, "; it must be finite");
   measure.degree = pipeline.degree(measure.degree, inputs);
   const Space& test = pipeline.space();
@@ -38,15 +38,15 @@ TermKind kind_of(Pipeline& pipeline, Job job, const std::array<bool, 4>& fits, M
   for (const int pair : {0, 3, 2, 1}) {
     const bool is_trial_vector = (pair & 1) != 0;
     const bool is_test_vector = (pair & 2) != 0;
-    bool suits = job == Job::functional || has_values_of(is_test_vector, test);
-    if (job == Job::matrix) suits &= has_values_of(is_trial_vector, trial);
+    bool suits = assembly == Assembly::functional || has_values_of(is_test_vector, test);
+    if (assembly == Assembly::matrix) suits &= has_values_of(is_trial_vector, trial);
     // A solution has been checked as a Field, which also settles a test function like it.
-    if (job >= Job::residual) suits |= is_trial_vector == is_test_vector && are_alike;
+    if (assembly >= Assembly::residual) suits |= is_trial_vector == is_test_vector && are_alike;
     if (!fits[pair] || !suits) continue;
     pipeline.check({.measure = measure, .inputs = inputs});
     return {pair, measure};
   }
-  fail("Assembler: the integrand takes ", describe_pairs(job, fits), ", but the ",
+  fail("Assembler: the integrand takes ", describe_pairs(assembly, fits), ", but the ",
        are_alike ? "" : "trial space has " + describe_values(trial) + " and the test ",
        "space has ", describe_values(test));
 }

@@ -33,12 +33,12 @@ Pipeline::Pipeline(const DefaultExec& exec, const Space& trial, const Space& tes
       exec_(exec),
       trial_(trial),
       test_(test),
-      order_(std::max({trial.element().order, test.element().order, geometry_order(test.mesh())})),
+      order_(std::max({trial.element().order, test.element().order, test.mesh().geometry_order()})),
       degree_(degree),
       errors_(exec) {
-  for (const Piece& piece : domain().pieces) {
-    groups_.push_back(first_group(test, piece.block, test.mesh().groups(), 0));
-    rule({}, piece);
+  for (const Subdomain& subdomain : domain().subdomains) {
+    groups_.push_back(first_group(test, subdomain.block, test.mesh().groups(), 0));
+    rule({}, subdomain);
   }
 }
 
@@ -52,7 +52,7 @@ const Domain& Pipeline::domain(const Measure& measure) {
   const auto& group = measure.group;
   const std::pair key(group, measure.is_interior);
   if (domains_.contains(key)) return domains_.at(key);
-  if (group && !is_flat_) is_flat_ = test_.mesh().dim() == 2 && has_constant_z(test_.mesh());
+  if (group && !is_flat_) is_flat_ = test_.mesh().dim() == 2 && test_.mesh().has_constant_z();
   if (!measure.is_interior)
     return domains_[key] =
                group ? domain_of(test_, loaded_part(test_.mesh(), test_.mesh().group(*group)),
@@ -64,16 +64,17 @@ const Domain& Pipeline::domain(const Measure& measure) {
   return domains_[key] = interior_facets(test_, group ? &domain({group}) : nullptr);
 }
 
-const Rule& Pipeline::rule(const Measure& measure, const Piece& piece) {
+const Rule& Pipeline::rule(const Measure& measure, const Subdomain& subdomain) {
   const int degree = this->degree(measure.degree);
-  const CellBlock& block = test_.cells()[piece.block];
-  const std::tuple key(piece.block, degree, piece.facet, piece.is_outside);
-  return rules_.try_emplace(key, block, degree, piece.facet, piece.is_outside).first->second;
+  const CellBlock& block = test_.cells()[subdomain.block];
+  const std::tuple key(subdomain.block, degree, subdomain.facet, subdomain.is_outside);
+  return rules_.try_emplace(key, block, degree, subdomain.facet, subdomain.is_outside)
+      .first->second;
 }
 
 void Pipeline::check(const Integral& integral, bool at_quadrature) {
   const Measure& measure = integral.measure;
-  rule(measure, domain(measure).pieces.front());
+  rule(measure, domain(measure).subdomains.front());
   const int degree = this->degree(measure.degree);
   for (const Input& input : integral.inputs) {
     if (input.field && !share_mesh(test_, input.field->space))
@@ -95,20 +96,20 @@ void Pipeline::check(const Integral& integral, bool at_quadrature) {
   }
 }
 
-CellLabels Pipeline::labels(const Measure& measure, const Piece& piece) {
+CellLabels Pipeline::labels(const Measure& measure, const Subdomain& subdomain) {
   const std::optional<int> group = domain(measure).group;
-  CellLabels result{{}, data_of(test_).cell_order[piece.block], group.value_or(0)};
-  if (!group) result.groups = groups_[piece.block];
-  result.first_cell = data_of(test_.restriction()).blocks[piece.block].first_element;
-  for (int b = 0; b < piece.block; ++b)
+  CellLabels result{{}, test_.cell_order()[subdomain.block], group.value_or(0)};
+  if (!group) result.groups = groups_[subdomain.block];
+  result.first_cell = test_.restriction().shapes()[subdomain.block].first_element;
+  for (int b = 0; b < subdomain.block; ++b)
     result.first_datum += Index{test_.cells()[b].size()} * rule(measure, {b}).size();
   return result;
 }
 
-void Pipeline::elements(const Integral& integral, const Piece& piece, Index first,
+void Pipeline::elements(const Integral& integral, const Subdomain& subdomain, Index first,
                         const KernelView<double, 3>& out) {
-  run({integral, piece, rule(integral.measure, piece), choose_kernel(*this, integral, piece), first,
-       out});
+  run({integral, subdomain, rule(integral.measure, subdomain),
+       choose_kernel(*this, integral, subdomain), first, out});
 }
 
 void Pipeline::assume_reads(Integrals& all, bool may_repeat) {
@@ -119,10 +120,10 @@ void Pipeline::assume_reads(Integrals& all, bool may_repeat) {
     // A Piola map mixes values and slopes. A function of the host may be slow, or count its calls.
     if (all[k].measure.is_interior || has_piola || Needs(all[k].inputs).calls_host) continue;
     all[k].surprises = words.part(k, 1);
-    for (const Piece& piece : domain(all[k].measure).pieces) {
-      const KernelView<double, 3> none("tenon::form::none", nullptr, min(piece.size, Index{1}), 0,
-                                       0);
-      run({all[k], piece, rule(all[k].measure, piece), {.allowed = 0}, 0, none});
+    for (const Subdomain& subdomain : domain(all[k].measure).subdomains) {
+      const KernelView<double, 3> none("tenon::form::none", nullptr, min(subdomain.size, Index{1}),
+                                       0, 0);
+      run({all[k], subdomain, rule(all[k].measure, subdomain), {.allowed = 0}, 0, none});
     }
   }
   const std::vector<Reads> found = to_host(exec_, surprises_);
@@ -142,22 +143,22 @@ bool Pipeline::take_surprises(Integrals& all) {
   return is_any;
 }
 
-void Pipeline::at_points(const Integral& integral, const Piece& piece, const Rule& rule,
+void Pipeline::at_points(const Integral& integral, const Subdomain& subdomain, const Rule& rule,
                          Index entries, const UseSamples& use) {
   const Index each = rule.size() * entries;
-  const Index most = min(piece.size, max(most_samples / max(each, Index{1}), Index{1}));
+  const Index most = min(subdomain.size, max(most_samples / max(each, Index{1}), Index{1}));
   const KernelView<double> memory = at_least(exec_, samples_, "tenon::form::samples", most * each);
-  for (Index first = 0; first < piece.size; first += most) {
-    const Index count = min(most, piece.size - first);
+  for (Index first = 0; first < subdomain.size; first += most) {
+    const Index count = min(most, subdomain.size - first);
     const auto out = memory.part(0, count * each).reshape(count, rule.size(), entries);
-    run({integral, piece, rule, {}, first, out});
-    use(piece, {piece.items(first), out});
+    run({integral, subdomain, rule, {}, first, out});
+    use(subdomain, {subdomain.items(first), out});
   }
 }
 
 void Pipeline::at_points(const Integral& integral, Index entries, const UseSamples& use) {
-  for (const Piece& piece : domain(integral.measure).pieces)
-    at_points(integral, piece, rule(integral.measure, piece), entries, use);
+  for (const Subdomain& subdomain : domain(integral.measure).subdomains)
+    at_points(integral, subdomain, rule(integral.measure, subdomain), entries, use);
   finish();
 }
 

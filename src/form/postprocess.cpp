@@ -43,12 +43,12 @@ void add_at_hits(Pipeline& pipeline, const Integral& integral, int block, std::s
     cells.push_back(hit.cell);
     places.push_back(hit.place);
   }
-  const Piece piece{block, std::ssize(hits),
-                    to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
-                    to_device<int*>(exec, "tenon::form::places", variants, cells.size())};
+  const Subdomain subdomain{block, std::ssize(hits),
+                            to_device<int*>(exec, "tenon::form::cells", cells, cells.size()),
+                            to_device<int*>(exec, "tenon::form::places", variants, cells.size())};
   const Rule rule(pipeline.space().cells()[block], places, true);
   const auto out = allocate<double***>(exec, "tenon::form::probe", hits.size(), 1, sample_size);
-  pipeline.run({integral, piece, rule, {}, 0, out});
+  pipeline.run({integral, subdomain, rule, {}, 0, out});
   std::vector<double> samples = to_host(exec, out);
   for (std::size_t k = 0; k < hits.size(); ++k) {
     double* const sample = &samples[k * sample_size];
@@ -64,15 +64,15 @@ void run_at_points(Pipeline& pipeline, Integral integral) {
   const ProfilingRegion region("tenon::evaluate");
   integral.measure.degree = Needs(integral.inputs).data_degree;
   pipeline.check(integral);
-  pipeline.at_points(integral, 0, [](const Piece&, const Samples&) {});
+  pipeline.at_points(integral, 0, [](const Subdomain&, const Samples&) {});
 }
 
 void mean_in_cells(Pipeline& pipeline, Integral integral, const KernelView<double, 2>& by_cell) {
   const ProfilingRegion region("tenon::cell_means");
   integral.measure.degree = pipeline.degree(Needs(integral.inputs).data_degree, integral.inputs);
   pipeline.check(integral);
-  const auto average = [&](const Piece& piece, const Samples& samples) {
-    const CellLabels labels = pipeline.labels(integral.measure, piece);
+  const auto average = [&](const Subdomain& subdomain, const Samples& samples) {
+    const CellLabels labels = pipeline.labels(integral.measure, subdomain);
     launch_for(
         "tenon::form::cell_means", range(pipeline.exec(), samples.count()),
         KOKKOS_LAMBDA(Index item) {
@@ -105,13 +105,13 @@ void mean_at_nodes(Pipeline& pipeline, Integral integral, const KernelView<doubl
   const auto& map = data_of(space.restriction());
   const auto array = zeros<double**>(exec, "tenon::form::sums", by_node.extent(0), width + 1);
   const KernelView sums = array;
-  const auto add = [&](const Piece& piece, const Samples& samples) {
-    add_at_nodes(exec, samples, RestrictionView(map), map.blocks[piece.block], sums);
+  const auto add = [&](const Subdomain& subdomain, const Samples& samples) {
+    add_at_nodes(exec, samples, RestrictionView(map), map.blocks[subdomain.block], sums);
   };
-  for (const Piece& piece : pipeline.domain().pieces) {
-    const CellBlock& block = space.cells()[piece.block];
-    const Rule rule(block, data_of(space).numbering.layout.positions(block.type));
-    pipeline.at_points(integral, piece, rule, width + 1, add);
+  for (const Subdomain& subdomain : pipeline.domain().subdomains) {
+    const CellBlock& block = space.cells()[subdomain.block];
+    const Rule rule(block, space.numbering().layout.positions(block.type));
+    pipeline.at_points(integral, subdomain, rule, width + 1, add);
     fence(exec, "tenon::form::release_rule");
   }
   launch_for(
@@ -128,7 +128,7 @@ std::vector<Mat3> means_at(Pipeline& pipeline, const Integral& integral,
   const ProfilingRegion region("tenon::probe");
   pipeline.check(integral, false);
   const Space& space = pipeline.space();
-  const Ranks& ranks = ranks_of(space.mesh());
+  const Ranks& ranks = space.mesh().ranks();
   std::vector<double> sums(points.size() * sample_size);
   int block = 0;
   for (std::vector<Hit>& hits : locate_all(space.mesh(), space.cells(), points)) {

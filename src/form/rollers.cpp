@@ -27,7 +27,8 @@ class NodeNormals {
       const Group group = loaded_part(mesh, mesh.group(selector));
       if (group.dim != mesh.dim() - 1 || group.size() == 0)
         fail("rollers: the group ", describe(group), " has no facets, so it has no normal");
-      for (const Piece& piece : domain_of(space, group, mesh.dim() == 2).pieces) add(piece);
+      for (const Subdomain& subdomain : domain_of(space, group, mesh.dim() == 2).subdomains)
+        add(subdomain);
     }
   }
 
@@ -36,7 +37,7 @@ class NodeNormals {
     std::vector<int> ones;
     std::vector<int> firsts;
     for (std::size_t b = 0; b < nodes_.size(); ++b) {
-      const std::size_t width = data_of(space_).numbering.nodes[b].extent(1);
+      const std::size_t width = space_.numbering().nodes[b].extent(1);
       ones.insert(ones.end(), nodes_[b].begin(), nodes_[b].end());
       for (std::size_t k = 0; k < nodes_[b].size(); ++k) firsts.push_back(nodes_[b][k - k % width]);
     }
@@ -48,20 +49,20 @@ class NodeNormals {
       : space_(space), x_(to_host(DefaultExec(), space.mesh().coordinates())) {
     for (std::size_t b = 0; b < space.cells().size(); ++b) {
       corners_.push_back(to_host(DefaultExec(), space.cells()[b].nodes));
-      nodes_.push_back(to_host(DefaultExec(), data_of(space).numbering.nodes[b]));
+      nodes_.push_back(to_host(DefaultExec(), space.numbering().nodes[b]));
     }
   }
 
-  void add(const Piece& piece) {
-    const CellType type = space_.cells()[piece.block].type;
+  void add(const Subdomain& subdomain) {
+    const CellType type = space_.cells()[subdomain.block].type;
     std::vector<SubCell> sides = facets(type);
-    std::erase_if(sides, [&](const SubCell& side) { return side.type != piece.facet; });
-    const std::vector<int> variants = to_host(DefaultExec(), piece.variants);
-    const std::vector<int> cells = to_host(DefaultExec(), piece.cells);
+    std::erase_if(sides, [&](const SubCell& side) { return side.type != subdomain.facet; });
+    const std::vector<int> variants = to_host(DefaultExec(), subdomain.variants);
+    const std::vector<int> cells = to_host(DefaultExec(), subdomain.cells);
     for (std::size_t k = 0; k < cells.size(); ++k) {
       // Groups may overlap.
-      if (seen_.emplace(piece.block, cells[k], vertex_bits(type, sides[variants[k]])).second)
-        add_facet(piece.block, cells[k], sides[variants[k]]);
+      if (seen_.emplace(subdomain.block, cells[k], vertex_bits(type, sides[variants[k]])).second)
+        add_facet(subdomain.block, cells[k], sides[variants[k]]);
     }
   }
 
@@ -121,7 +122,7 @@ double free_all_slips(const Space& space, const Flags& is_fixed, NodeNormals& no
     std::vector<Vec3*> normals;
     double kink = 0;
   };
-  const DofLayout layout = data_of(space.restriction()).dofs;
+  const DofLayout layout = space.restriction().layout();
   const std::vector<double> x = to_host(DefaultExec(), space.node_coordinates());
   const auto position = [&](Index node) {
     return Vec3{{x[3 * node], x[3 * node + 1], x[3 * node + 2]}};
@@ -191,26 +192,25 @@ void tie_node(const DofLayout& layout, int node, const std::vector<Vec3>& normal
 }
 
 }  // namespace
+}  // namespace detail
 
 std::map<int, std::vector<Vec3>> node_normals(const Space& space,
                                               const std::vector<std::string>& groups) {
-  return NodeNormals(space, groups).sums;
+  return detail::NodeNormals(space, groups).sums;
 }
-
-}  // namespace detail
 
 LinearConstraints rollers(const Dirichlet& fixed, const std::vector<std::string>& groups) {
   using namespace detail;
   const Space& space = fixed.space();
   const Mesh& mesh = space.mesh();
   const DefaultExec& exec = fixed.exec();
-  const DofLayout layout = data_of(space.restriction()).dofs;
+  const DofLayout layout = space.restriction().layout();
   if (space.element().family != Family::lagrange || layout.components.count != mesh.dim() ||
-      (mesh.dim() == 2 && !has_constant_z(mesh)))
+      (mesh.dim() == 2 && !mesh.has_constant_z()))
     fail(
         "rollers: the space must be a Lagrange one with a component for each dimension, and a 2D "
         "mesh must have a constant z");
-  if (ranks_of(mesh).size > 1) fail("rollers: the mesh is distributed, and ties need one rank");
+  if (mesh.ranks().size > 1) fail("rollers: the mesh is distributed, and ties need one rank");
   const auto is_fixed = to_host(exec, fixed.is_fixed());
   NodeNormals normals(space, groups);
   const double slack = free_all_slips(space, is_fixed, normals);

@@ -75,7 +75,7 @@ BasisTable Rule::basis(const Space& space, int block) const {
   if (table.rows > 0) return table;
   if (element.is_nodal())
     return table = keep(tabulate_lagrange(block_.type, element.order, rows_), rows_.size());
-  return table = keep(data_of(space).vector_blocks[block].basis->tabulate(rows_), rows_.size(), 3);
+  return table = keep(space.vector_blocks()[block].basis->tabulate(rows_), rows_.size(), 3);
 }
 
 BasisTable Rule::bending() const {

@@ -10,7 +10,7 @@ namespace {
 /// A name is a family, a count of nodes, and letters that do not change the shape.
 struct AbaqusFamily {
   int dim;
-  Theory theory;
+  InputDeck::Theory theory;
   std::vector<std::string_view> prefixes;
 };
 
@@ -60,7 +60,7 @@ std::vector<std::vector<int>> face_vertices(CellType type) {
 }  // namespace
 
 std::optional<AbaqusElement> find_abaqus_element(std::string_view name) {
-  using enum Theory;
+  using enum InputDeck::Theory;
   static const std::vector<AbaqusFamily> families{
       {3, solid, {"C3D", "DC3D", "DCC3D", "AC3D", "EC3D", "Q3D", "F3D", "EMC3D"}},
       {3, structural, {"SC"}},

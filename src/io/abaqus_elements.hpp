@@ -3,13 +3,13 @@
 
 #include <string_view>
 #include <tenon/element/detail/vtk_nodes.hpp>
-#include <tenon/mesh/detail/deck.hpp>
+#include <tenon/mesh/input_deck.hpp>
 
 namespace tenon::detail {
 
 struct AbaqusElement {
   NodeOrder order;
-  Theory theory = Theory::solid;
+  InputDeck::Theory theory = InputDeck::Theory::solid;
 };
 
 /// `name` is in capitals.

@@ -246,11 +246,11 @@ void AbaqusModel::add_faces(int element, const std::string& label, Set& surface)
   if (type_of_[element] < 0) return;
   const MeshBuilder::Added cell = elements_[element];
   const int dim = dimension(cell.list->type);
-  const DeckElementType& type = types_[type_of_[element]].first;
+  const InputDeck::ElementType& type = types_[type_of_[element]].first;
   // A shell's first two faces are its sides, as in CalculiX, and its edges follow. All of a
   // beam's are the beam.
   const bool has_sides =
-      dim < 3 && type.theory == Theory::structural && !type.name.starts_with("CPEG");
+      dim < 3 && type.theory == InputDeck::Theory::structural && !type.name.starts_with("CPEG");
   const bool is_numbered = label.size() == 2 && (label[0] == 'S' || (label[0] == 'E' && dim == 2));
   const int number = is_numbered ? label[1] - '0' - (has_sides && label[0] == 'S' ? 2 : 0) : 0;
   const bool is_side =
@@ -269,14 +269,14 @@ void AbaqusModel::add_faces(int element, const std::string& label, Set& surface)
   }
 }
 
-void AbaqusModel::add_section(DeckSection section, const std::string& set_name,
+void AbaqusModel::add_section(InputDeck::Section section, const std::string& set_name,
                               const AbaqusScope& scope) {
   const auto found = sets_.find({Kind::elements, in_capitals(scope.prefix + set_name)});
   if (found != sets_.end()) mesh_.count_members(found->second.members.size());
   sections_.emplace_back(std::move(section), found == sets_.end() ? nullptr : &found->second);
 }
 
-void AbaqusModel::describe_physics(Deck& deck) {
+void AbaqusModel::describe_physics(InputDeck& deck) {
   std::vector<bool> is_stiff(types_.size());
   bool lacks_set = false;
   for (auto& [section, own] : sections_) {
@@ -355,7 +355,7 @@ void AbaqusModel::add_group(Kind kind, const Set& own, const std::string& name) 
   }
 }
 
-MeshData AbaqusModel::finish(Deck deck) && {
+MeshData AbaqusModel::finish(InputDeck deck) && {
   if (doubtful_line_ && !has_points_) {
     deck_.text.seek(*doubtful_line_);
     refuse_commas(deck_.text);

@@ -35,11 +35,12 @@ class AbaqusModel {
   void read_set(const Keyword& keyword, AbaqusScope& scope);
   void read_surface(const Keyword& keyword, AbaqusScope& scope);
 
-  void add_section(DeckSection section, const std::string& set_name, const AbaqusScope& scope);
+  void add_section(InputDeck::Section section, const std::string& set_name,
+                   const AbaqusScope& scope);
 
   /// The sets become groups, numbered from 1. With one instance, their names need not have its.
   /// `deck` gets the types and the sections.
-  MeshData finish(Deck deck) &&;
+  MeshData finish(InputDeck deck) &&;
 
  private:
   enum class Kind { elements, surface, nodes, node_surface };
@@ -65,7 +66,7 @@ class AbaqusModel {
   int find_node(AbaqusScope& scope, std::string_view field, std::int64_t element);
   void read_lumps(const std::string& type, const AbaqusLump& lump, AbaqusScope& scope, Set* own);
   void add_group(Kind kind, const Set& own, const std::string& name);
-  void describe_physics(Deck& deck);
+  void describe_physics(InputDeck& deck);
   /// Whether a set of elements of the same name has exactly these nodes, as Gmsh writes them.
   bool repeats_elements(const std::string& key, const Set& nodes);
 
@@ -86,11 +87,11 @@ class AbaqusModel {
   /// By type. They are in no mesh, but sets may list them.
   std::map<std::string, ElementList> lumps_;
   /// Each comes with its dimension.
-  std::vector<std::pair<DeckElementType, int>> types_;
+  std::vector<std::pair<InputDeck::ElementType, int>> types_;
   /// The highest of those.
   int dim_ = 0;
   /// Each with its set, or null if that is not defined.
-  std::vector<std::pair<DeckSection, const Set*>> sections_;
+  std::vector<std::pair<InputDeck::Section, const Set*>> sections_;
   FreeFacets free_facets_{mesh_};
   /// The elements that `free_facets_` has seen.
   std::size_t counted_ = 0;

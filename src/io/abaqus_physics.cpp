@@ -83,7 +83,7 @@ const Cards& other_behaviours() {
 }
 
 /// An obstacle stays, whichever card comes first.
-void update(DeckValue& value, const DeckValue& given) {
+void update(InputDeck::Value& value, const InputDeck::Value& given) {
   if (value.obstacle.empty()) value = given;
 }
 
@@ -93,7 +93,7 @@ bool AbaqusPhysics::is_section(const Keyword& keyword) {
   return keyword.name.ends_with("SECTION") && keyword.name != "SURFACESECTION" && keyword["ELSET"];
 }
 
-DeckValue AbaqusPhysics::read_number(std::string_view field, const std::string& card) const {
+InputDeck::Value AbaqusPhysics::read_number(std::string_view field, const std::string& card) const {
   try {
     return {deck_.real(field)};
   } catch (const Error&) {
@@ -103,24 +103,25 @@ DeckValue AbaqusPhysics::read_number(std::string_view field, const std::string& 
   }
 }
 
-std::vector<DeckValue> AbaqusPhysics::read_constants(const Keyword& keyword, std::size_t count) {
+std::vector<InputDeck::Value> AbaqusPhysics::read_constants(const Keyword& keyword,
+                                                            std::size_t count) {
   const std::string card = '*' + keyword.name;
   // It is the first constant that a flag must replace. The others are then not given.
   const auto refused = [&](const std::string& why) {
-    std::vector<DeckValue> values(count);
+    std::vector<InputDeck::Value> values(count);
     values.front().obstacle = card + why;
     return values;
   };
   const std::string type = in_capitals(keyword["TYPE"].value_or("ISO"));
   if (type != "ISO" && type != "ISOTROPIC") return refused(" with TYPE=" + type);
   if (keyword["INPUT"]) return refused(" with INPUT");
-  std::vector<DeckValue> values;
+  std::vector<InputDeck::Value> values;
   while (const auto* const fields = deck_.next_data()) {
     if (fields->size() > count + 1)
       return refused(
           " with more than its constants and a temperature on a line; is a comma a decimal point?");
     for (std::size_t k = 0; k < count; ++k) {
-      const DeckValue value = read_number(k < fields->size() ? (*fields)[k] : "", card);
+      const InputDeck::Value value = read_number(k < fields->size() ? (*fields)[k] : "", card);
       if (values.size() == k) values.push_back(value);
       if (value.number != values[k].number)
         values[k] = {{}, card + " that changes with the temperature"};
@@ -145,9 +146,9 @@ void AbaqusPhysics::note(const Keyword& keyword) {
                            keyword.name == "DENSITY" || keyword.name == "EXPANSION";
   if (is_constant && result_.materials.empty()) result_.materials.emplace_back();
   if (result_.materials.empty()) return;
-  DeckMaterial& material = result_.materials.back();
+  InputDeck::Material& material = result_.materials.back();
   if (keyword.name == "ELASTIC") {
-    const std::vector<DeckValue> values = read_constants(keyword, 2);
+    const std::vector<InputDeck::Value> values = read_constants(keyword, 2);
     update(material.young, values[0]);
     material.poisson_ratio = values[1];
   }
@@ -160,15 +161,15 @@ void AbaqusPhysics::note(const Keyword& keyword) {
   }
 }
 
-DeckSection AbaqusPhysics::read_section(const Keyword& keyword) {
+InputDeck::Section AbaqusPhysics::read_section(const Keyword& keyword) {
   const std::string card =
       concatenate('*', keyword.name.substr(0, keyword.name.rfind("SECTION")), " SECTION");
   const std::string name = keyword["MATERIAL"].value_or("");
-  DeckSection section;
+  InputDeck::Section section;
   if (const auto place = places_.find(in_capitals(name)); place != places_.end() && !name.empty()) {
     section.material = result_.materials[place->second];
   } else {
-    const DeckValue unknown{
+    const InputDeck::Value unknown{
         {},
         keyword["COMPOSITE"] ? card + " with COMPOSITE" : card + " whose material is not defined"};
     section.material = {name, unknown, {}, unknown, unknown, unknown};
@@ -189,6 +190,6 @@ DeckSection AbaqusPhysics::read_section(const Keyword& keyword) {
   return section;
 }
 
-Deck AbaqusPhysics::finish() && { return std::move(result_); }
+InputDeck AbaqusPhysics::finish() && { return std::move(result_); }
 
 }  // namespace tenon::detail

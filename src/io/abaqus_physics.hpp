@@ -4,7 +4,7 @@
 // refuse.
 #pragma once
 
-#include <tenon/mesh/detail/deck.hpp>
+#include <tenon/mesh/input_deck.hpp>
 
 #include "abaqus_deck.hpp"
 
@@ -20,18 +20,18 @@ class AbaqusPhysics {
   void note(const Keyword& keyword);
 
   /// Once all keywords are noted. The section's group is left to the caller.
-  DeckSection read_section(const Keyword& keyword);
+  InputDeck::Section read_section(const Keyword& keyword);
 
   /// All but the types and the sections.
-  Deck finish() &&;
+  InputDeck finish() &&;
 
  private:
   /// The first `count` numbers of a material's card, which one temperature may follow.
-  std::vector<DeckValue> read_constants(const Keyword& keyword, std::size_t count);
-  DeckValue read_number(std::string_view field, const std::string& card) const;
+  std::vector<InputDeck::Value> read_constants(const Keyword& keyword, std::size_t count);
+  InputDeck::Value read_number(std::string_view field, const std::string& card) const;
 
   AbaqusDeck& deck_;
-  Deck result_;
+  InputDeck result_;
   /// By name in capitals, the place in `result_.materials`.
   std::map<std::string, std::size_t> places_;
 };

@@ -14,7 +14,8 @@ namespace {
 /// By cell: 1 if it runs against VTK's order. A surface that is not flat has no wrong way round.
 std::vector<int> inverted_cells(const Space& space, const CellBlock& block) {
   const int dim = space.mesh().dim();
-  if (dim < 2 || (dim == 2 && !has_constant_z(space.mesh()))) return std::vector<int>(block.size());
+  if (dim < 2 || (dim == 2 && !space.mesh().has_constant_z()))
+    return std::vector<int>(block.size());
   const auto basis = tabulate_geometry(block, {centre_of(block.type)});
   const CellMap map(space.mesh().coordinates(), block, basis);
   const auto array = allocate<int*>(DefaultExec(), "tenon::vtu::inverted", block.size());
@@ -28,10 +29,10 @@ std::vector<int> inverted_cells(const Space& space, const CellBlock& block) {
 
 Space drawn_space(const Space& space) {
   const Element& element = space.element();
-  const Mesh open = with_seams(space.mesh(), {}, {});
+  const Mesh open = space.mesh().with_seams({}, {});
   if (!element.is_nodal() || element.order == 0)
     return {open, Discontinuous{std::max(element.order, 1)}};
-  const bool is_joined = element.family == Family::lagrange && !data_of(space.mesh()).seams.empty();
+  const bool is_joined = element.family == Family::lagrange && !space.mesh().seams().empty();
   return is_joined ? Space(open, Lagrange{element.order}) : space;
 }
 
@@ -41,8 +42,8 @@ std::vector<NamedValues> spread(std::vector<NamedValues> all, const Space& space
   if (!space.element().is_nodal() || space.num_nodes() == drawn.num_nodes()) return all;
   std::vector<Index> sources(drawn.num_nodes());
   for (std::size_t b = 0; b < space.cells().size(); ++b) {
-    const auto from = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
-    const auto to = to_host(DefaultExec(), data_of(drawn).numbering.nodes[b]);
+    const auto from = to_host(DefaultExec(), space.numbering().nodes[b]);
+    const auto to = to_host(DefaultExec(), drawn.numbering().nodes[b]);
     for (std::size_t k = 0; k < to.size(); ++k)
       sources[to[k]] = from[k / (to.size() / from.size())];
   }
@@ -107,11 +108,11 @@ void DrawnCells::add_block(const Space& space, std::size_t b, ListedNodes listed
   const std::size_t width = lattice(type, degree).size();
   const std::vector<int> turned = mirrored(own, type, degree);
   const std::vector<int> is_inverted = inverted_cells(space, space.cells()[b]);
-  const auto nodes = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
-  const auto order = to_host(DefaultExec(), data_of(space).cell_order[b]);
+  const auto nodes = to_host(DefaultExec(), space.numbering().nodes[b]);
+  const auto order = to_host(DefaultExec(), space.cell_order()[b]);
   std::vector<int> places = order;
   for (int place = 0; place < std::ssize(order); ++place) places[order[place]] = place;
-  const Part* const part = data_of(space.mesh()).part.get();
+  const Part* const part = space.mesh().part();
   for (const std::size_t place : places) {
     has_cell.push_back(part == nullptr || part->owners[has_cell.size()] == part->ranks.rank);
     if (!has_cell.back()) continue;
@@ -153,7 +154,7 @@ NamedValues::NamedValues(std::string label, const detail::AnyField& field)
     space = assembler.space();
     return;
   }
-  const detail::DofLayout dofs = detail::data_of(field.space.restriction()).dofs;
+  const detail::DofLayout dofs = field.space.restriction().layout();
   const auto given = detail::to_host(DefaultExec(), field.values);
   for (int dof = 0; dof < dofs.size(); ++dof)
     values[Index{dofs.node(dof)} * components + dofs.component(dof)] = given[dof];

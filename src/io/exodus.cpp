@@ -182,8 +182,7 @@ class ExodusMesh {
     std::set<int> all;
     for (const CellBlock& part : parts) {
       for (const int node :
-           to_host(DefaultExec(),
-                   look_up_nodes(data_of(space_).topology, data_of(space_).numbering, part))) {
+           to_host(DefaultExec(), look_up_nodes(space_.topology(), space_.numbering(), part))) {
         if (node >= 0) all.insert(node + 1);
       }
     }
@@ -218,7 +217,7 @@ void write_exodus_at(const std::filesystem::path& path, std::optional<double> ti
                      const std::vector<NamedValues>& by_cell) {
   const ProfilingRegion region("tenon::write_exodus");
   refuse_other_format(path, "Exodus");
-  require_exodus(path, space.element().order, ranks_of(space.mesh()).size);
+  require_exodus(path, space.element().order, space.mesh().ranks().size);
   const Drawing drawing("write_exodus", space, by_node, by_cell);
   const DrawnCells cells(drawing.space, exodus_nodes);
   ExodusMesh mesh(drawing.space, cells);

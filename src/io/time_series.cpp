@@ -55,7 +55,7 @@ void TimeSeries::write(double time, const Space& space, const std::vector<NamedV
     return;
   }
   detail::refuse_other_format(path_, "a ParaView collection");
-  const detail::Ranks ranks = detail::ranks_of(space.mesh());
+  const Ranks ranks = space.mesh().ranks();
   auto steps = steps_.empty() ? detail::earlier_steps(path_, time) : steps_;
   const std::filesystem::path file =
       write_vtu(detail::piece_path(path_, steps.size()), space, by_node, by_cell);

@@ -79,7 +79,7 @@ std::filesystem::path write_vtu(const std::filesystem::path& path, const Space& 
                                 const std::vector<NamedValues>& by_node,
                                 const std::vector<NamedValues>& by_cell) {
   const detail::ProfilingRegion region("tenon::write_vtu");
-  const detail::Ranks ranks = detail::ranks_of(space.mesh());
+  const Ranks ranks = space.mesh().ranks();
   detail::refuse_other_format(path, "VTU");
   detail::VtuWriter file;
   ranks.together([&] { detail::add_piece(file, space, by_node, by_cell); });

@@ -61,8 +61,7 @@ std::vector<int> facet_groups(const Space& space) {
     if (group->dim != space.mesh().dim() - 1) continue;
     for (const CellBlock& block : group->elements) {
       for (const int node :
-           to_host(DefaultExec(),
-                   look_up_nodes(data_of(space).topology, data_of(space).numbering, block))) {
+           to_host(DefaultExec(), look_up_nodes(space.topology(), space.numbering(), block))) {
         if (node >= 0) numbers[node] = group->number;
       }
     }

@@ -108,7 +108,7 @@ void write_whole_files(const Ranks& ranks, const fs::path& path,
 
 void require_writable(const fs::path& path) { const Draft draft(path); }
 
-void remove_unfinished_file() {
+void remove_draft() {
   if (const char* const path = unfinished_file) unlink(path);
 }
 

@@ -57,7 +57,7 @@ std::vector<CellBlock> list_facets(const CellBlock& block,
 std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
   const DefaultExec exec;
   const auto neighbour_array =
-      find_neighbours({mesh.cells(), mesh.coordinates()}, data_of(mesh).seams, mesh.source());
+      find_neighbours({mesh.cells(), mesh.coordinates()}, mesh.seams(), mesh.source());
   const Index width = static_cast<Index>(neighbour_array.extent(1));
   const auto alone_array =
       allocate<std::uint8_t**>(exec, "tenon::mesh::facet_alone", mesh.num_cells(), width);
@@ -75,7 +75,7 @@ std::vector<CellBlock> boundary_facets(const Mesh& mesh) {
     blocks.insert(blocks.end(), own.begin(), own.end());
     first += cells.size();
   }
-  if (const Part* const part = data_of(mesh).part.get()) {
+  if (const Part* const part = mesh.part()) {
     for (CellBlock& block : blocks)
       block = with_marks(block, part->is_surrounded, 1, block.width());
   }

@@ -167,7 +167,7 @@ std::vector<std::vector<Hit>> locate_all(const Mesh& mesh, const std::vector<Cel
       for (const Hit& hit : hits.emplace_back(locate(mesh.coordinates(), block, moved)))
         ++counts[hit.point];
     }
-    counts = ranks_of(mesh).sums(counts);
+    counts = mesh.ranks().sums(counts);
     if (std::count(counts.begin(), counts.end(), 0) == 0) return hits;
     for (std::size_t k = 0; k < points.size(); ++k) {
       if (counts[k] > 0) continue;

@@ -39,7 +39,7 @@ double total_measure(const Mesh& mesh, const std::vector<CellBlock>& blocks) {
   const MultiReducer<double> sum(DefaultExec(), "tenon::mesh::measures", 1);
   for (const CellBlock& block : owned_elements(mesh, blocks))
     add_measures(mesh.coordinates(), block, {}, sum);
-  return ranks_of(mesh).sum(entry_on_host(DefaultExec(), sum.values(), 0));
+  return mesh.ranks().sum(entry_on_host(DefaultExec(), sum.values(), 0));
 }
 
 /// The lists of several groups, joined so that one launch takes them all.
@@ -91,13 +91,25 @@ std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellB
   return box;
 }
 
-bool has_constant_z(const Mesh& mesh) {
-  return std::all_of(mesh.cells().begin(), mesh.cells().end(), [&](const CellBlock& block) {
-    return is_constant_along(bounding_box(mesh.coordinates(), block), 2);
-  });
+}  // namespace detail
+
+std::array<Position, 2> Mesh::bounds() const {
+  std::array<Position, 2> all{{{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}}};
+  for (const CellBlock& block : cells_) {
+    const auto [low, high] = detail::bounding_box(coordinates_, block);
+    for (int k = 0; k < 3; ++k) {
+      all[0][k] = std::min(all[0][k], low[k]);
+      all[1][k] = std::max(all[1][k], high[k]);
+    }
+  }
+  return all;
 }
 
-}  // namespace detail
+bool Mesh::has_constant_z() const {
+  return std::all_of(cells_.begin(), cells_.end(), [&](const CellBlock& block) {
+    return detail::is_constant_along(detail::bounding_box(coordinates_, block), 2);
+  });
+}
 
 double measure(const Mesh& mesh) { return detail::total_measure(mesh, mesh.cells()); }
 
@@ -106,7 +118,7 @@ double measure(const Mesh& mesh, const Group& group) {
 }
 
 std::vector<double> group_measures(const Mesh& mesh) {
-  if (detail::data_of(mesh).part != nullptr) {
+  if (mesh.part() != nullptr) {
     std::vector<double> each;
     for (const Group& group : mesh.groups()) each.push_back(measure(mesh, group));
     return each;

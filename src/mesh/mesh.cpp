@@ -85,16 +85,10 @@ MeshIdentity::MeshIdentity() {
 }
 
 const std::vector<Indices>& cell_order(const Mesh& mesh) {
-  std::vector<Indices>& orders = data_of(mesh).identity->cell_order;
+  std::vector<Indices>& orders = mesh.identity()->cell_order;
   while (orders.size() < mesh.cells().size())
     orders.push_back(locality_order(mesh.coordinates(), mesh.cells()[orders.size()]));
   return orders;
-}
-
-int geometry_order(const Mesh& mesh) {
-  int order = 1;
-  for (const CellBlock& block : mesh.cells()) order = std::max(order, block.order);
-  return order;
 }
 
 std::string describe(const Group& group) {
@@ -150,9 +144,9 @@ Mesh::Mesh(const detail::MeshData& data)
            detail::upload(data.cells), detail::upload_groups(data.groups), {}) {
   for (const detail::SeamData& link : data.links) {
     const auto both = detail::upload({link.facets, link.images});
-    data_.links.push_back({both[0], both[1]});
+    extras_.links.push_back({both[0], both[1]});
   }
-  if (data.deck) data_.deck = std::make_shared<detail::Deck>(*data.deck);
+  if (data.deck) extras_.deck = std::make_shared<InputDeck>(*data.deck);
   if (data.is_periodic) *this = make_periodic(*this);
 }
 
@@ -162,7 +156,7 @@ Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> c
       coordinates_(std::move(coordinates)),
       cells_(std::move(cells)),
       groups_(std::make_shared<std::vector<Group>>(std::move(groups))),
-      data_(std::move(extras)) {
+      extras_(std::move(extras)) {
   if (num_cells() == 0 || dim() == 0) {
     detail::fail(source_, ": the mesh has no lines, surface elements or volume elements");
   }
@@ -170,6 +164,12 @@ Mesh::Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> c
 }
 
 std::int64_t Mesh::num_cells() const { return detail::count(cells_); }
+
+int Mesh::geometry_order() const {
+  int order = 1;
+  for (const CellBlock& block : cells_) order = std::max(order, block.order);
+  return order;
+}
 
 Group Mesh::group(std::string_view selector) const {
   if (selector == "@boundary") {
@@ -192,10 +192,11 @@ Group Mesh::group(std::string_view selector) const {
   return matches.front();
 }
 
-Mesh detail::with_seams(Mesh mesh, std::vector<Seam> links, std::vector<Seam> seams) {
-  Access::data(mesh).links = std::move(links);
-  Access::data(mesh).seams = std::move(seams);
-  return mesh;
+Mesh Mesh::with_seams(std::vector<detail::Seam> links, std::vector<detail::Seam> seams) const {
+  Mesh copy = *this;
+  copy.extras_.links = std::move(links);
+  copy.extras_.seams = std::move(seams);
+  return copy;
 }
 
 Mesh make_box(CellType type, int n) { return Mesh(detail::box_data(type, n)); }

@@ -160,11 +160,11 @@ Candidate nearest_on(const std::vector<CellBlock>& blocks, const std::vector<dou
 
 std::optional<Vec3> point_within_error(const Mesh& mesh, const Vec3& x) {
   const std::vector<double> coordinates = to_host(DefaultExec(), mesh.coordinates());
-  std::vector own{nearest_on(boundary_facets(with_seams(mesh, {}, {})), coordinates, x)};
+  std::vector own{nearest_on(boundary_facets(mesh.with_seams({}, {})), coordinates, x)};
   if (mesh.dim() < 3) own.push_back(nearest_on(mesh.cells(), coordinates, x));
   std::optional<Vec3> found;
   double distance = HUGE_VAL;
-  for (const Candidate& candidate : ranks_of(mesh).gather(own)) {
+  for (const Candidate& candidate : mesh.ranks().gather(own)) {
     if (!candidate.is_within_error || candidate.distance >= distance) continue;
     found = x + candidate.gap;
     distance = candidate.distance;

@@ -41,8 +41,8 @@ KOKKOS_INLINE_FUNCTION int facet_with(const KernelView<const FacetVertices, 2>& 
 
 void match_facets(const Topology& topology, int b, const KernelView<const FacetVertices, 2>& table,
                   const KernelView<Neighbour, 2>& neighbours) {
-  const RestrictionView map(data_of(topology.vertices));
-  const BlockShape shape = data_of(topology.vertices).blocks[b];
+  const RestrictionView map = topology.vertices.view();
+  const BlockShape shape = topology.vertices.shapes()[b];
   const Index width = table.extent(1);
   launch_for(
       "tenon::mesh::match_facets", range(DefaultExec(), shape.elements * width),
@@ -104,7 +104,7 @@ void match_seam(const Topology& topology, const Seam& seam, const std::string& s
                 const KernelView<const FacetVertices, 2>& table,
                 const KernelView<Neighbour, 2>& neighbours) {
   const DefaultExec exec;
-  const RestrictionView map(data_of(topology.vertices));
+  const RestrictionView map = topology.vertices.view();
   const KernelView ones = seam.facets.nodes;
   const KernelView others = seam.images.nodes;
   const int vertices = num_vertices(seam.facets.type);
@@ -130,7 +130,7 @@ void match_seam(const Topology& topology, const Seam& seam, const std::string& s
 Array<Neighbour**> find_neighbours(const Topology& topology, const std::vector<Seam>& seams,
                                    const std::string& source) {
   const auto table = facet_table(topology);
-  const BlockShape& last = data_of(topology.vertices).blocks.back();
+  const BlockShape& last = topology.vertices.shapes().back();
   auto neighbours = allocate<Neighbour**>(DefaultExec(), "tenon::mesh::neighbours",
                                           last.first_element + last.elements, table.extent(1));
   for (int b = 0; b < std::ssize(topology.blocks); ++b)

@@ -1,9 +1,11 @@
 // The elements that a set of nodes stands for.
+#include <set>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/part.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
 
-namespace tenon::detail {
+namespace tenon {
+namespace detail {
 namespace {
 
 /// By node of the mesh: 1 if one of the elements has it.
@@ -75,7 +77,7 @@ std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
   if (!group.is_node_set) return elements_of(mesh, group);
   if (!group.spanned.empty()) return group.spanned;
   const auto marks = marks_of(mesh, group.elements);
-  const std::vector<CellBlock> boundary = boundary_facets(with_seams(mesh, {}, {}));
+  const std::vector<CellBlock> boundary = boundary_facets(mesh.with_seams({}, {}));
   // A node that a facet of the boundary accounts for gives no reason to go through the body.
   const auto inner = marks_of(mesh, all_marked(boundary, marks));
   keep_the_rest(marks, inner);
@@ -90,17 +92,45 @@ std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
   return all;
 }
 
+bool cover(const std::vector<CellBlock>& blocks, const Group& node_set) {
+  std::set<int> nodes;
+  for (const CellBlock& block : blocks) {
+    for (const int node : to_host(DefaultExec(), block.nodes)) nodes.insert(node);
+  }
+  return std::all_of(
+      node_set.elements.begin(), node_set.elements.end(), [&](const CellBlock& block) {
+        const std::vector<int> own = to_host(DefaultExec(), block.nodes);
+        return std::all_of(own.begin(), own.end(), [&](int node) { return nodes.contains(node); });
+      });
+}
+
+namespace {
+
+Group boundary_within(const Mesh& mesh, const Group& group) {
+  const auto marks = marks_of(mesh, group.spanned.empty() ? group.elements : group.spanned);
+  return {group.name, group.number, mesh.dim() - 1, {}, all_marked(boundary_facets(mesh), marks)};
+}
+
+}  // namespace
+}  // namespace detail
+
 Group loaded_part(const Mesh& mesh, const Group& group) {
   if (!group.is_node_set || mesh.dim() == 1) return group;
-  const auto marks = marks_of(mesh, group.spanned.empty() ? group.elements : group.spanned);
-  Group facets{
-      group.name, group.number, mesh.dim() - 1, {}, all_marked(boundary_facets(mesh), marks)};
-  if (ranks_of(mesh).sum(facets.size()) == 0) {
-    fail(mesh.source(), ": the node set ", describe(group),
-         " has no facet of the boundary whose nodes are all in it, so it cannot take a load or an "
-         "integral");
+  Group facets = detail::boundary_within(mesh, group);
+  if (mesh.ranks().sum(facets.size()) == 0) {
+    detail::fail(
+        mesh.source(), ": the node set ", detail::describe(group),
+        " has no facet of the boundary whose nodes are all in it, so it cannot take a load or an "
+        "integral");
   }
   return facets;
 }
 
-}  // namespace tenon::detail
+bool lies_on_boundary(const Mesh& mesh, const Group& node_set) {
+  const Group facets = detail::boundary_within(mesh, node_set);
+  const Ranks ranks = mesh.ranks();
+  return ranks.sum(facets.size()) > 0 &&
+         ranks.sum(detail::cover(facets.elements, node_set) ? 0 : 1) == 0;
+}
+
+}  // namespace tenon

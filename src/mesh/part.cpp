@@ -15,16 +15,12 @@ std::vector<std::pair<int, std::vector<int>>> nodes_on_host(const Mesh& mesh) {
 
 }  // namespace
 
-Ranks ranks_of(const Mesh& mesh) {
-  return data_of(mesh).part != nullptr ? data_of(mesh).part->ranks : Ranks();
-}
-
 void require_whole(const Mesh& mesh, const char* what) {
-  if (data_of(mesh).part != nullptr) fail(mesh.source(), ": ", what, " before it is distributed");
+  if (mesh.part() != nullptr) fail(mesh.source(), ": ", what, " before it is distributed");
 }
 
 std::vector<CellBlock> owned_elements(const Mesh& mesh, const std::vector<CellBlock>& blocks) {
-  const Part* const part = data_of(mesh).part.get();
+  const Part* const part = mesh.part();
   if (part == nullptr) return blocks;
   const Incidence incidence(mesh);
   std::vector<CellBlock> owned;
@@ -82,3 +78,14 @@ std::vector<int> Incidence::cells_with(std::span<const int> nodes) const {
 }
 
 }  // namespace tenon::detail
+
+namespace tenon {
+
+Ranks Mesh::ranks() const { return part() != nullptr ? part()->ranks : Ranks(); }
+
+std::int64_t Mesh::num_owned_cells() const {
+  if (part() == nullptr) return num_cells();
+  return std::count(part()->owners.begin(), part()->owners.end(), part()->ranks.rank);
+}
+
+}  // namespace tenon

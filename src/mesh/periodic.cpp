@@ -54,16 +54,16 @@ struct PeriodicSide {
 Mesh with_more_seams(const Mesh& mesh, const std::vector<Seam>& links,
                      const std::vector<Seam>& more) {
   find_neighbours({mesh.cells(), mesh.coordinates()}, more, mesh.source());
-  std::vector<Seam> seams = data_of(mesh).seams;
+  std::vector<Seam> seams = mesh.seams();
   seams.insert(seams.end(), more.begin(), more.end());
-  return with_seams(mesh, links, seams);
+  return mesh.with_seams(links, seams);
 }
 
 }  // namespace
 
 void require_shifts(const Mesh& mesh, const char* what) {
   const KernelView<const double, 2> x = mesh.coordinates();
-  for (const Seam& seam : data_of(mesh).seams) {
+  for (const Seam& seam : mesh.seams()) {
     const KernelView ones = seam.facets.nodes;
     const KernelView others = seam.images.nodes;
     const int vertices = num_vertices(seam.facets.type);
@@ -86,9 +86,9 @@ void require_shifts(const Mesh& mesh, const char* what) {
 
 Mesh make_periodic(const Mesh& mesh) {
   detail::require_whole(mesh, "make the mesh periodic");
-  if (detail::data_of(mesh).links.empty() && detail::data_of(mesh).seams.empty())
+  if (mesh.links().empty() && mesh.seams().empty())
     detail::fail(mesh.source(), ": the mesh has no periodic links between facets");
-  return detail::with_more_seams(mesh, {}, detail::data_of(mesh).links);
+  return detail::with_more_seams(mesh, {}, mesh.links());
 }
 
 Mesh make_periodic(const Mesh& mesh, std::string_view one, std::string_view other) {
@@ -116,7 +116,7 @@ Mesh make_periodic(const Mesh& mesh, std::string_view one, std::string_view othe
     const auto both = detail::upload({facets, images});
     seams.push_back({both[0], both[1]});
   }
-  return detail::with_more_seams(mesh, detail::data_of(mesh).links, seams);
+  return detail::with_more_seams(mesh, mesh.links(), seams);
 }
 
 }  // namespace tenon

@@ -54,7 +54,7 @@ Indices children_of(const Indices& parents, int count) {
 Mesh refine_once(const Mesh& mesh) {
   std::vector<CellBlock> cells = mesh.cells();
   std::vector<Group> groups = mesh.groups();
-  std::array seams{data_of(mesh).links, data_of(mesh).seams};
+  std::array seams{mesh.links(), mesh.seams()};
   std::vector<CellBlock*> others;
   for (Group& group : groups) {
     if (group.is_node_set) group.spanned = spanned_by(mesh, group);
@@ -101,7 +101,8 @@ Mesh refine_once(const Mesh& mesh) {
           node_positions(topology, numbering, mesh.coordinates()),
           split_all(cells, [&](std::size_t b) { return numbering.nodes[b]; }),
           std::move(groups),
-          {seams[0], seams[1], nullptr, data_of(mesh).deck}};
+          {seams[0], seams[1], nullptr,
+           mesh.deck() != nullptr ? std::make_shared<InputDeck>(*mesh.deck()) : nullptr}};
 }
 
 }  // namespace

@@ -66,7 +66,7 @@ void find_lattice_owners(int order, const Topology& topology,
   const KernelView entries = entry_array;
   const KernelView weights = weight_array;
   const KernelView nodes = block.nodes;
-  const RestrictionView map(data_of(topology.vertices));
+  const RestrictionView map = topology.vertices.view();
   launch_for(
       "tenon::mesh::find_owners", range(exec, owners.extent(0)), KOKKOS_LAMBDA(Index i) {
         VertexSet set;

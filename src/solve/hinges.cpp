@@ -9,9 +9,9 @@ namespace {
 /// By cell, through all blocks: the lowest cell that a path through facets reaches.
 std::vector<int> bodies_of(const Space& space) {
   const Mesh& mesh = space.mesh();
-  const auto array = find_neighbours(data_of(space).topology, data_of(mesh).seams, mesh.source());
+  const auto array = find_neighbours(space.topology(), mesh.seams(), mesh.source());
   const std::vector<Neighbour> neighbours = to_host(DefaultExec(), array);
-  const auto& blocks = data_of(space.restriction()).blocks;
+  const auto& blocks = space.restriction().shapes();
   std::vector<int> ones;
   std::vector<int> others;
   for (std::size_t k = 0; k < neighbours.size(); ++k) {

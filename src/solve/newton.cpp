@@ -316,7 +316,7 @@ NewtonResult newton(const NonlinearProblem& problem, const Matrix& J, const DofV
   using namespace detail;
   const ProfilingRegion region("tenon::newton");
   check_arguments("Newton", J, unknown, unknown, constraints);
-  if (data_of(constraints).is_part)
+  if (constraints.is_part())
     fail("Newton: the mesh is distributed, and Tenon's own solvers run on one rank");
   if (!problem.residual || !problem.jacobian)
     fail("Newton: the problem needs both a residual and a Jacobian");

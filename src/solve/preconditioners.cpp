@@ -153,13 +153,12 @@ Precondition make_preconditioner(const System& system, Preconditioner kind) {
   const auto* const matrix_free = std::get_if<MatrixFree>(&system.A);
   if (matrix_free != nullptr && kind == Preconditioner::gauss_seidel)
     fail("solve: Gauss-Seidel needs a matrix; a matrix-free operator takes Jacobi or block Jacobi");
-  const auto inverse =
-      matrix_free != nullptr
-          ? inverse_blocks(system,
-                           NodeBlocks{system.diagonal_blocks(),
-                                      data_of(matrix_free->space().restriction()).dofs},
-                           dofs)
-          : inverse_blocks(system, MatrixRows(std::get<Matrix>(system.A)), dofs);
+  const auto inverse = matrix_free != nullptr
+                           ? inverse_blocks(system,
+                                            NodeBlocks{system.diagonal_blocks(),
+                                                       matrix_free->space().restriction().layout()},
+                                            dofs)
+                           : inverse_blocks(system, MatrixRows(std::get<Matrix>(system.A)), dofs);
   if (kind == Preconditioner::gauss_seidel) return gauss_seidel(system, inverse);
   return [&system, dofs, inverse](const Vector& r, const Vector& z) {
     apply_blocks(system.exec, dofs, inverse, r, z);

@@ -63,8 +63,7 @@ std::vector<Motion> rigid_motions(const System& system, const std::vector<Vector
   const auto& fields = system.origin.fields;
   int first = 0;
   for (std::size_t f = 0; f < std::max<std::size_t>(fields.size(), 1); ++f) {
-    const DofLayout dofs =
-        fields.empty() ? system.with_tied() : data_of(fields[f]->restriction()).dofs;
+    const DofLayout dofs = fields.empty() ? system.with_tied() : fields[f]->restriction().layout();
     const int count = dofs.components.count;
     const int turns = fields.empty() ? 0 : count * (count - 1) / 2;
     const Coordinates positions = turns > 0 ? fields[f]->node_coordinates() : Coordinates();
@@ -89,7 +88,7 @@ std::vector<Motion> displaced_motions(const System& system, const Vector& u,
   bool has_turns = false;
   int first = 0;
   for (const auto& field : system.origin.fields) {
-    const DofLayout dofs = data_of(field->restriction()).dofs;
+    const DofLayout dofs = field->restriction().layout();
     const int count = dofs.components.count;
     for (int m = 0; m < count * (count + 1) / 2; ++m, ++motion) {
       if (m < count) continue;

@@ -110,7 +110,7 @@ struct Solver::State {
 Solver::Solver(const Operator& A, const Constraints& constraints, const SolveOptions& options)
     : state_(std::make_shared<State>(State{A, constraints, options})) {
   detail::check_operator("solve", constraints.num_dofs(), A, {});
-  if (detail::data_of(constraints).is_part)
+  if (constraints.is_part())
     detail::fail(
         "solve: the mesh is distributed, and Tenon's own solvers run on one rank; use PetscSolver");
 }

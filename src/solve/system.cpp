@@ -7,7 +7,7 @@ namespace {
 
 void block_magnitudes(const System& system, const KernelView<const double>& x,
                       const KernelView<double>& sums) {
-  const DofLayout dofs = data_of(std::get<MatrixFree>(system.A).space().restriction()).dofs;
+  const DofLayout dofs = std::get<MatrixFree>(system.A).space().restriction().layout();
   const KernelView blocks = system.diagonal_blocks();
   const KernelView mask = system.free;
   launch_for(
@@ -37,7 +37,7 @@ void check_arguments(const char* caller, const Operator& A, const DofValues& b, 
   require_one_space(
       caller, {{"the matrix",
                 matrix != nullptr ? space_of(*matrix) : name_of(std::get<MatrixFree>(A).space())},
-               {"the constraints", data_of(constraints).space},
+               {"the constraints", constraints.space_name()},
                {"the solution", u.space},
                {"the load", b.space}});
 }

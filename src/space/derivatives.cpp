@@ -14,11 +14,10 @@ Dense derivatives_at(const Space& from, Family to, std::size_t b,
   const Element& element = from.element();
   const CellType type = from.cells()[b].type;
   const Dense table =
-      element.is_nodal()
-          ? Dense{lattice(type, element.order).size(),
-                  tabulate_lagrange(type, element.order, points)}
-          : Dense{static_cast<std::size_t>(data_of(from).vector_blocks[b].basis->columns()),
-                  data_of(from).vector_blocks[b].basis->tabulate(points)};
+      element.is_nodal() ? Dense{lattice(type, element.order).size(),
+                                 tabulate_lagrange(type, element.order, points)}
+                         : Dense{static_cast<std::size_t>(from.vector_blocks()[b].basis->columns()),
+                                 from.vector_blocks()[b].basis->tabulate(points)};
   const std::size_t terms = table.rows() / points.size();
   Dense result(3 * points.size(), table.columns);
   for (std::size_t k = 0; k < points.size() * table.columns; ++k) {
@@ -50,8 +49,8 @@ Array<double**> reference_matrix(const Space& from, const Space& to, std::size_t
     points = lattice_positions(to.cells()[b].type, to.element().order);
     for (int n = 0; n < std::ssize(points); ++n) moments.push_back({n, {{1, 0, 0}}});
   } else {
-    points = data_of(to).vector_blocks[b].basis->moment_points();
-    moments = data_of(to).vector_blocks[b].basis->moments();
+    points = to.vector_blocks()[b].basis->moment_points();
+    moments = to.vector_blocks()[b].basis->moments();
   }
   Dense weights(moments.size(), 3 * points.size());
   for (std::size_t m = 0; m < moments.size(); ++m) {
@@ -142,8 +141,7 @@ Matrix derivative_matrix(const Space& from, const Space& to, int signed_axis) {
   const ProfilingRegion region("tenon::discrete_derivative");
   const DefaultExec exec;
   const auto columns_of = [](const Space& space, std::size_t b) {
-    return space.element().is_nodal() ? Array<std::int16_t**>()
-                                      : data_of(space).vector_blocks[b].columns;
+    return space.element().is_nodal() ? Array<std::int16_t**>() : space.vector_blocks()[b].columns;
   };
   std::vector<std::pair<Array<double**>, BasisByPoint>> tables;
   std::vector<DerivativeRows> blocks;
@@ -154,10 +152,9 @@ Matrix derivative_matrix(const Space& from, const Space& to, int signed_axis) {
     tables.emplace_back(reference_matrix(from, to, b),
                         tabulate_geometry(cells, lattice_positions(cells.type, order)));
     blocks.push_back({tables[b].first, columns_of(from, b), columns_of(to, b),
-                      data_of(from).numbering.nodes[b], data_of(to).numbering.owners,
-                      data_of(to).numbering.places[b],
+                      from.numbering().nodes[b], to.numbering().owners, to.numbering().places[b],
                       CellMap(to.mesh().coordinates(), cells, tables[b].second), signed_axis,
-                      data_of(from.restriction()).repeats.size() > 0});
+                      from.restriction().repeats_nodes()});
     count_entries(blocks[b], length_array);
   }
   const auto row_array =
@@ -178,7 +175,7 @@ Matrix derivative_matrix(const Space& from, const Space& to, int signed_axis) {
 void require_pair(const char* caller, const Space& from, const Space& to, Family first,
                   Family second) {
   constexpr std::array names{"Lagrange", "discontinuous", "Nédélec", "Raviart-Thomas"};
-  if (!share_mesh(from, to) || data_of(from.mesh()).seams.size() != data_of(to.mesh()).seams.size())
+  if (!share_mesh(from, to) || from.mesh().seams().size() != to.mesh().seams().size())
     fail(caller, ": the spaces are on different meshes");
   const int order = from.element().order - (second == Family::discontinuous ? 1 : 0);
   if (from.element().family == first && to.element().family == second &&
@@ -204,10 +201,7 @@ Matrix discrete_curl(const Space& from, const Space& to) {
   const bool of_scalar = !is_solid && from.element().is_nodal();
   detail::require_pair("discrete_curl", from, to, of_scalar ? Family::lagrange : Family::nedelec,
                        is_solid || of_scalar ? Family::raviart_thomas : Family::discontinuous);
-  return detail::derivative_matrix(from, to,
-                                   is_solid                              ? 0
-                                   : detail::has_constant_z(from.mesh()) ? 2
-                                                                         : -1);
+  return detail::derivative_matrix(from, to, is_solid ? 0 : from.mesh().has_constant_z() ? 2 : -1);
 }
 
 Matrix discrete_divergence(const Space& from, const Space& to) {

@@ -50,7 +50,7 @@ double largest_part(const DefaultExec& exec, const KernelView<const Vec3>& value
 double sum_fixed(const Constraints& constraints, const KernelView<const int>& nodes, int c,
                  const KernelView<const double>& vector) {
   const KernelView is_fixed = constraints.is_fixed();
-  const DofLayout layout = data_of(constraints).dofs;
+  const DofLayout layout = constraints.layout();
   double result = 0;
   launch_reduce(
       "tenon::dirichlet::reaction", range(constraints.exec(), nodes.size()),
@@ -63,8 +63,8 @@ double sum_fixed(const Constraints& constraints, const KernelView<const int>& no
 }
 
 Indices only_owned(const Space& space, const Indices& nodes) {
-  if (data_of(space.mesh()).part == nullptr) return nodes;
-  const std::vector<bool> owned = owned_nodes(space);
+  if (space.mesh().part() == nullptr) return nodes;
+  const std::vector<bool> owned = space.owned_nodes();
   std::vector<int> kept = to_host(DefaultExec(), nodes);
   std::erase_if(kept, [&](int node) { return !owned[node]; });
   return to_device<int*>(DefaultExec(), "tenon::dirichlet::owned", kept, kept.size());
@@ -72,7 +72,7 @@ Indices only_owned(const Space& space, const Indices& nodes) {
 
 /// On all ranks.
 bool are_none(const Space& space, const Indices& nodes) {
-  return ranks_of(space.mesh()).sum(nodes.size()) == 0;
+  return space.mesh().ranks().sum(nodes.size()) == 0;
 }
 
 /// Throws if a value has a part, beyond rounding, for which the space has no component.
@@ -80,8 +80,8 @@ void require_components(const Dirichlet& constraints, const KernelView<const Vec
   constexpr double rounding = 1e-12;
   const int count = constraints.space().element().value_size();
   const auto most = [&](int first, int end) {
-    return ranks_of(constraints.space().mesh())
-        .greatest(largest_part(constraints.exec(), values, first, end));
+    return constraints.space().mesh().ranks().greatest(
+        largest_part(constraints.exec(), values, first, end));
   };
   if (most(count, 3) <= rounding * most(0, count)) return;
   fail("Dirichlet: the value has a part along ", count == 1 ? "y or z" : "z",
@@ -94,7 +94,7 @@ std::vector<int> joined_nodes(const Space& space, const NodeNumbers& open) {
   std::vector<int> joined(open.size);
   for (std::size_t b = 0; b < open.nodes.size(); ++b) {
     const auto from = to_host(DefaultExec(), open.nodes[b]);
-    const auto to = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
+    const auto to = to_host(DefaultExec(), space.numbering().nodes[b]);
     for (std::size_t k = 0; k < from.size(); ++k) joined[from[k]] = to[k];
   }
   return joined;
@@ -112,7 +112,7 @@ Indices nodes_to_fix(const Space& space, std::string_view group) {
 void fix_nodes(Dirichlet& constraints, const Indices& nodes, const Array<Vec3*>& values,
                std::string_view axes, bool are_vectors) {
   const DefaultExec& exec = constraints.exec();
-  const DofLayout layout = data_of(constraints).dofs;
+  const DofLayout layout = constraints.layout();
   if (!axes.empty() && !constraints.space().element().is_nodal())
     fail("Dirichlet: the axes are '", axes, "', but this space's dofs lie along no axis");
   if (are_vectors && axes.empty() && constraints.space().element().is_nodal())
@@ -136,13 +136,13 @@ void fix_chosen(Dirichlet& constraints, const Chooser& choose, const Evaluator& 
                 std::string_view axes, bool are_vectors) {
   const DefaultExec& exec = constraints.exec();
   const Space& space = constraints.space();
-  const bool is_joined = !data_of(space.mesh()).seams.empty();
-  const Space open = is_joined ? Space(with_seams(space.mesh(), {}, {}), space.element()) : space;
+  const bool is_joined = !space.mesh().seams().empty();
+  const Space open = is_joined ? Space(space.mesh().with_seams({}, {}), space.element()) : space;
   const Indices chosen = choose(open.node_coordinates());
   if (are_none(space, chosen)) fail("Dirichlet::fix_where: the predicate holds at no node");
   Indices nodes = chosen;
   if (is_joined) {
-    const std::vector<int> joined = joined_nodes(space, data_of(open).numbering);
+    const std::vector<int> joined = joined_nodes(space, open.numbering());
     std::vector<int> listed = to_host(exec, chosen);
     for (int& node : listed) node = joined[node];
     nodes = to_device<int*>(exec, "tenon::dirichlet::joined", listed, listed.size());
@@ -160,7 +160,7 @@ Dirichlet::Dirichlet(const DefaultExec& exec, const Space& space)
   detail::ConstraintsData& data = detail::Access::data<Constraints>(*this);
   data.space = detail::name_of(space);
   data.fields = {std::make_shared<Space>(space)};
-  data.is_part = detail::ranks_of(space.mesh()).size > 1;
+  data.is_part = space.mesh().ranks().size > 1;
 }
 
 Vec3 Dirichlet::reaction(const Vector& residual, std::string_view group,
@@ -171,7 +171,7 @@ Vec3 Dirichlet::reaction(const Vector& residual, std::string_view group,
   for (const int c : detail::components_of(axes, space_.element().components.count)) {
     sum[c] = detail::sum_fixed(*this, nodes, c, forces.values());
   }
-  return detail::ranks_of(space_.mesh()).sum(sum);
+  return space_.mesh().ranks().sum(sum);
 }
 
 }  // namespace tenon

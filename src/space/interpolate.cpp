@@ -54,9 +54,9 @@ KOKKOS_INLINE_FUNCTION Vec3 in_space(const Frame& frame, const Vec3& direction, 
 void take_moments(const DefaultExec& exec, const Space& space, std::size_t b,
                   const MomentTables& tables, const KernelView<const int>& nodes,
                   const Evaluator& function, const KernelView<Vec3>& out) {
-  const BlockPlaces places = data_of(space).numbering.places[b];
-  const KernelView owners = data_of(space).numbering.owners;
-  const KernelView columns = data_of(space).vector_blocks[b].columns;
+  const BlockPlaces places = space.numbering().places[b];
+  const KernelView owners = space.numbering().owners;
+  const KernelView columns = space.vector_blocks()[b].columns;
   const KernelView runs = tables.runs;
   const KernelView directions = tables.directions;
   const CellMap map(space.mesh().coordinates(), space.cells()[b], tables.geometry);
@@ -107,7 +107,7 @@ Array<Vec3*> dofs_of(const DefaultExec& exec, const Space& space, const Indices&
   const auto size = static_cast<Index>(nodes.size());
   auto dofs = zeros<Vec3*>(exec, "tenon::interpolate::dofs", size);
   for (std::size_t b = 0; b < space.cells().size(); ++b) {
-    const MomentTables tables(exec, *data_of(space).vector_blocks[b].basis, space.cells()[b]);
+    const MomentTables tables(exec, *space.vector_blocks()[b].basis, space.cells()[b]);
     for (Index first = 0; first < size; first += most) {
       const Index count = min(most, size - first);
       take_moments(exec, space, b, tables, KernelView(nodes).part(first, count), function,
@@ -120,7 +120,7 @@ Array<Vec3*> dofs_of(const DefaultExec& exec, const Space& space, const Indices&
 void interpolate_any(const AnyField& field, const Evaluator& function) {
   const ProfilingRegion region("tenon::interpolate");
   const DefaultExec exec;
-  const DofLayout dofs = data_of(field.space.restriction()).dofs;
+  const DofLayout dofs = field.space.restriction().layout();
   const Indices node_array = allocate<int*>(exec, "tenon::interpolate::nodes", dofs.nodes);
   const KernelView nodes = node_array;
   launch_for(

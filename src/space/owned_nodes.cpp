@@ -1,23 +1,23 @@
 #include <tenon/space/detail/owned_nodes.hpp>
 
-namespace tenon::detail {
+namespace tenon {
 
-std::vector<int> cell_owners(const Space& space, int block) {
-  const int first = data_of(space.restriction()).blocks[block].first_element;
-  std::vector<int> owners = to_host(DefaultExec(), data_of(space).cell_order[block]);
-  for (int& cell : owners) cell = data_of(space.mesh()).part->owners[first + cell];
+std::vector<int> detail::cell_owners(const Space& space, int block) {
+  const int first = space.restriction().shapes()[block].first_element;
+  std::vector<int> owners = to_host(DefaultExec(), space.cell_order()[block]);
+  for (int& cell : owners) cell = space.mesh().part()->owners[first + cell];
   return owners;
 }
 
-std::vector<bool> owned_nodes(const Space& space) {
-  std::vector<bool> owned(space.num_nodes(), true);
-  const Part* const part = data_of(space.mesh()).part.get();
+std::vector<bool> Space::owned_nodes() const {
+  std::vector<bool> owned(num_nodes(), true);
+  const detail::Part* const part = mesh_.part();
   if (part == nullptr) return owned;
   std::vector<int> lowest(owned.size(), part->ranks.size);
-  for (int b = 0; b < std::ssize(space.cells()); ++b) {
-    const std::vector<int> owners = cell_owners(space, b);
-    const std::vector<int> nodes = to_host(DefaultExec(), data_of(space).numbering.nodes[b]);
-    const std::size_t width = data_of(space).numbering.nodes[b].extent(1);
+  for (int b = 0; b < std::ssize(cells()); ++b) {
+    const std::vector<int> owners = detail::cell_owners(*this, b);
+    const std::vector<int> nodes = detail::to_host(DefaultExec(), numbering().nodes[b]);
+    const std::size_t width = numbering().nodes[b].extent(1);
     for (std::size_t k = 0; k < nodes.size(); ++k)
       lowest[nodes[k]] = std::min(lowest[nodes[k]], owners[k / width]);
   }
@@ -26,4 +26,4 @@ std::vector<bool> owned_nodes(const Space& space) {
   return owned;
 }
 
-}  // namespace tenon::detail
+}  // namespace tenon

@@ -46,7 +46,7 @@ void add_point_loads(const Vector& b, const Space& space, const std::vector<Poin
   check_vectors("add_point_loads", space.num_dofs(), {b});
   if (!space.element().is_nodal())
     fail("add_point_loads: the space must be a Lagrange or a discontinuous one");
-  const DofLayout dofs = data_of(space.restriction()).dofs;
+  const DofLayout dofs = space.restriction().layout();
   const auto hits =
       locate_all(space.mesh(), space.cells(), checked_points(loads, dofs.components.count));
   std::vector<int> sharers(loads.size());
@@ -55,7 +55,7 @@ void add_point_loads(const Vector& b, const Space& space, const std::vector<Poin
   }
   std::map<int, double> by_dof;
   for (std::size_t block = 0; block < hits.size(); ++block) {
-    const Array<int**>& table = data_of(space).numbering.nodes[block];
+    const Array<int**>& table = space.numbering().nodes[block];
     const std::size_t width = table.extent(1);
     for (const auto& [load, cell, place] : hits[block]) {
       const std::vector<int> nodes =

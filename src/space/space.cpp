@@ -45,7 +45,7 @@ NodeNumbers number_space(const Topology& topology, const Element& element, const
   if (element.family == Family::discontinuous) return number_nodes(topology, {layout.positions});
   if (element.order > 1 || !element.is_nodal()) refuse_collapsed(topology, mesh.source());
   NodeNumbers numbering = number_nodes(topology, layout);
-  join_seams(topology, data_of(mesh).seams, numbering);
+  join_seams(topology, mesh.seams(), numbering);
   return numbering;
 }
 
@@ -69,8 +69,8 @@ void number_as_cells(const std::vector<Indices>& cell_order, const NodeNumbers& 
 /// Marks the nodes of some cells of one block, which are listed in the mesh's order.
 void mark_cells(const Space& space, std::size_t b, const KernelView<const int>& members,
                 const KernelView<int>& marks) {
-  const KernelView order = data_of(space).cell_order[b];
-  const KernelView nodes = data_of(space).numbering.nodes[b];
+  const KernelView order = space.cell_order()[b];
+  const KernelView nodes = space.numbering().nodes[b];
   const int size = static_cast<int>(members.size());
   launch_for(
       "tenon::space::mark_cells", range(DefaultExec(), order.size()), KOKKOS_LAMBDA(Index cell) {
@@ -112,8 +112,8 @@ Indices marked_dofs(const Space& space, const Group& group, const DofLayout& lay
     mark_cells(space, b, group.cells[b], mark_array);
   for (const CellBlock& block :
        is_shared ? spanned_by(space.mesh(), group) : std::vector<CellBlock>()) {
-    if (const auto loose = mark_nodes(
-            look_up_nodes(data_of(space).topology, data_of(space).numbering, block), mark_array)) {
+    if (const auto loose =
+            mark_nodes(look_up_nodes(space.topology(), space.numbering(), block), mark_array)) {
       fail(space.mesh().source(), ": element ", entry_on_host(exec, block.numbers, *loose),
            " of group ", describe(group),
            " is not part of any cell, so it has no dofs; embed it in the mesh");
@@ -155,16 +155,16 @@ Indices Space::nodes(const Group& group) const {
 }
 
 Indices Space::dofs(const Group& group) const {
-  return detail::marked_dofs(*this, group, detail::data_of(restriction_).dofs);
+  return detail::marked_dofs(*this, group, restriction_.layout());
 }
 
 bool detail::share_mesh(const Space& one, const Space& other) {
-  return data_of(one.mesh()).identity == data_of(other.mesh()).identity;
+  return one.mesh().identity() == other.mesh().identity();
 }
 
 std::string detail::name_of(const Mesh& mesh) {
-  std::string name = concatenate("mesh ", data_of(mesh).identity->number);
-  for (const Seam& seam : data_of(mesh).seams)
+  std::string name = concatenate("mesh ", mesh.identity()->number);
+  for (const Seam& seam : mesh.seams())
     name += concatenate(" seam ", static_cast<const void*>(seam.facets.nodes.data()));
   return name;
 }

@@ -64,7 +64,7 @@ void find_entity_owners(const Element& element, int cell_dim, const Topology& to
   const KernelView own = own_array;
   const KernelView places = place_array;
   const KernelView nodes = block.nodes;
-  const RestrictionView map(data_of(topology.vertices));
+  const RestrictionView map = topology.vertices.view();
   launch_for(
       "tenon::space::find_entity_owners", range(exec, block.size() * own.size()),
       KOKKOS_LAMBDA(Index i) {
@@ -92,12 +92,12 @@ void find_entity_owners(const Element& element, int cell_dim, const Topology& to
 
 /// By node of the mesh: the lowest that seams join it to. It is empty without seams.
 Array<int*> periodic_ranks(const Mesh& mesh) {
-  if (data_of(mesh).seams.empty()) return {};
+  if (mesh.seams().empty()) return {};
   std::vector<int> ones;
   std::vector<int> others;
   /// Where each facet's vertices start in those.
   std::vector<std::size_t> starts;
-  for (const Seam& seam : data_of(mesh).seams) {
+  for (const Seam& seam : mesh.seams()) {
     const auto facets = to_host(DefaultExec(), seam.facets.nodes);
     const auto images = to_host(DefaultExec(), seam.images.nodes);
     for (int k = 0; k < std::ssize(facets); ++k) {
@@ -127,15 +127,15 @@ Array<std::int16_t**> choose_columns(const Space& space, std::size_t b,
                                      const KernelView<const int>& ranks) {
   const DefaultExec exec;
   const CellBlock& block = space.cells()[b];
-  const BlockPlaces places = data_of(space).numbering.places[b];
+  const BlockPlaces places = space.numbering().places[b];
   const auto row_array = upload_rows(entity_rows(space.element(), block.type, space.mesh().dim()));
   auto array = allocate<std::int16_t**>(exec, "tenon::space::columns", block.size(),
                                         places.nodes_per_element);
   const KernelView rows = row_array;
   const KernelView columns = array;
   const KernelView vertices = block.nodes;
-  const KernelView dofs = data_of(space).numbering.nodes[b];
-  const KernelView owners = data_of(space).numbering.owners;
+  const KernelView dofs = space.numbering().nodes[b];
+  const KernelView owners = space.numbering().owners;
   const bool is_flux = space.element().family == Family::raviart_thomas;
   launch_for(
       "tenon::space::choose_columns", range(exec, block.size() * rows.size()),

@@ -4,6 +4,6 @@ namespace tenon::detail {
 
 template void add_element_vectors(const DefaultExec&, const Machine&,
                                   const RowClass<DefaultMemory>&,
-                                  const VectorJob<StoredTerms<double, 2>>&);
+                                  const VectorInputs<StoredTerms<double, 2>>&);
 
 }  // namespace tenon::detail

@@ -165,7 +165,7 @@ Constraints reduce_fixed(const LinearConstraints& ties, const Constraints& fixed
       KOKKOS_LAMBDA(Index k) { values(k) = given(free(dofs(k))); });
   Constraints result(exec, ties.num_free());
   result.fix_dofs(dof_array, value_array);
-  Access::data(result).is_part = data_of(fixed).is_part;
+  Access::data(result).is_part = fixed.is_part();
   return result;
 }
 

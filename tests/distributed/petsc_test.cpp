@@ -113,7 +113,7 @@ TEST(PetscSolver, AgreesWithTheBuiltInOneOnAnUnsymmetricMatrix) {
     Dirichlet fixed(DefaultExec(), space);
     fixed.fix("xmin", Incline());
     const Field<Scalar> u(space);
-    if (detail::data_of(mesh).part == nullptr) {
+    if (mesh.part() == nullptr) {
       solve(A, b, u, fixed);
     } else {
       EXPECT_LE(PetscSolver(A, fixed).solve(b, u).residual, 2e-10);

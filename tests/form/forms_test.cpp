@@ -20,7 +20,7 @@ double energy(const Csr& A, const std::vector<double>& u) {
 template <class Field>
 std::vector<double> nodal_values(const Space& space, const Field& field) {
   const auto x = positions(space.node_coordinates());
-  const detail::DofLayout dofs = detail::data_of(space.restriction()).dofs;
+  const detail::DofLayout dofs = space.restriction().layout();
   std::vector<double> u(dofs.size());
   for (int dof = 0; dof < dofs.size(); ++dof)
     u[dof] = field(x[dofs.node(dof)], dofs.component(dof));

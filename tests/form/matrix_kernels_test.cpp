@@ -170,21 +170,21 @@ TEST(MatrixKernels, GiveTheSameBitsInBatchesOfAnySize) {
       const Space space(skewed_box(type, 4), element);
       Assembler assembler(DefaultExec(), space);
       detail::Pipeline& pipeline = detail::pipeline_of(assembler);
-      const auto all = detail::make_integrals<detail::Job::matrix, Scalar>(
+      const auto all = detail::make_integrals<detail::Assembly::matrix, Scalar>(
           pipeline, integral(Asking{true, false, 30}), nullptr);
-      const detail::Piece& piece = pipeline.domain().pieces[0];
+      const detail::Subdomain& subdomain = pipeline.domain().subdomains[0];
       const int side = space.restriction().dofs_per_element();
       const auto in_batches = [&](Index size) {
         const auto array =
-            detail::zeros<double***>(DefaultExec(), "test::matrices", piece.size, side, side);
-        for (Index first = 0; first < piece.size; first += size) {
-          const std::pair items(first, std::min(first + size, piece.size));
-          pipeline.elements(all[0], piece, first,
+            detail::zeros<double***>(DefaultExec(), "test::matrices", subdomain.size, side, side);
+        for (Index first = 0; first < subdomain.size; first += size) {
+          const std::pair items(first, std::min(first + size, subdomain.size));
+          pipeline.elements(all[0], subdomain, first,
                             KernelView(array).subview(items, Kokkos::ALL, Kokkos::ALL));
         }
         return host_vector(array);
       };
-      const auto whole = in_batches(piece.size);
+      const auto whole = in_batches(subdomain.size);
       EXPECT_GT(largest_magnitude(whole), 0);
       for (const Index size : {8, 24}) EXPECT_EQ(in_batches(size), whole);
     }

@@ -172,8 +172,7 @@ TEST(Includes, AFileThatIsNoDeckIsNotRepeated) {
   }
   const Mesh mesh =
       parse_text(brick + "*ELASTIC\n*INCLUDE,INPUT=notes\n", "main.inp", {{"notes", "hunter2"}});
-  EXPECT_EQ(detail::data_of(mesh).deck->materials.at(0).young.obstacle,
-            "*ELASTIC with text, which is no number");
+  EXPECT_EQ(mesh.deck()->materials.at(0).young.obstacle, "*ELASTIC with text, which is no number");
 }
 
 TEST(Includes, HaveLimits) {

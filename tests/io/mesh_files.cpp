@@ -37,7 +37,7 @@ std::string summary(const Mesh& mesh) {
     for (const unsigned char c : mesh.groups()[g].name) text << static_cast<char>(std::tolower(c));
     text << ' ' << mesh.groups()[g].size() << ' ' << measures[g] << '|';
   }
-  for (const detail::Seam& link : detail::data_of(mesh).links) text << link.facets.size() << '|';
+  for (const detail::Seam& link : mesh.links()) text << link.facets.size() << '|';
   return text.str();
 }
 

@@ -14,8 +14,8 @@ void expect_open_matrix_folded(const Mesh& open, const Mesh& joined, int order) 
   const Space wide(open, {order});
   const Space narrow(joined, {order});
   std::vector<int> fold(wide.num_dofs());
-  const auto from = host_vector(detail::data_of(wide).numbering.nodes[0]);
-  const auto to = host_vector(detail::data_of(narrow).numbering.nodes[0]);
+  const auto from = host_vector(wide.numbering().nodes[0]);
+  const auto to = host_vector(narrow.numbering().nodes[0]);
   const auto x = positions(wide.node_coordinates());
   const auto y = positions(narrow.node_coordinates());
   for (std::size_t k = 0; k < from.size(); ++k) {

@@ -52,8 +52,7 @@ Mesh curved(const Mesh& straight) {
   const Space space(straight, {2});
   detail::MeshData data{"curved", host_vector(space.node_coordinates()), {}, {}};
   for (const CellBlock& block : space.cells()) {
-    data.cells.push_back({block.type, 2,
-                          host_vector(detail::data_of(space).numbering.nodes[data.cells.size()]),
+    data.cells.push_back({block.type, 2, host_vector(space.numbering().nodes[data.cells.size()]),
                           host_vector(block.numbers)});
   }
   for (std::size_t i = 0; i < data.coordinates.size(); i += 3) {

@@ -82,15 +82,6 @@ int vector_length_of(const Policy& policy) {
   return policy.impl_vector_length();
 }
 
-/// One of Kokkos' command-line flags, as the Kokkos in use spells it.
-inline std::string kokkos_flag(std::string flag) {
-#if KOKKOS_VERSION < 30700
-  constexpr std::string_view threads = "--kokkos-num-threads";
-  if (flag.starts_with(threads)) flag.replace(0, threads.size(), "--kokkos-threads");
-#endif
-  return flag;
-}
-
 /// Names a scope for Kokkos Tools.
 class ProfilingRegion {
  public:
@@ -173,5 +164,14 @@ namespace tenon {
 
 using DefaultExec = Kokkos::DefaultExecutionSpace;
 using DefaultMemory = DefaultExec::memory_space;
+
+/// One of Kokkos' command-line flags, as the Kokkos in use spells it.
+inline std::string kokkos_flag(std::string flag) {
+#if KOKKOS_VERSION < 30700
+  constexpr std::string_view threads = "--kokkos-num-threads";
+  if (flag.starts_with(threads)) flag.replace(0, threads.size(), "--kokkos-threads");
+#endif
+  return flag;
+}
 
 }  // namespace tenon

@@ -1,5 +1,7 @@
+// The families of elements that a space can have.
 #pragma once
 
+#include <tenon/element/detail/quadrature.hpp>
 #include <tenon/restriction/components.hpp>
 
 namespace tenon {
@@ -35,6 +37,10 @@ enum class Family { lagrange, discontinuous, nedelec, raviart_thomas };
 
 /// Any of those.
 struct Element {
+  /// Of any element, and of any rule that integrates one.
+  static constexpr int max_order = detail::max_order;
+  static constexpr int max_quadrature_degree = detail::max_quadrature_degree;
+
   Family family;
   int order;
   /// The dofs at a node. In the last two families each dof is a node of its own.

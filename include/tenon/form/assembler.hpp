@@ -32,7 +32,7 @@ enum class Coupling { cells, facets };
 /// arguments throw an Error before the output changes. A cell that is tangled, or whose integrand
 /// is not finite, throws too, and leaves the output to be assembled again.
 class Assembler {
-  using Job = detail::Job;
+  using Assembly = detail::Assembly;
 
  public:
   /// The rule is exact to `quadrature_degree`, from 0 to 30. Without one, a term takes the rule of
@@ -60,23 +60,24 @@ class Assembler {
   /// A bilinear form: `(Trial<V> u, Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Matrix& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, integrals<Job::matrix>(form), update);
+    sum(matrix, integrals<Assembly::matrix>(form), update);
   }
   template <class AnyForm>
   void assemble(const MatrixFree& matrix, const AnyForm& form, Update update = Update::overwrite) {
-    sum(matrix, integrals<Job::matrix>(form), update);
+    sum(matrix, integrals<Assembly::matrix>(form), update);
   }
 
   /// A linear form: `(Test<V> v, Point p, inputs...)`.
   template <class AnyForm>
   void assemble(const Vector& vector, const AnyForm& form, Update update = Update::overwrite) {
-    sum(vector, integrals<Job::vector>(form), update);
+    sum(vector, integrals<Assembly::vector>(form), update);
   }
 
   /// A functional: `(Point p, inputs...)`.
   template <class AnyForm>
   double integrate(const AnyForm& form) {
-    return detail::sum_functionals(detail::pipeline_of(*this), integrals<Job::functional>(form));
+    return detail::sum_functionals(detail::pipeline_of(*this),
+                                   integrals<Assembly::functional>(form));
   }
 
   /// A nonlinear form at `u`: `(Unknown<V> u, Test<V> v, Point p, inputs...)`. It may also have
@@ -84,8 +85,8 @@ class Assembler {
   template <class AnyForm, class V>
   void assemble_residual(const Vector& residual, const AnyForm& form, const Field<V>& u) {
     sum(residual,
-        integrals<Job::residual, V>(detail::block_form<0, 0>(form, std::tuple(u)),
-                                    &detail::data_of(u)),
+        integrals<Assembly::residual, V>(detail::block_form<0, 0>(form, std::tuple(u)),
+                                         &detail::data_of(u)),
         Update::overwrite);
   }
 
@@ -93,8 +94,8 @@ class Assembler {
   template <class AnyMatrix, class AnyForm, class V>
   void assemble_jacobian(const AnyMatrix& jacobian, const AnyForm& form, const Field<V>& u) {
     sum(jacobian,
-        integrals<Job::jacobian, V>(detail::block_form<0, 0>(form, std::tuple(u)),
-                                    &detail::data_of(u)),
+        integrals<Assembly::jacobian, V>(detail::block_form<0, 0>(form, std::tuple(u)),
+                                         &detail::data_of(u)),
         Update::overwrite);
   }
 
@@ -104,7 +105,7 @@ class Assembler {
   explicit Assembler(std::shared_ptr<detail::AssemblerState> state) : data_(std::move(state)) {}
 
   /// `U` is the type of the solution `u`, if there is one.
-  template <Job J, class U = Scalar, class AnyForm>
+  template <Assembly J, class U = Scalar, class AnyForm>
   detail::Integrals integrals(const AnyForm& form, const detail::AnyField* u = nullptr) {
     if (u != nullptr) check_space("the unknown field", u->space);
     return detail::make_integrals<J, U>(detail::pipeline_of(*this), detail::as_form(form), u);

@@ -6,13 +6,11 @@
 #include <tenon/sparse/linear_constraints.hpp>
 
 namespace tenon {
-namespace detail {
 
 /// By node: an outward normal, of any length, for each smooth side of the groups that it lies on.
+/// These are the directions along which `rollers` holds it.
 std::map<int, std::vector<Vec3>> node_normals(const Space& space,
                                               const std::vector<std::string>& groups);
-
-}  // namespace detail
 
 /// The ties that make u·n = 0 at the nodes of some groups of facets. They leave alone what `fixed`
 /// has fixed so far, and go to a solver together with it.

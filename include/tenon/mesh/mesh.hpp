@@ -1,13 +1,14 @@
+// A mesh: its cells and its groups, and the ways to make one from another.
 #pragma once
 
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <tenon/check/detail/data_of.hpp>
 #include <tenon/compat/kokkos.hpp>
 #include <tenon/element/cell_type.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
+#include <tenon/parallel/ranks.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <vector>
 
@@ -61,7 +62,7 @@ struct MeshExtras {
   /// Null unless the mesh is distributed.
   std::shared_ptr<const Part> part = {};
   /// Null unless the mesh is from an Abaqus file.
-  std::shared_ptr<const Deck> deck = {};
+  std::shared_ptr<const InputDeck> deck = {};
   std::shared_ptr<MeshIdentity> identity = std::make_shared<MeshIdentity>();
 };
 
@@ -118,6 +119,20 @@ class Mesh {
   /// that belongs to one cell. Throws an Error unless exactly one group fits.
   Group group(std::string_view selector) const;
 
+  /// The highest order of any block's geometry.
+  int geometry_order() const;
+  /// The lowest and the highest coordinates of the cells' nodes on this rank.
+  std::array<Position, 2> bounds() const;
+  /// Whether each block of cells has one z, but for a file's rounding.
+  bool has_constant_z() const;
+
+  /// Those that share the mesh. It is one alone unless the mesh is distributed.
+  Ranks ranks() const;
+  /// This rank's cells without its ghosts.
+  std::int64_t num_owned_cells() const;
+  /// Null unless the mesh is from an Abaqus file.
+  const InputDeck* deck() const { return extras_.deck.get(); }
+
   /// Moves the nodes, for every copy of the mesh and every space on it. Throws an Error, and
   /// changes nothing, if a cell would be tangled, flat or turned inside out.
   void move_to(const AnyCoordinates& coordinates) const;
@@ -128,21 +143,25 @@ class Mesh {
   Mesh(std::string source, Coordinates coordinates, std::vector<CellBlock> cells,
        std::vector<Group> groups, detail::MeshExtras extras);
 
+  /// @private The periodic links of its file, whether they are in force or not.
+  const std::vector<detail::Seam>& links() const { return extras_.links; }
+  /// @private The joins that are in force.
+  const std::vector<detail::Seam>& seams() const { return extras_.seams; }
+  /// @private
+  Mesh with_seams(std::vector<detail::Seam> links, std::vector<detail::Seam> seams) const;
+  /// @private Null unless the mesh is distributed.
+  const detail::Part* part() const { return extras_.part.get(); }
+  /// @private
+  detail::MeshIdentity* identity() const { return extras_.identity.get(); }
+
  private:
-  friend detail::Access;
   std::string source_;
   Coordinates coordinates_;
   std::vector<CellBlock> cells_;
   /// There may be thousands, and a mesh is copied often.
   std::shared_ptr<const std::vector<Group>> groups_;
-  detail::MeshExtras data_;
+  detail::MeshExtras extras_;
 };
-
-namespace detail {
-
-Mesh with_seams(Mesh mesh, std::vector<Seam> links, std::vector<Seam> seams);
-
-}  // namespace detail
 
 /// The unit interval, square or cube with n cells a side: 2 triangles a square, and 2 prisms or 6
 /// tetrahedra a cube. Its sides are the groups "xmin", "xmax", "ymin" and so on.
@@ -157,6 +176,21 @@ Mesh make_periodic(const Mesh& mesh, std::string_view one, std::string_view othe
 
 /// Halves every edge, `times` over. Groups are kept, and so is the shape of curved cells.
 Mesh refine(const Mesh& mesh, int times = 1);
+
+/// What a load on the group acts on. For a node set that is the facets of the boundary whose nodes
+/// are all in it, and it throws an Error if there are none. For any other group it is the group.
+Group loaded_part(const Mesh& mesh, const Group& group);
+
+/// Whether those facets have all the nodes of a node set, on every rank.
+bool lies_on_boundary(const Mesh& mesh, const Group& node_set);
+
+/// The highest order of a Lagrange space on the mesh: 4, or 2 with pyramids, or 1 if a cell lists
+/// a node twice.
+int highest_order(const Mesh& mesh);
+
+/// The file's number for a cell whose shape a space of this order cannot follow, if there is one.
+/// A rigid turn would strain such a cell.
+std::optional<std::int64_t> cell_curved_beyond(const Mesh& mesh, int order);
 
 /// The volume, area or length of a mesh or a group. Points count 1 each.
 double measure(const Mesh& mesh);

@@ -2,7 +2,6 @@
 
 #include <any>
 #include <optional>
-#include <tenon/check/detail/data_of.hpp>
 #include <tenon/restriction/detail/integer_table.hpp>
 #include <utility>
 
@@ -34,8 +33,10 @@ class ElementBlock {
   ElementBlock(const Nodes& nodes, const Signs& signs)
       : owner_(std::pair(nodes, signs)), data_{table(nodes), table(signs)} {}
 
+  /// @private
+  const detail::BlockTables& tables() const { return data_; }
+
  private:
-  friend detail::Access;
   template <class View>
   static detail::IntegerTable table(const View& view) {
     static_assert(detail::may_have_rank<View>(2) && std::is_integral_v<typename View::value_type>,

@@ -46,6 +46,17 @@ class ElementRestriction {
   /// The most (element, local dof) pairs at one dof.
   int max_connectivity() const { return data_.max_connectivity; }
 
+  /// @private How the global dofs are laid out by node and component, and how an element's are.
+  const detail::DofLayout& layout() const { return data_.dofs; }
+  /// @private
+  detail::DofLayout local_layout(int block) const { return data_.local_dofs(block); }
+  /// @private The sizes of each block, and where it starts.
+  const std::vector<detail::BlockShape>& shapes() const { return data_.blocks; }
+  /// @private Whether some element has a node twice.
+  bool repeats_nodes() const { return data_.repeats.size() > 0; }
+  /// @private What a kernel needs to go from elements to nodes, and back.
+  detail::RestrictionView view() const { return detail::RestrictionView(data_); }
+
  private:
   friend detail::Access;
   explicit ElementRestriction(detail::RestrictionData<MemorySpace> data) : data_(std::move(data)) {}

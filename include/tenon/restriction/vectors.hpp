@@ -62,8 +62,8 @@ void assemble_diagonal(const Exec& exec, const ElementRestriction<MemorySpace>& 
 template <class Exec, class MemorySpace>
 Kokkos::View<int*, MemorySpace> multiplicity(const Exec& exec,
                                              const ElementRestriction<MemorySpace>& restriction) {
-  const detail::RestrictionView map(detail::data_of(restriction));
-  const detail::DofLayout dofs = detail::data_of(restriction).dofs;
+  const detail::RestrictionView map = restriction.view();
+  const detail::DofLayout dofs = restriction.layout();
   const auto array = detail::allocate<int*, MemorySpace>(exec, "tenon::multiplicity", dofs.size());
   const KernelView counts = array;
   detail::launch_for(

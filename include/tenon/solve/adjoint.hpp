@@ -93,7 +93,7 @@ class Adjoint {
       using V = typename Eq::template TypeOf<Owner>;
       constexpr bool is_energy = Eq::gives() == detail::Gives::energy;
       static_assert(
-          is_energy || !!detail::Signature<AnyTerm>::template in<detail::Job::vector, V, V>(),
+          is_energy || !!detail::Signature<AnyTerm>::template in<detail::Assembly::vector, V, V>(),
           "Tenon: a term of an objective takes (Varied<V> u, Point p, inputs...) and returns a "
           "Dual2, or is linear.");
       if constexpr (is_energy != OfEnergies) {

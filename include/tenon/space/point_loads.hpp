@@ -15,4 +15,8 @@ struct PointLoad {
 /// discontinuous space. A point need not be a node, and is found as a probe is. It waits.
 void add_point_loads(const Vector& b, const Space& space, const std::vector<PointLoad>& loads);
 
+/// Loads whose forces add up to `total`, spread evenly over a group of points or of edges. For a
+/// node set they cover the widest kind of element that has all its nodes. It needs a whole mesh.
+std::vector<PointLoad> spread_force(const Mesh& mesh, const Group& group, const Vec3& total);
+
 }  // namespace tenon

@@ -1,7 +1,7 @@
+// A finite-element space: the dofs of an element on a mesh.
 #pragma once
 
 #include <memory>
-#include <tenon/check/detail/data_of.hpp>
 #include <tenon/element/element.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 #include <tenon/mesh/mesh.hpp>
@@ -23,8 +23,6 @@ KOKKOS_FORCEINLINE_FUNCTION int column_of(int code) { return (code < 0 ? -code :
 KOKKOS_FORCEINLINE_FUNCTION double sign_of(int code) { return code < 0 ? -1 : 1; }
 
 struct SpaceData {
-  /// `cell_order[b](i)` is the place of cell i in the mesh's block b. All spaces on one mesh have
-  /// the same order.
   std::vector<Indices> cell_order;
   Topology topology;
   NodeNumbers numbering;
@@ -50,9 +48,19 @@ class Space {
   int num_nodes() const { return restriction_.num_nodes(); }
   int num_dofs() const { return restriction_.num_dofs(); }
 
+  /// The dof of one component at a node.
+  int dof(int node, int component) const { return restriction_.layout().dof(node, component); }
+  /// By node: whether this rank is the lowest that owns a cell around it. A sum over all ranks
+  /// counts only those. On a mesh that is not distributed, all are.
+  std::vector<bool> owned_nodes() const;
+
   /// The mesh's blocks in this space's order, and the restriction to them.
   const std::vector<CellBlock>& cells() const { return data_.topology.blocks; }
   const ElementRestriction<>& restriction() const { return restriction_; }
+
+  /// `cell_order()[b](i)` is the place that cell i of `cells()[b]` has in the mesh's block b. All
+  /// spaces on one mesh have the same order.
+  const std::vector<Indices>& cell_order() const { return data_.cell_order; }
 
   /// Where each of the space's nodes lies. With one component, node i carries dof i. A dof that
   /// is a moment lies at the centre of its edge, face or cell.
@@ -65,8 +73,14 @@ class Space {
   Indices nodes(std::string_view group) const { return nodes(mesh_.group(group)); }
   Indices dofs(std::string_view group) const { return dofs(mesh_.group(group)); }
 
+  /// @private Which of `cells()` meet where.
+  const detail::Topology& topology() const { return data_.topology; }
+  /// @private The nodes of each of `cells()`.
+  const detail::NodeNumbers& numbering() const { return data_.numbering; }
+  /// @private Empty for a nodal element.
+  const std::vector<detail::VectorBlock>& vector_blocks() const { return data_.vector_blocks; }
+
  private:
-  friend detail::Access;
   Mesh mesh_;
   Element element_;
   detail::SpaceData data_;

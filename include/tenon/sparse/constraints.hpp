@@ -55,6 +55,13 @@ class Constraints {
   /// no longer has the columns that this b needs.
   void eliminate(const Matrix& A, const Vector& b) const;
 
+  /// @private How the dofs are laid out by node and component.
+  const detail::DofLayout& layout() const { return data_.dofs; }
+  /// @private
+  const detail::SpaceName& space_name() const { return data_.space; }
+  /// @private Whether the dofs are one rank's share of more.
+  bool is_part() const { return data_.is_part; }
+
  private:
   friend detail::Access;
   DefaultExec exec_;

@@ -74,7 +74,7 @@ class WorksetSum {
     for (const auto& rows : batch.classes) {
       detail::add_element_vectors(
           exec_, cursor_.plan().machine, rows,
-          detail::vector_job(cursor_.plan(), rows, batch.count, terms, vector_));
+          detail::vector_inputs(cursor_.plan(), rows, batch.count, terms, vector_));
     }
   }
 

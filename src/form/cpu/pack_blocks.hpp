@@ -6,7 +6,7 @@
 #include <tenon/form/detail/stages/first_order.hpp>
 #include <tenon/form/detail/stages/integrate.hpp>
 
-#include "wide.hpp"
+#include "simd.hpp"
 
 namespace tenon::detail {
 
@@ -14,17 +14,17 @@ namespace tenon::detail {
 struct PackBlock {
   Joins joins;
   /// (point, entry), for the points from `first_point` on. A tensor that `is_uniform` has one.
-  KernelView<const Wide, 2> tensors;
+  KernelView<const Simd, 2> tensors;
   int first_point;
   bool is_uniform;
   /// (test node, trial node)
-  StridedView<Wide, 2> out;
+  StridedView<Simd, 2> out;
 
   /// The first points set an entry, and later ones add to it.
-  void add(int i, int j, const Wide& x) const { accumulate(out(i, j), x, first_point == 0); }
+  void add(int i, int j, const Simd& x) const { accumulate(out(i, j), x, first_point == 0); }
   /// A function from an entry's number to that of the tensor at a point.
   TENON_INLINE auto at(int q) const {
-    return [this, q](int entry) -> const Wide& { return tensors(q, entry); };
+    return [this, q](int entry) -> const Simd& { return tensors(q, entry); };
   }
 };
 
@@ -35,7 +35,7 @@ TENON_INLINE_CALLS void by_tiles(const Pass& pass, const PackBlock block) {
   const BasisTable trials = pass.trial.table;
   for (int top = 0; top < tests.functions; top += Rows) {
     for (int left = 0; left < trials.functions; left += Columns) {
-      Tile<Wide, Rows, Columns> tile;
+      Tile<Simd, Rows, Columns> tile;
       for (int q = 0; q < block.tensors.extent(0); ++q) {
         const int row = block.first_point + q;
         tile.add_point(
@@ -43,7 +43,7 @@ TENON_INLINE_CALLS void by_tiles(const Pass& pass, const PackBlock block) {
             [&](int i) -> auto& { return tests(row, min(top + i, tests.functions - 1)); },
             [&](int j) { return trials(row, min(left + j, trials.functions - 1)); });
       }
-      tile.each([&](int i, int j, const Wide& sum) {
+      tile.each([&](int i, int j, const Simd& sum) {
         if (top + i < tests.functions && left + j < trials.functions)
           block.add(top + i, left + j, sum);
       });
@@ -59,7 +59,7 @@ TENON_INLINE_CALLS void by_reference(const Pass& pass, const PackBlock block) {
     for (int next = 0; next < columns; next += Columns) {
       const int first = min(next, columns - Columns);  // The last run may overlap.
       const auto integral = [&](int j, int entry) { return integrals(entry, i, first + j); };
-      Wide sums[Columns];
+      Simd sums[Columns];
       integrate_uniform(block.joins, block.at(0), integral, sums);
       repeat<Columns>([&](int j) { block.out(i, first + j) = sums[j]; });
     }
@@ -68,7 +68,7 @@ TENON_INLINE_CALLS void by_reference(const Pass& pass, const PackBlock block) {
 
 template <int N>
 TENON_INLINE_CALLS void by_modes(const Pass& pass, const PackBlock block) {
-  ModeMatrix<Wide, N> matrix;
+  ModeMatrix<Simd, N> matrix;
   if constexpr (N == 8) {
     matrix.add_gauss_points(block.joins, block.tensors);
   } else if (block.is_uniform && !block.joins.has_trial(value_term)) {
@@ -78,7 +78,7 @@ TENON_INLINE_CALLS void by_modes(const Pass& pass, const PackBlock block) {
       matrix.add_point(block.joins, block.at(block.is_uniform ? 0 : q),
                        pass.rule(block.first_point + q));
   }
-  matrix.finish([&](int i, int j, const Wide& value) { block.add(i, j, value); });
+  matrix.finish([&](int i, int j, const Simd& value) { block.add(i, j, value); });
 }
 
 template <int N, bool IsSquare>
@@ -86,21 +86,21 @@ TENON_INLINE_CALLS void by_axes(const Axes& axes, const PackBlock block) {
   const int area = IsSquare ? N * N : static_cast<int>(axes.basis.extent(1) * axes.basis.extent(1));
   const auto layers = static_cast<int>(axes.along_z.extent(2));
   constexpr int most_area = most_axis_points * most_axis_points;
-  Wide memory[most_area * plane_entries];
-  const KernelView<Wide, 2> plane("tenon::form::plane", memory, most_area, plane_entries);
+  Simd memory[most_area * plane_entries];
+  const KernelView<Simd, 2> plane("tenon::form::plane", memory, most_area, plane_entries);
   for (int pair = 0; pair < layers * layers; ++pair) {
     const int test = pair / layers;
     const int trial = pair % layers;
     for (int point = 0; point < area; ++point) {
-      sum_along_z<Wide, 1>(
+      sum_along_z<Simd, 1>(
           axes, block.joins, test, trial,
-          [&](int q, int entry) -> const Wide& { return block.tensors(q * area + point, entry); },
-          [&](int /*plane*/, int entry, const Wide& sum) { plane(point, entry) = sum; });
+          [&](int q, int entry) -> const Simd& { return block.tensors(q * area + point, entry); },
+          [&](int /*plane*/, int entry, const Simd& sum) { plane(point, entry) = sum; });
     }
     TENON_KEEP_LOOP
     for (int j = 0; j < N * N; ++j) {
       const auto column = block.out.subview(Kokkos::ALL, axes.node_at(trial * N * N + j));
-      Wide sums[N][N];
+      Simd sums[N][N];
       sum_in_plane<IsSquare>(axes, j % N, j / N, plane, sums);
       repeat<N * N>([&](int i) { column(axes.node_at(test * N * N + i)) = sums[i / N][i % N]; });
     }

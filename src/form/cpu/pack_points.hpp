@@ -6,7 +6,7 @@
 #include <tenon/form/detail/stages/geometry.hpp>
 #include <tenon/form/detail/stages/interpolate.hpp>
 
-#include "wide.hpp"
+#include "simd.hpp"
 
 namespace tenon::detail {
 
@@ -15,7 +15,7 @@ template <class T>
 TENON_INLINE void store_terms(const Terms<T>& terms, TermsPack& pack) {
   TENON_UNROLL_ALWAYS
   for (int k = 0; k < basis_terms * component_count<T>; ++k)
-    Wide(component(terms[k % basis_terms], k / basis_terms))
+    Simd(component(terms[k % basis_terms], k / basis_terms))
         .store(pack[k % basis_terms * 3 + k / basis_terms]);
 }
 
@@ -24,28 +24,28 @@ TENON_INLINE void store_terms(const Terms<T>& terms, TermsPack& pack) {
 struct PackPoints : PointPack {
   const Integral& integral;
   /// It has the pass's size.
-  KernelView<Wide> gathered;
+  KernelView<Simd> gathered;
   /// What the last call read, in any lane.
   Reads last_reads = Read::cell;
-  WideVec central = {};
-  Geometry<Wide> geometry = {};
+  SimdVec central = {};
+  Geometry<Simd> geometry = {};
 
   /// Gathers the pack whose first item is `first`. Past the last item, that one is repeated.
   void start(int first) {
     for (int lane = 0; lane < pack_width; ++lane)
       cells.cell[lane] = pass.sides[0].items.cell(min(first + lane, pass.items - 1));
     const Source& shape = pass.sides[0].coordinates;
-    gather_source<WideVec>(shape);
+    gather_source<SimdVec>(shape);
     if (!pass.is_affine) {
-      const Gathered<WideVec, Wide> values(gathered, shape);
-      const Mat3Of<Wide> tangent =
-          modes_of(shape) == 8 ? Mat3Of<Wide>{{values(1), values(2), values(4)}}
-                               : interpolate<WideVec>(values, shape.basis.table, pass.points).slope;
-      central = FrameOf<Wide>{pass.dim, {}, {tangent[0], tangent[1], tangent[2]}}.orientation();
+      const Gathered<SimdVec, Simd> values(gathered, shape);
+      const Mat3Of<Simd> tangent =
+          modes_of(shape) == 8 ? Mat3Of<Simd>{{values(1), values(2), values(4)}}
+                               : interpolate<SimdVec>(values, shape.basis.table, pass.points).slope;
+      central = FrameOf<Simd>{pass.dim, {}, {tangent[0], tangent[1], tangent[2]}}.orientation();
     }
     for (const Source& source : sources) {
       if (source.size() > 0 && (last_reads & Read::varying) != 0)
-        source.width == 1 ? gather_source<Wide>(source) : gather_source<WideVec>(source);
+        source.width == 1 ? gather_source<Simd>(source) : gather_source<SimdVec>(source);
     }
   }
 
@@ -60,7 +60,7 @@ struct PackPoints : PointPack {
   }
 
   /// Reports the cells in whose lanes `marks` has a bit.
-  void report(const Wide& marks, CellFault fault) const {
+  void report(const Simd& marks, CellFault fault) const {
     if (!any(marks)) return;
     for (int lane = 0; lane < pack_width; ++lane) {
       if (marks[lane] != 0) pass.faults.report(cells.cell[lane], fault);
@@ -76,18 +76,18 @@ struct PackPoints : PointPack {
 
   template <class T>
   TENON_INLINE_CALLS void gather_source(const Source& source) {
-    const Gathered<T, Wide> values(gathered, source);
+    const Gathered<T, Simd> values(gathered, source);
     const PackCells own = cells;
     const T first = gather<T>(source, own, 0);
     values.set(0, first);
     for (int n = 1; n < source.size(); ++n) values.set(n, gather<T>(source, own, n) - first);
     if constexpr (!Number<T>) {
       if (&source == &pass.sides[0].coordinates && (last_reads & Read::varying) != 0)
-        diameter<Wide>(pass.sides[0].vertices, values).store(size);
+        diameter<Simd>(pass.sides[0].vertices, values).store(size);
     }
     // One component at a time stays in registers.
     for (int c = 0; modes_of(source) == 8 && c < component_count<T>; ++c) {
-      Wide modes[8];
+      Simd modes[8];
       repeat<8>([&](int m) { modes[m] = values(m, c); });
       to_modes(modes);
       repeat<8>([&](int m) { values(m, c) = modes[m]; });
@@ -96,14 +96,14 @@ struct PackPoints : PointPack {
 
   template <class T>
   TENON_INLINE Terms<T> terms_at(const Source& source) const {
-    const Gathered<T, Wide> values(gathered, source);
+    const Gathered<T, Simd> values(gathered, source);
     const int modes = modes_of(source);
     Terms<T> terms;
     repeat<component_count<T>>([&](int c) {
       const auto value = [&](int n) { return values(n, c); };
-      const Terms<Wide> own = modes == 4   ? interpolate_modes<Wide, 4>(value, pass.rule(q).place)
-                              : modes == 8 ? interpolate_modes<Wide, 8>(value, pass.rule(q).place)
-                                           : interpolate<Wide>(value, source.basis.table, q);
+      const Terms<Simd> own = modes == 4   ? interpolate_modes<Simd, 4>(value, pass.rule(q).place)
+                              : modes == 8 ? interpolate_modes<Simd, 8>(value, pass.rule(q).place)
+                                           : interpolate<Simd>(value, source.basis.table, q);
       repeat<basis_terms>([&](int a) { component(terms[a], c) = own[a]; });
     });
     return terms;
@@ -115,14 +115,14 @@ struct PackPoints : PointPack {
   }
 
   TENON_INLINE_CALLS void locate() {
-    const Terms<WideVec> position = terms_at<WideVec>(pass.sides[0].coordinates);
+    const Terms<SimdVec> position = terms_at<SimdVec>(pass.sides[0].coordinates);
     repeat<3>([&](int k) { position.value[k].store(x[k]); });
     if (pass.is_affine && q > 0) return;
-    const auto keep = [&](const Geometry<Wide>& own) {
+    const auto keep = [&](const Geometry<Simd>& own) {
       geometry.gradient = own.gradient;
       geometry.ratio = own.ratio;
       if (!pass.is_affine) report(unless_above(own.alignment(central), 0), CellFault::tangled);
-      const WideVec unit = own.normal();
+      const SimdVec unit = own.normal();
       repeat<3>([&](int k) { unit[k].store(normal[k]); });
     };
     // The usual dimension is a constant here, so that the others cost it nothing.
@@ -131,7 +131,7 @@ struct PackPoints : PointPack {
 
   void evaluate() {
     for (Index k = 0; k < fields.size(); ++k) {
-      if (sources[k].size() > 0) sources[k].width == 1 ? set_field<Wide>(k) : set_field<WideVec>(k);
+      if (sources[k].size() > 0) sources[k].width == 1 ? set_field<Simd>(k) : set_field<SimdVec>(k);
     }
     integral.evaluate(*this);
     last_reads = 0;

@@ -15,12 +15,12 @@ bool is_uniform(const Pass& pass) {
 
 /// One thread's arrays.
 struct PackArrays {
-  KernelView<Wide> gathered;
+  KernelView<Simd> gathered;
   KernelView<TermsPack> fields;
   /// (block, point, entry). Each point's entries overlap those of the next that `joins` lacks.
-  KernelView<Wide> tensors;
+  KernelView<Simd> tensors;
   /// (row, column)
-  KernelView<Wide, 2> element;
+  KernelView<Simd, 2> element;
   /// Those that have tensors at a time.
   int points;
   /// In Packs.
@@ -46,9 +46,9 @@ struct PackArrays {
   }
 
   /// (point, entry), for `count` points of one block.
-  KernelView<Wide, 2> block(const Joins& joins, int which, int count) const {
+  KernelView<Simd, 2> block(const Joins& joins, int which, int count) const {
     const Index entries = joins.first_entry() + joins.size();
-    const KernelView<Wide> own = tensors.part(Index{which} * points * joins.size(),
+    const KernelView<Simd> own = tensors.part(Index{which} * points * joins.size(),
                                               (count - 1) * Index{joins.size()} + entries);
     return {own.origin(), own.data(), {{count, entries}}, {{joins.size(), 1}}};
   }
@@ -59,9 +59,9 @@ template <int N>
 TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own, PackPoints& at) {
   const DofLayout dofs = pass.test.dofs;
   const BasisTable table = pass.test.table;
-  const KernelView<Wide> element = own.element.reshape(dofs.size());
-  Terms<Wide> fluxes[3];
-  Wide modes[3][max(N, 1)];
+  const KernelView<Simd> element = own.element.reshape(dofs.size());
+  Terms<Simd> fluxes[3];
+  Simd modes[3][max(N, 1)];
   for (int c = 0; c < dofs.components.count; ++c) {
     for (int n = 0; n < dofs.nodes; ++n) (N > 0 ? modes[c][n] : element(dofs.dof(n, c))) = 0;
   }
@@ -71,13 +71,13 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own,
     const RulePoint point = pass.rule(q);
     for (int c = 0; c < dofs.components.count; ++c) {
       const auto given = [&](int a, int /*c*/) { return at.geometry.ratio * at.out[0][3 * a + c]; };
-      if (is_new) fluxes[c] = pull_back(at.geometry.gradient, terms_of<Wide>(given));
+      if (is_new) fluxes[c] = pull_back(at.geometry.gradient, terms_of<Simd>(given));
       if constexpr (N > 0) {
         integrate_modes(modes[c], fluxes[c], point, joins);
       } else {
-        const Terms<Wide> flux{point.weight * fluxes[c].slope, point.weight * fluxes[c].value};
+        const Terms<Simd> flux{point.weight * fluxes[c].slope, point.weight * fluxes[c].value};
         for (int n = 0; n < dofs.nodes; ++n) {
-          Wide sum = element(dofs.dof(n, c));
+          Simd sum = element(dofs.dof(n, c));
           integrate_flux(sum, table(q, n), flux, joins);
           element(dofs.dof(n, c)) = sum;
         }
@@ -96,20 +96,20 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own,
 TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackArrays& own,
                                          const PackPoints& at, int point, double rule_weight) {
   const Joins joins = pass.kernel.joins;
-  const Mat3Of<Wide>& gradient = at.geometry.gradient;
-  const Wide weight = rule_weight * at.geometry.ratio;
-  const Mat3Of<Wide> weighted = weight * gradient;
+  const Mat3Of<Simd>& gradient = at.geometry.gradient;
+  const Simd weight = rule_weight * at.geometry.ratio;
+  const Mat3Of<Simd> weighted = weight * gradient;
   const int trials = pass.trial.components();
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < trials; ++trial) {
       const auto out =
           own.block(joins, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
-      const auto given = [&](int a, int b) { return Wide(at.out[3 * b + trial][3 * a + test]); };
+      const auto given = [&](int a, int b) { return Simd(at.out[3 * b + trial][3 * a + test]); };
       const auto column = [&](int b) {
-        return Terms<Wide>{{{given(0, b), given(1, b), given(2, b)}}};
+        return Terms<Simd>{{{given(0, b), given(1, b), given(2, b)}}};
       };
-      const auto store_row = [&](int a, const WideVec& row) {
-        const WideVec slopes = pull_back(weighted, Terms<Wide>{row}).slope;
+      const auto store_row = [&](int a, const SimdVec& row) {
+        const SimdVec slopes = pull_back(weighted, Terms<Simd>{row}).slope;
         repeat<3>([&](int b) { out(Joins::entry(a, b)) = slopes[b]; });
       };
       if (joins.has_test(value_term))
@@ -121,14 +121,14 @@ TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackArrays& own
       if (joins.has_test(value_term))
         store_row(value_term, vec_of([&](int b) { return given(value_term, b); }));
       if (!joins.has_trial(value_term)) continue;
-      const WideVec of_value = pull_back(weighted, column(value_term)).slope;
+      const SimdVec of_value = pull_back(weighted, column(value_term)).slope;
       repeat<3>([&](int a) { out(Joins::entry(a, value_term)) = of_value[a]; });
     }
   }
 }
 
 /// (test node, trial node), within the element matrices.
-StridedView<Wide, 2> block_of(const Pass& pass, const KernelView<Wide, 2>& element, int test,
+StridedView<Simd, 2> block_of(const Pass& pass, const KernelView<Simd, 2>& element, int test,
                               int trial) {
   const DofLayout& rows = pass.test.dofs;
   const DofLayout& columns = pass.trial.dofs;
@@ -158,7 +158,7 @@ void compute_matrices(const Pass& pass, const PackArrays& own, PackPoints& at) {
 
 /// A block's first entry takes in all of its fluxes or tensors.
 void require_finite(const Pass& pass, const PackArrays& own, const PackPoints& at) {
-  Wide spoilt = 0;
+  Simd spoilt = 0;
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < pass.trial.components(); ++trial)
       spoilt += 0 * own.element(pass.test.dofs.dof(0, test), pass.trial.dofs.dof(0, trial));
@@ -167,7 +167,7 @@ void require_finite(const Pass& pass, const PackArrays& own, const PackPoints& a
 }
 
 /// Copies the lanes to their `elements`, of which there may be fewer.
-TENON_INLINE_CALLS void unpack(const KernelView<const Wide> entries,
+TENON_INLINE_CALLS void unpack(const KernelView<const Simd> entries,
                                const KernelView<double, 2> elements) {
   if (elements.extent(0) < pack_width || entries.size() < pack_width) {
     for (int lane = 0; lane < elements.extent(0); ++lane) {
@@ -177,7 +177,7 @@ TENON_INLINE_CALLS void unpack(const KernelView<const Wide> entries,
   }
   for (Index k = 0; k < entries.size(); k += pack_width) {
     const Index first = min(k, entries.size() - pack_width);  // The last run may overlap.
-    Wide::transpose(entries.part(first, pack_width), [&](int lane) {
+    Simd::transpose(entries.part(first, pack_width), [&](int lane) {
       return elements.subview(lane, Kokkos::ALL).part(first, pack_width);
     });
   }

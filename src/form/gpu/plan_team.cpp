@@ -50,7 +50,7 @@ void split_tasks(const Pass& pass, TeamPlan& plan) {
   plan.trial_dofs = {trials.interleaved() ? trials.components.count : trials.nodes};
 }
 
-/// The plan comes with the most items that fit. In a sweep of the benchmark's jobs on an H200,
+/// The plan comes with the most items that fit. In a sweep of the benchmark's forms on an H200,
 /// these threads and items were about 3% behind the best.
 void size_team(const Pass& pass, int rank, const Machine& machine, TeamPlan& plan) {
   const Contraction how = pass.kernel.contraction;

@@ -13,7 +13,7 @@ void sum_terms(const DefaultExec& exec, const std::vector<detail::StoredTerm>& t
   if (terms.empty()) Kokkos::deep_copy(exec, sum, 0);
   Update update = Update::overwrite;
   for (const auto& term : terms) {
-    for (const auto& product : term.pieces) compute(product);
+    for (const auto& product : term.subdomains) compute(product);
     assemble_vector(exec, term.scatter.dofs.restriction, term.scatter.element_vectors, sum,
                     std::exchange(update, Update::add));
   }
@@ -55,7 +55,7 @@ std::uint64_t detail::assemblies_of(const MatrixFree& A) {
 }
 
 Vector MatrixFree::diagonal(const DefaultExec& exec) const {
-  const detail::DofLayout dofs = detail::data_of(space().restriction()).dofs;
+  const detail::DofLayout dofs = space().restriction().layout();
   const auto block_array = detail::diagonal_blocks(exec, *this);
   Vector array = detail::allocate<double*>(exec, "tenon::diagonal", dofs.size());
   const KernelView blocks = block_array;

@@ -9,7 +9,7 @@
 #include "stored_term.hpp"
 
 #ifndef TENON_HAS_GPU
-#include "../cpu/wide.hpp"
+#include "../cpu/simd.hpp"
 #endif
 
 namespace tenon::detail {
@@ -76,7 +76,7 @@ void for_each_unit(const char* label, const DefaultExec& exec, int count, Index 
 
 #else
 
-using UnitReal = Wide;
+using UnitReal = Simd;
 inline constexpr int unit_items = pack_width;
 
 /// Past the last item, a pack repeats that one.
@@ -86,7 +86,7 @@ inline PackCells items_of(const StoredProduct& product, int unit) {
     items.cell[k] = min(unit * pack_width + k, product.size() - 1);
   return items;
 }
-inline double lane_of(const Wide& value, int lane) { return value[lane]; }
+inline double lane_of(const Simd& value, int lane) { return value[lane]; }
 
 /// A CPU's thread does the work of all lanes.
 struct OneLane {
@@ -106,8 +106,8 @@ template <class Body>
 TENON_INLINE_CALLS void run_unit(const Body body, int unit, Index size) {
   // That of the largest hexahedron, with three components.
   constexpr int most_nodes = Axes::most_nodes * Axes::most_nodes * Axes::most_nodes;
-  Wide memory[most_components * basis_terms * (most_nodes + 2)];
-  const KernelView<Wide> all("tenon::matrix_free::terms", memory, std::size(memory));
+  Simd memory[most_components * basis_terms * (most_nodes + 2)];
+  const KernelView<Simd> all("tenon::matrix_free::terms", memory, std::size(memory));
   body(OneLane(), unit, true, all.part(0, size));
 }
 

@@ -99,20 +99,20 @@ Axes collocated(Axes axes, int degree) {
   return axes;
 }
 
-void store_piece(Pipeline& pipeline, const Integral& integral, int index, StoredTerm& term) {
-  const Piece& piece = pipeline.domain(integral.measure).pieces[index];
+void store_subdomain(Pipeline& pipeline, const Integral& integral, int index, StoredTerm& term) {
+  const Subdomain& subdomain = pipeline.domain(integral.measure).subdomains[index];
   const DefaultExec& exec = pipeline.exec();
   const Element& element = pipeline.space().element();
-  const CellType type = pipeline.space().cells()[piece.block].type;
-  const Rule& rule = pipeline.rule(integral.measure, piece);
+  const CellType type = pipeline.space().cells()[subdomain.block].type;
+  const Rule& rule = pipeline.rule(integral.measure, subdomain);
   const int components = element.components.count;
   const auto sample = [&](const UseSamples& use) {
-    pipeline.at_points(integral, piece, rule, Index{components} * components * Joins::most_entries,
-                       use);
+    pipeline.at_points(integral, subdomain, rule,
+                       Index{components} * components * Joins::most_entries, use);
     pipeline.finish();
   };
   unsigned traits = 0;
-  sample([&](const Piece& /*piece*/, const Samples& samples) {
+  sample([&](const Subdomain& /*subdomain*/, const Samples& samples) {
     traits |= survey(exec, samples, rule.points, components);
   });
 
@@ -123,30 +123,30 @@ void store_piece(Pipeline& pipeline, const Integral& integral, int index, Stored
   int degree = pipeline.degree(integral.measure.degree);
   if (is_uniform && is_simplex(type) && !shape.has_value)
     degree = min(degree, 2 * max(element.order - 1, 0));
-  const Rule& applied = pipeline.rule({integral.measure.group, degree}, piece);
-  const bool by_axes = type == CellType::hexahedron && !piece.facet && element.order > 0 &&
+  const Rule& applied = pipeline.rule({integral.measure.group, degree}, subdomain);
+  const bool by_axes = type == CellType::hexahedron && !subdomain.facet && element.order > 0 &&
                        degree / 2 == element.order;
   const int group = unit_items * (by_axes ? 1 : Machine::of(exec).wave_width);
-  const auto tensors =
-      zeros<double****>(exec, "tenon::matrix_free::tensors", divide_up<Index>(piece.size, group),
-                        shape.size(), is_uniform ? 1 : rule.size(), group);
-  sample([&](const Piece& /*piece*/, const Samples& samples) {
+  const auto tensors = zeros<double****>(exec, "tenon::matrix_free::tensors",
+                                         divide_up<Index>(subdomain.size, group), shape.size(),
+                                         is_uniform ? 1 : rule.size(), group);
+  sample([&](const Subdomain& /*subdomain*/, const Samples& samples) {
     copy_tensors(exec, samples, shape, rule.points.part(0, is_uniform ? 1 : 0), tensors);
   });
   const auto& map = data_of(term.scatter.dofs.restriction);
-  const Basis basis{.table = applied.basis(pipeline.space(), piece.block),
+  const Basis basis{.table = applied.basis(pipeline.space(), subdomain.block),
                     .dofs = map.local_dofs(index)};
-  const auto nodes =
-      KernelView(map.nodes).part(map.blocks[index].first_position, piece.size * basis.dofs.nodes);
+  const auto nodes = KernelView(map.nodes).part(map.blocks[index].first_position,
+                                                subdomain.size * basis.dofs.nodes);
   const Source x{basis,
-                 nodes.reshape(piece.size, basis.dofs.nodes),
+                 nodes.reshape(subdomain.size, basis.dofs.nodes),
                  {},
                  map.dofs.node_stride(),
                  map.dofs.component_stride()};
-  term.pieces.push_back({shape, is_uniform, tensors, Divisor(group), applied.points,
-                         by_axes ? collocated(applied.axes(element.order), degree) : Axes(),
-                         piece.items(), x, term.scatter.element_vectors[index]});
-  term.owners.emplace_back(piece, applied, tensors);  // The rule has made its tables by now.
+  term.subdomains.push_back({shape, is_uniform, tensors, Divisor(group), applied.points,
+                             by_axes ? collocated(applied.axes(element.order), degree) : Axes(),
+                             subdomain.items(), x, term.scatter.element_vectors[index]});
+  term.owners.emplace_back(subdomain, applied, tensors);  // The rule has made its tables by now.
 }
 
 }  // namespace
@@ -155,7 +155,7 @@ StoredTerm::StoredTerm(Pipeline& pipeline, const Integral& integral)
     : number(++terms_made),
       scatter(pipeline.exec(), pipeline.space(), pipeline.domain(integral.measure), 0, false) {
   for (int k = 0; k < std::ssize(scatter.element_vectors); ++k) {
-    if (scatter.element_vectors[k].size() > 0) store_piece(pipeline, integral, k, *this);
+    if (scatter.element_vectors[k].size() > 0) store_subdomain(pipeline, integral, k, *this);
   }
 }
 

@@ -45,7 +45,8 @@ struct TensorShape {
   }
 };
 
-/// A kernel's view of one piece of one integral: its tensors, its input and its element vectors.
+/// A kernel's view of one subdomain of one integral: its tensors, its input and its element
+/// vectors.
 struct StoredProduct {
   TensorShape shape;
   /// Whether each item has one tensor, times the rule's weights.
@@ -77,9 +78,9 @@ struct StoredTerm {
   /// No other term in the program has it.
   std::uint64_t number;
   VectorScatter scatter;
-  std::vector<StoredProduct> pieces;
+  std::vector<StoredProduct> subdomains;
   /// They keep the memory of those.
-  std::vector<std::tuple<Piece, Rule, Array<double****>>> owners;
+  std::vector<std::tuple<Subdomain, Rule, Array<double****>>> owners;
 };
 
 }  // namespace tenon::detail

@@ -244,7 +244,7 @@ class Davidson {
 void check_pencil(const Matrix& K, const Matrix& M, const Constraints& constraints) {
   if (!has_eigensolver)
     fail("eigenpairs: this build has no eigensolver; configure Tenon with TENON_WITH_EIGEN");
-  if (data_of(constraints).is_part)
+  if (constraints.is_part())
     fail("eigenpairs: the mesh is distributed, and Tenon's own solvers run on one rank");
   const Vector any("tenon::eigen::any", constraints.num_dofs());
   for (const Matrix& A : {K, M}) {

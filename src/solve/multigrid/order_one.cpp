@@ -138,19 +138,18 @@ OrderOne::OrderOne(const DefaultExec& exec, const Space& space)
     : space_(space),
       coarse_of_(allocate<int*>(exec, "tenon::multigrid::coarse_nodes", space.num_nodes())),
       weights_(tabulate_weights(exec, space)) {
-  vertices_ = find_vertices(exec, {RestrictionView(data_of(space.restriction())), weights_, {}},
-                            coarse_of_);
+  vertices_ = find_vertices(exec, {space.restriction().view(), weights_, {}}, coarse_of_);
   units_ = allocate<double*>(exec, "tenon::multigrid::units", vertices_.size());
 }
 
 Graph OrderOne::graph(const DefaultExec& exec) const {
-  return make_graph(
-      exec, space_.num_nodes(), static_cast<int>(vertices_.size()), space_.num_nodes(),
-      Interpolation{RestrictionView(data_of(space_.restriction())), weights_, coarse_of_});
+  return make_graph(exec, space_.num_nodes(), static_cast<int>(vertices_.size()),
+                    space_.num_nodes(),
+                    Interpolation{space_.restriction().view(), weights_, coarse_of_});
 }
 
 Graph OrderOne::coarse_graph(const DefaultExec& exec) const {
-  const RestrictionView map(data_of(space_.restriction()));
+  const RestrictionView map = space_.restriction().view();
   const auto size = static_cast<int>(vertices_.size());
   return make_graph(exec, size, size, map.nodes.size(),
                     CellVertices{{map, weights_, coarse_of_}, vertices_});
@@ -159,8 +158,7 @@ Graph OrderOne::coarse_graph(const DefaultExec& exec) const {
 void OrderOne::set_values(const DefaultExec& exec, const NodeBlocks& lower, const Prolongator& P,
                           const NodeBlocks& modes) {
   choose_units(exec, P.transpose.graph, lower, units_, modes);
-  write_weights(exec, {RestrictionView(data_of(space_.restriction())), weights_, coarse_of_}, lower,
-                units_, P.matrix);
+  write_weights(exec, {space_.restriction().view(), weights_, coarse_of_}, lower, units_, P.matrix);
 }
 
 }  // namespace tenon::detail::multigrid

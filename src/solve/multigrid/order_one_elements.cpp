@@ -6,7 +6,7 @@
 namespace tenon::detail::multigrid {
 namespace {
 
-/// The vertex functions of the items of one piece, on their free dofs.
+/// The vertex functions of the items of one subdomain, on their free dofs.
 struct VertexFunctions {
   /// (item, node)
   KernelView<const int, 2> nodes;
@@ -93,17 +93,17 @@ Matrix OrderOne::coarse_matrix(const System& system) const {
   std::vector<ElementBlock<>> blocks;
   std::vector<Array<double***>> matrices;
   for (const StoredTerm& term : *data_of(std::get<MatrixFree>(system.A))) {
-    for (std::size_t k = 0; k < term.pieces.size(); ++k) {
-      const int block = std::get<Piece>(term.owners[k]).block;
+    for (std::size_t k = 0; k < term.subdomains.size(); ++k) {
+      const int block = std::get<Subdomain>(term.owners[k]).block;
       const int vertices = num_vertices(space_.cells()[block].type);
-      const VertexFunctions functions{term.pieces[k].x.nodes,
+      const VertexFunctions functions{term.subdomains[k].x.nodes,
                                       KernelView(weights_).subview(block, Kokkos::ALL, Kokkos::ALL),
                                       coarse_of_,
                                       units_,
                                       system.free,
-                                      data_of(space_.restriction()).dofs};
+                                      space_.restriction().layout()};
       blocks.emplace_back(coarse_nodes(system.exec, functions, vertices));
-      matrices.push_back(element_matrices(system.exec, term.pieces[k], functions, vertices));
+      matrices.push_back(element_matrices(system.exec, term.subdomains[k], functions, vertices));
     }
   }
   const Components components{space_.element().components.count};

@@ -1,4 +1,5 @@
-// How Tenon's layers and tests reach what a public class keeps from its users.
+// How a class's own functions and tests reach the arrays that it keeps from its users. What another
+// layer needs has a name instead, as a member that is marked @private.
 #pragma once
 
 namespace tenon::detail {

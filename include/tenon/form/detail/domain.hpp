@@ -6,7 +6,7 @@
 
 namespace tenon::detail {
 
-/// A kernel's view of a Piece's items from `first` on.
+/// A kernel's view of a Subdomain's items from `first` on.
 struct Items {
   KernelView<const int> cells = {};
   KernelView<const int> variants = {};
@@ -19,7 +19,7 @@ struct Items {
 };
 
 /// The items in one block of a space's cells.
-struct Piece {
+struct Subdomain {
   int block = 0;
   Index size = 0;
   /// By item. Without cells, item i is cell i; without variants, each has variant 0.
@@ -31,15 +31,15 @@ struct Piece {
   std::optional<CellType> facet = std::nullopt;
   bool is_outside = false;
   /// For interior facets: the same ones, as the cells beyond them see them.
-  std::shared_ptr<const Piece> outside = {};
+  std::shared_ptr<const Subdomain> outside = {};
 
   Items items(Index first = 0) const { return {cells, variants, first}; }
-  const Piece& side(int which) const { return which == 0 ? *this : *outside; }
+  const Subdomain& side(int which) const { return which == 0 ? *this : *outside; }
 };
 
 struct Domain {
   /// For cells, one for each block.
-  std::vector<Piece> pieces;
+  std::vector<Subdomain> subdomains;
   bool on_facets = false;
   std::optional<int> group = std::nullopt;
 

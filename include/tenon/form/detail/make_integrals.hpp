@@ -44,10 +44,10 @@ using TrialOf = std::conditional_t<(Pair & 1) != 0, Vec3, Scalar>;
 template <int Pair>
 using TestOf = std::conditional_t<(Pair & 2) != 0, Vec3, Scalar>;
 
-/// `U` is the type of the solution, in a job that has one.
-template <Job J, class U, int Pair, class AnyTerm>
+/// `U` is the type of the solution, in an assembly that has one.
+template <Assembly J, class U, int Pair, class AnyTerm>
 constexpr Usage usage_of() {
-  if constexpr (J < Job::residual || std::is_same_v<U, TrialOf<Pair>>)
+  if constexpr (J < Assembly::residual || std::is_same_v<U, TrialOf<Pair>>)
     return Signature<AnyTerm>::template in<J, TrialOf<Pair>, TestOf<Pair>>();
   return {};
 }
@@ -64,26 +64,26 @@ struct TermKind {
 
 /// Takes the first pair that `fits` the integrand and the pipeline's spaces. Throws if there is
 /// none, or if the term's group or inputs do not suit the mesh.
-TermKind kind_of(Pipeline& pipeline, Job job, const std::array<bool, 4>& fits, Measure measure,
-                 double factor, const std::vector<Input>& inputs);
+TermKind kind_of(Pipeline& pipeline, Assembly assembly, const std::array<bool, 4>& fits,
+                 Measure measure, double factor, const std::vector<Input>& inputs);
 
 /// An integrand's `check(space)`, if it has one, may throw.
-template <Job J, class U, class AnyTerm>
+template <Assembly J, class U, class AnyTerm>
 TermKind kind_of(Pipeline& pipeline, const AnyTerm& term) {
   constexpr Usage all[] = {usage_of<J, U, 0, AnyTerm>(), usage_of<J, U, 1, AnyTerm>(),
                            usage_of<J, U, 2, AnyTerm>(), usage_of<J, U, 3, AnyTerm>()};
   constexpr bool fits = all[0] || all[1] || all[2] || all[3];
   static_assert(
-      fits || J != Job::functional,
+      fits || J != Assembly::functional,
       "Tenon: for a number, an integrand takes (Point p, inputs...) and returns a double.");
-  static_assert(fits || J != Job::vector,
+  static_assert(fits || J != Assembly::vector,
                 "Tenon: for a vector, an integrand takes (Test<V> v, Point p, inputs...) and "
                 "returns a double, or has no Test and returns a flux; V is Scalar or Vec3.");
   static_assert(
-      fits || J != Job::matrix,
+      fits || J != Assembly::matrix,
       "Tenon: for a matrix, an integrand takes (Trial<V> u, Test<V> v, Point p, "
       "inputs...) and returns a double, or has no Test and returns a flux; V is Scalar or Vec3.");
-  static_assert(fits || J < Job::residual,
+  static_assert(fits || J < Assembly::residual,
                 "Tenon: in a residual, an integrand takes (Unknown<V> u, Test<V> v, Point p, "
                 "inputs...) and returns a Dual, or has no Test and returns a flux, or is bilinear "
                 "or linear, or "
@@ -94,16 +94,16 @@ TermKind kind_of(Pipeline& pipeline, const AnyTerm& term) {
   TermKind kind = kind_of(pipeline, J, {!!all[0], !!all[1], !!all[2], !!all[3]}, term.measure,
                           term.factor, term.inputs);
   // A linear term has no derivative.
-  if (J == Job::jacobian && all[kind.pair].takes == Takes::nothing) kind.pair = -1;
+  if (J == Assembly::jacobian && all[kind.pair].takes == Takes::nothing) kind.pair = -1;
   return kind;
 }
 
 /// A term as the kernels of one pair have it. It adds its inputs to `inputs`.
-template <Job J, class U, int Pair, bool IsInterior, bool Own, class F, class... Readers>
+template <Assembly J, class U, int Pair, bool IsInterior, bool Own, class F, class... Readers>
 auto point_term(const Term<Own, F, Readers...>& term, bool is_active, std::vector<Input>& inputs) {
   constexpr Usage usage = usage_of<J, U, Pair, Term<Own, F, Readers...>>();
   if constexpr (Own != IsInterior || !usage ||
-                (J == Job::jacobian && usage.takes == Takes::nothing)) {
+                (J == Assembly::jacobian && usage.takes == Takes::nothing)) {
     return AbsentTerm();
   } else {
     for (const Input& input : term.inputs) inputs.push_back(is_active ? input : Input());
@@ -114,10 +114,12 @@ auto point_term(const Term<Own, F, Readers...>& term, bool is_active, std::vecto
 
 /// Adds an Integral for each kind of term that has this pair and, on interior facets, for each side
 /// of its functions. `kinds` are those of the terms.
-template <Job J, class U, int Pair, bool IsInterior, class... AllTerms>
+template <Assembly J, class U, int Pair, bool IsInterior, class... AllTerms>
 void add_sums(Integrals& all, const Form<AllTerms...>& form, const std::vector<TermKind>& kinds,
               const AnyField* solution) {
-  constexpr int rank = J == Job::functional ? 0 : J == Job::vector || J == Job::residual ? 1 : 2;
+  constexpr int rank = J == Assembly::functional                          ? 0
+                       : J == Assembly::vector || J == Assembly::residual ? 1
+                                                                          : 2;
   std::vector<Input> inputs;
   using Sum = Pointwise<rank, TrialOf<Pair>, TestOf<Pair>, IsInterior,
                         decltype(point_term<J, U, Pair, IsInterior>(std::declval<AllTerms>(), true,
@@ -143,13 +145,13 @@ void add_sums(Integrals& all, const Form<AllTerms...>& form, const std::vector<T
   }
 }
 
-/// A form's integrals for one job, on the spaces of a pipeline.
-template <Job J, class U, class... AllTerms>
+/// A form's integrals for one assembly, on the spaces of a pipeline.
+template <Assembly J, class U, class... AllTerms>
 Integrals make_integrals(Pipeline& pipeline, const Form<AllTerms...>& form,
                          const AnyField* solution) {
   Integrals all;
   constexpr bool has_auto =
-      J != Job::functional && (... || Signature<AllTerms>::has_auto_function());
+      J != Assembly::functional && (... || Signature<AllTerms>::has_auto_function());
   static_assert(
       !has_auto,
       "Tenon: an integrand's Trial, Test and Unknown may not be auto, since their "

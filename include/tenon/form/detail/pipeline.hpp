@@ -28,12 +28,12 @@ struct Samples {
   }
 };
 
-using UseSamples = std::function<void(const Piece&, const Samples&)>;
+using UseSamples = std::function<void(const Subdomain&, const Samples&)>;
 
-/// One kernel, on the items of a piece from `first` on.
+/// One kernel, on the items of a subdomain from `first` on.
 struct Launch {
   const Integral& integral;
-  const Piece& piece;
+  const Subdomain& subdomain;
   const Rule& rule;
   KernelChoice kernel;
   Index first;
@@ -61,7 +61,7 @@ class Pipeline {
 
   /// Both are built on first use, and kept.
   const Domain& domain(const Measure& measure = {});
-  const Rule& rule(const Measure& measure, const Piece& piece);
+  const Rule& rule(const Measure& measure, const Subdomain& subdomain);
 
   /// Throws unless the inputs suit the mesh, and the points: those of a rule, or nodes or probes.
   void check(const Integral& integral, bool at_quadrature = true);
@@ -75,17 +75,17 @@ class Pipeline {
   void run(const Launch& launch);
 
   /// Sets `out`, which is (item, row, column), for the items from `first` on.
-  void elements(const Integral& integral, const Piece& piece, Index first,
+  void elements(const Integral& integral, const Subdomain& subdomain, Index first,
                 const KernelView<double, 3>& out);
 
-  /// Calls `use` for runs of a piece's items, in order, through a bounded workspace. A point has
-  /// `entries` doubles.
-  void at_points(const Integral& integral, const Piece& piece, const Rule& rule, Index entries,
-                 const UseSamples& use);
+  /// Calls `use` for runs of a subdomain's items, in order, through a bounded workspace. A point
+  /// has `entries` doubles.
+  void at_points(const Integral& integral, const Subdomain& subdomain, const Rule& rule,
+                 Index entries, const UseSamples& use);
   /// The same for the whole domain, at its quadrature points. It ends with `finish`.
   void at_points(const Integral& integral, Index entries, const UseSamples& use);
 
-  CellLabels labels(const Measure& measure, const Piece& piece);
+  CellLabels labels(const Measure& measure, const Subdomain& subdomain);
 
   /// Waits, and throws for the lowest cell in which a kernel has found a fault.
   void finish();
@@ -112,8 +112,9 @@ class Pipeline {
   ErrorRecord<DefaultMemory> errors_;
 };
 
-/// The kernel that gives a piece's element vectors or matrices. It has no side effects.
-KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral, const Piece& piece);
+/// The kernel that gives a subdomain's element vectors or matrices. It has no side effects.
+KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral,
+                           const Subdomain& subdomain);
 
 /// For a pass that has all else. Throws if an item's gathered values do not fit in scratch.
 TeamPlan plan_team(const Pass& pass, int rank, const Machine& machine);

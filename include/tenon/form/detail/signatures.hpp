@@ -55,7 +55,7 @@ concept HasOperator = std::is_class_v<F> && !std::is_final_v<F> && !requires {
 };
 
 /// Which call of an Assembler a form is for.
-enum class Job { functional, vector, matrix, residual, jacobian };
+enum class Assembly { functional, vector, matrix, residual, jacobian };
 
 /// How an integrand is called. It is false if the integrand does not fit.
 struct Usage {
@@ -82,16 +82,17 @@ struct Signature<Term<IsInterior, F, Readers...>> {
     }
   }
 
-  /// In a job whose trial and test functions have the values `U` and `V`. An integrand that fits
-  /// two functions of one type is never tried on one of each, for which a template may not compile.
-  template <Job J, class U, class V>
+  /// In an assembly whose trial and test functions have the values `U` and `V`. An integrand that
+  /// fits two functions of one type is never tried on one of each, for which a template may not
+  /// compile.
+  template <Assembly J, class U, class V>
   static constexpr Usage in() {
     constexpr bool is_mixed = !std::is_same_v<U, V>;
-    if constexpr (J == Job::functional) {
+    if constexpr (J == Assembly::functional) {
       return {Number<U> && Number<V> && returns<double> ? Takes::nothing : Takes::absent};
-    } else if constexpr (J == Job::vector) {
+    } else if constexpr (J == Assembly::vector) {
       return is_mixed ? Usage() : as<Takes::nothing, V, double>();
-    } else if constexpr (J == Job::matrix) {
+    } else if constexpr (J == Assembly::matrix) {
       if constexpr (!is_mixed || !bilinear<U, U> || !bilinear<V, V>) return bilinear<U, V>;
     } else if constexpr (!is_mixed || !in_residual<U, U>()) {
       return in_residual<U, V>();

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <ostream>
-#include <tenon/parallel/detail/ranks.hpp>
+#include <tenon/parallel/ranks.hpp>
 
 namespace tenon::detail {
 
@@ -26,6 +26,6 @@ void require_writable(const std::filesystem::path& path);
 
 /// Removes the unfinished file that is being written, if there is one. A signal handler may call
 /// it.
-void remove_unfinished_file();
+void remove_draft();
 
 }  // namespace tenon::detail

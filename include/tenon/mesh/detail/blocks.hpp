@@ -36,9 +36,8 @@ std::vector<CellBlock> boundary_facets(const Mesh& mesh);
 /// its nodes all lie on facets of the boundary that the set has: it is then a chord.
 std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group);
 
-/// What a load on the group acts on. For a node set that is the facets of the boundary whose nodes
-/// are all in it, and for any other group the group itself.
-Group loaded_part(const Mesh& mesh, const Group& group);
+/// Whether these elements have all the nodes of a node set.
+bool cover(const std::vector<CellBlock>& blocks, const Group& node_set);
 
 std::vector<CellBlock> upload(const std::vector<ElementList>& lists);
 
@@ -47,9 +46,6 @@ Indices locality_order(const Coordinates& coordinates, const CellBlock& block);
 
 /// That order for each block, as it was when it was first asked for. All copies of a mesh share it.
 const std::vector<Indices>& cell_order(const Mesh& mesh);
-
-/// The highest of any block.
-int geometry_order(const Mesh& mesh);
 
 /// The corners of the box around the nodes of a block.
 std::array<Position, 2> bounding_box(const Coordinates& coordinates, const CellBlock& block);
@@ -60,8 +56,6 @@ inline bool is_constant_along(const std::array<Position, 2>& box, int axis) {
   const auto width = [&](int k) { return box[1][k] - box[0][k]; };
   return width(axis) <= flatness * std::max(width(0), width(1));
 }
-
-bool has_constant_z(const Mesh& mesh);
 
 /// Throws unless each seam is a shift: across one that turns, `what` would not match.
 void require_shifts(const Mesh& mesh, const char* what);

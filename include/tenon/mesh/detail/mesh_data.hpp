@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <tenon/element/cell_type.hpp>
-#include <tenon/mesh/detail/deck.hpp>
+#include <tenon/mesh/input_deck.hpp>
 #include <vector>
 
 namespace tenon::detail {
@@ -47,7 +47,7 @@ struct MeshData {
   std::vector<SeamData> links = {};
   /// Whether the links are in force from the start.
   bool is_periodic = false;
-  std::optional<Deck> deck = {};
+  std::optional<InputDeck> deck = {};
 };
 
 /// The unit interval, square or cube with n cells a side.

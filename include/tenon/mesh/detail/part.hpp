@@ -4,7 +4,7 @@
 
 #include <span>
 #include <tenon/mesh/mesh.hpp>
-#include <tenon/parallel/detail/ranks.hpp>
+#include <tenon/parallel/ranks.hpp>
 
 namespace tenon::detail {
 
@@ -17,9 +17,6 @@ struct Part {
   /// By node: 1 if it is in an owned cell, or a seam joins it to one. All its cells are then here.
   Indices is_surrounded;
 };
-
-/// Those that share the mesh. It is one alone unless the mesh is a part.
-Ranks ranks_of(const Mesh& mesh);
 
 /// Throws an Error, which says to do `what` first, if the mesh is a part.
 void require_whole(const Mesh& mesh, const char* what);

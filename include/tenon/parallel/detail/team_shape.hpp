@@ -52,8 +52,8 @@ struct TeamShape {
   /// Level-0 scratch for one group.
   int scratch_bytes = 0;
   Divisor by_lanes;
-  /// A second job may share the launch. Its teams come after those of the first, and each of their
-  /// lanes takes one *side item*.
+  /// A second kernel may share the launch. Its teams come after those of the first, and each of
+  /// their lanes takes one *side item*.
   int side_items = 0;
   int first_side_team = std::numeric_limits<int>::max();
 

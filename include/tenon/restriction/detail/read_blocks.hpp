@@ -18,9 +18,9 @@ std::vector<BlockShape> block_shapes(const char* caller,
   Index elements = 0;
   Index positions = 0;
   for (const auto& block : blocks) {
-    const Index rows = data_of(block).nodes.rows();
-    const Index columns = data_of(block).nodes.columns();
-    if (const auto& signs = data_of(block).signs;
+    const Index rows = block.tables().nodes.rows();
+    const Index columns = block.tables().nodes.columns();
+    if (const auto& signs = block.tables().signs;
         signs && (signs->rows() != rows || signs->columns() != columns)) {
       fail(caller, ": the signs of block ", shapes.size(), " are ", signs->rows(), " x ",
            signs->columns(), ", but its nodes are ", rows, " x ", columns);
@@ -56,9 +56,9 @@ void copy_block(const char* caller, const Exec& exec, const ElementBlock<MemoryS
                 std::size_t b, const EntryReader& reader,
                 const ElementTable<Number, MemorySpace>& table) {
   const BlockShape shape = table.blocks[b];
-  const IntegerTable given_nodes = data_of(block).nodes;
-  const IntegerTable given_signs = data_of(block).signs.value_or(IntegerTable());
-  const bool has_signs = data_of(block).signs.has_value();
+  const IntegerTable given_nodes = block.tables().nodes;
+  const IntegerTable given_signs = block.tables().signs.value_or(IntegerTable());
+  const bool has_signs = block.tables().signs.has_value();
   const DofLayout given{static_cast<int>(given_nodes.columns()), reader.spelled()};
   const KernelView nodes = table.nodes;
   const KernelView signs = table.signs;
@@ -121,7 +121,7 @@ ElementTable<Number, MemorySpace> read_blocks(const char* caller, const Exec& ex
   const int positions = table.blocks.back().end_position();
   table.nodes = allocate<Number*, MemorySpace>(exec, "tenon::restriction::nodes", positions);
   if (reader.negates() || std::any_of(blocks.begin(), blocks.end(),
-                                      [](const auto& b) { return data_of(b).signs.has_value(); })) {
+                                      [](const auto& b) { return b.tables().signs.has_value(); })) {
     table.signs = allocate<std::int8_t*, MemorySpace>(exec, "tenon::restriction::signs", positions);
   }
   if (reader.skips()) {
@@ -130,7 +130,7 @@ ElementTable<Number, MemorySpace> read_blocks(const char* caller, const Exec& ex
   }
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     copy_block(caller, exec, blocks[b], b,
-               data_of(blocks[b]).nodes.is_signed() ? reader : reader.without_negation(), table);
+               blocks[b].tables().nodes.is_signed() ? reader : reader.without_negation(), table);
   }
   // A fill is faster without them.
   if (!holds(exec, table.signs, std::int8_t{-1})) table.signs = {};

@@ -18,7 +18,7 @@ struct NodeRun {
 
 /// The dofs that one launch sums. `Nodes` has `size()`, and gives a NodeRun for `(map, number)`.
 template <class Nodes, class Terms>
-struct SumJob {
+struct SumInputs {
   using Scalar = typename Terms::Scalar;
 
   Nodes nodes;
@@ -52,14 +52,14 @@ struct SumJob {
   }
 };
 
-template <class Exec, class Job>
-void sum_in_registers(const Exec& exec, const Machine& machine, const Job& job) {
-  if (job.size() == 0) return;
-  const auto shape = TeamShape::of_small_items<Exec>(machine, job.size(), 1);
+template <class Exec, class Inputs>
+void sum_in_registers(const Exec& exec, const Machine& machine, const Inputs& inputs) {
+  if (inputs.size() == 0) return;
+  const auto shape = TeamShape::of_small_items<Exec>(machine, inputs.size(), 1);
   launch_for<false>(
       "tenon::sum::in_registers", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
         Worker<Exec>(team, shape).for_each_item([&](int item, bool active) {
-          if (active) job(item);
+          if (active) inputs(item);
         });
       });
 }
@@ -73,14 +73,14 @@ bool can_sum_in_scratch(const Machine& machine, const Terms& terms) {
 
 /// Each group's scratch holds `max_connectivity` terms. If so many do not fit, a dof takes several
 /// turns.
-template <class Exec, class Job>
-void sum_in_scratch(const Exec& exec, const Machine& machine, const Job& job, int group_lanes,
+template <class Exec, class Inputs>
+void sum_in_scratch(const Exec& exec, const Machine& machine, const Inputs& inputs, int group_lanes,
                     int max_connectivity) {
-  using Scalar = typename Job::Scalar;
+  using Scalar = typename Inputs::Scalar;
   // An odd length staggers the groups over the banks.
   const auto room = static_cast<int>(
       min(Index{max_connectivity | 1}, machine.scratch_bytes / Index{sizeof(Scalar)}));
-  const auto shape = TeamShape::of_small_items<Exec>(machine, job.size(), group_lanes,
+  const auto shape = TeamShape::of_small_items<Exec>(machine, inputs.size(), group_lanes,
                                                      room * Index{sizeof(Scalar)});
   launch_for<false>(
       "tenon::sum::in_scratch", shape.policy(exec), KOKKOS_LAMBDA(const Team<Exec>& team) {
@@ -88,22 +88,22 @@ void sum_in_scratch(const Exec& exec, const Machine& machine, const Job& job, in
         const Lanes<Exec>& lanes = worker.lanes();
         const auto loaded = worker.template scratch<Scalar>("tenon::sum::terms");
         worker.for_each_item([&](int item, bool active) {
-          const auto own = job.dof(active ? item : 0);
+          const auto own = inputs.dof(active ? item : 0);
           const bool has_work = active && !own.is_left_out;
           const bool adds = has_work && lanes.rank == 0;
-          Scalar sum = adds ? job.start(own) : Scalar{};
+          Scalar sum = adds ? inputs.start(own) : Scalar{};
           Run rest = has_work ? own.run : Run();
           for (int most = lanes.wave_max(rest.size()); most > 0; most -= room) {
             const int count = min(room, rest.size());
-            job.terms.for_each({rest.begin + min(lanes.rank, count), rest.begin + count},
-                               lanes.size, own.component,
-                               [&](int k, const Scalar& term) { loaded(k - rest.begin) = term; });
+            inputs.terms.for_each(
+                {rest.begin + min(lanes.rank, count), rest.begin + count}, lanes.size,
+                own.component, [&](int k, const Scalar& term) { loaded(k - rest.begin) = term; });
             lanes.sync();
             for (int k = 0; k < (adds ? count : 0); ++k) sum += loaded(k);
             lanes.sync();
             rest.begin += count;
           }
-          if (adds) job.sum(own) = sum;
+          if (adds) inputs.sum(own) = sum;
         });
       });
 }

@@ -43,27 +43,27 @@ void sum_some_blocks(const Exec& exec, const Machine& machine,
                           data.blocks[first + blocks.size() - 1].end_position(),
                           blocks.size() == data.blocks.size()};
   // Only the first block may overwrite: the others continue its sums.
-  SumJob<NodesOfBlocks, NodeTerms<Terms, Capacity>> job{
+  SumInputs<NodesOfBlocks, NodeTerms<Terms, Capacity>> inputs{
       all,
       {machine, data, first, data.blocks[first], blocks},
       data.dofs,
       vector,
       first == 0 ? update : Update::add};
   std::vector<DenseBlock<Scalar>> pages;  // A host has finished when its launch returns.
-  job.terms.index_pages(static_cast<int>(blocks.size()), pages);
-  if (job.size() == 0 || !can_sum_in_scratch(machine, job.terms))
-    return sum_in_registers(exec, machine, job);
-  job.nodes.leaves_hubs = true;
+  inputs.terms.index_pages(static_cast<int>(blocks.size()), pages);
+  if (inputs.size() == 0 || !can_sum_in_scratch(machine, inputs.terms))
+    return sum_in_registers(exec, machine, inputs);
+  inputs.nodes.leaves_hubs = true;
   if (all.end_position - all.first_position >= shared_connectivity * all.size()) {
-    sum_in_scratch(exec, machine, job, sharing_lanes, data.plain_connectivity);
+    sum_in_scratch(exec, machine, inputs, sharing_lanes, data.plain_connectivity);
   } else {
-    sum_in_registers(exec, machine, job);
+    sum_in_registers(exec, machine, inputs);
   }
-  job.nodes.leaves_hubs = false;
+  inputs.nodes.leaves_hubs = false;
   for (const HubClass<MemorySpace>& hubs : data.hubs) {
-    job.nodes.list = hubs.nodes;
-    job.nodes.count = hubs.nodes.extent_int(0);
-    sum_in_scratch(exec, machine, job, machine.wave_width, hubs.max_connectivity);
+    inputs.nodes.list = hubs.nodes;
+    inputs.nodes.count = hubs.nodes.extent_int(0);
+    sum_in_scratch(exec, machine, inputs, machine.wave_width, hubs.max_connectivity);
   }
 }
 

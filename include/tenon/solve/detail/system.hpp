@@ -1,8 +1,8 @@
 // A matrix on its free dofs, and the vector operations that the solvers are made of.
 #pragma once
 
-#include <tenon/parallel/detail/ranks.hpp>
 #include <tenon/parallel/detail/row_lanes.hpp>
+#include <tenon/parallel/ranks.hpp>
 #include <tenon/solve/detail/ordered_sums.hpp>
 #include <tenon/solve/solve.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>

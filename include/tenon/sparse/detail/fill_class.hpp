@@ -8,13 +8,14 @@
 
 namespace tenon::detail {
 
-template <class Exec, class MemorySpace, class Job>
-void run_job(const Exec& exec, const Machine& machine, const RowClass<MemorySpace>& row_class,
-             const Job& job) {
+template <class Exec, class MemorySpace, class Inputs>
+void run_fill(const Exec& exec, const Machine& machine, const RowClass<MemorySpace>& row_class,
+              const Inputs& inputs) {
   if constexpr (runs_on_host<Exec>) {
-    if (!machine.lane_loops) return fill_by_threads(exec, machine, job);
+    if (!machine.lane_loops) return fill_by_threads(exec, machine, inputs);
   }
-  fill_by_lanes(exec, machine, job, Index{row_class.longest} * job.local_columns.components.count,
+  fill_by_lanes(exec, machine, inputs,
+                Index{row_class.longest} * inputs.local_columns.components.count,
                 row_class.repeats);
 }
 
@@ -31,14 +32,14 @@ void fill_class(const Exec& exec, const PlanData<MemorySpace>& plan,
                 const RowClass<MemorySpace>& row_class,
                 const StridedView<const Scalar, 3>& matrices, const KernelView<Scalar>& values,
                 Update update, const ElementLoads<Scalar>& loads = {}) {
-  const auto sums = vector_job(plan, row_class, static_cast<int>(loads.local.extent(0)),
-                               StoredTerms<Scalar, 2>(loads.local), loads.global);
-  StoredJob<Scalar> job({plan, row_class, values, update}, matrices, sums);
+  const auto sums = vector_inputs(plan, row_class, static_cast<int>(loads.local.extent(0)),
+                                  StoredTerms<Scalar, 2>(loads.local), loads.global);
+  StoredInputs<Scalar> inputs({plan, row_class, values, update}, matrices, sums);
   if (!plan.machine.lane_loops || sums_by_waves(plan.machine, row_class, sums)) {
     add_element_vectors(exec, plan.machine, row_class, sums);
-    job.vector.nodes = {};
+    inputs.vector.nodes = {};
   }
-  run_job(exec, plan.machine, row_class, job);
+  run_fill(exec, plan.machine, row_class, inputs);
 }
 
 extern template void fill_class(const DefaultExec&, const PlanData<DefaultMemory>&,
@@ -53,8 +54,8 @@ void fill_class_from(const Exec& exec, const PlanData<MemorySpace>& plan,
   if constexpr (IsArray<Source>) {
     fill_class<Scalar>(exec, plan, row_class, strided<const Scalar, 3>(source), values, update);
   } else if constexpr (is_accessor<Source, Scalar, 3>) {
-    run_job(exec, plan.machine, row_class,
-            AccessorJob<Scalar, Source>{{plan, row_class, values, update}, source});
+    run_fill(exec, plan.machine, row_class,
+             AccessorInputs<Scalar, Source>{{plan, row_class, values, update}, source});
   }
 }
 

@@ -43,13 +43,14 @@ struct NodesOfTasks {
 };
 
 template <class Terms>
-using VectorJob = SumJob<NodesOfTasks, NodeTerms<Terms, 1>>;
+using VectorInputs = SumInputs<NodesOfTasks, NodeTerms<Terms, 1>>;
 
 /// Continues the sums in `vector` for one class of rows. The terms are those of `count` elements,
 /// from the class's first on.
 template <class MemorySpace, class Terms, class Scalar>
-VectorJob<Terms> vector_job(const PlanData<MemorySpace>& plan, const RowClass<MemorySpace>& rows,
-                            int count, const Terms& terms, const StridedView<Scalar>& vector) {
+VectorInputs<Terms> vector_inputs(const PlanData<MemorySpace>& plan,
+                                  const RowClass<MemorySpace>& rows, int count, const Terms& terms,
+                                  const StridedView<Scalar>& vector) {
   BlockShape shape = plan.rows.blocks[rows.block].from(rows.first_element);
   shape.elements = count;
   return {{vector.empty() ? KernelView<const RowTask>() : KernelView<const RowTask>(rows.tasks)},
@@ -61,21 +62,23 @@ VectorJob<Terms> vector_job(const PlanData<MemorySpace>& plan, const RowClass<Me
 
 /// Whether each dof of a class gets a wave. The first class of rows holds the ordinary nodes, even
 /// if it has a few small hubs too.
-template <class MemorySpace, class Job>
-bool sums_by_waves(const Machine& machine, const RowClass<MemorySpace>& rows, const Job& job) {
-  return rows.slot_bytes > 1 && is_hub(rows.connectivity) && can_sum_in_scratch(machine, job.terms);
+template <class MemorySpace, class Inputs>
+bool sums_by_waves(const Machine& machine, const RowClass<MemorySpace>& rows,
+                   const Inputs& inputs) {
+  return rows.slot_bytes > 1 && is_hub(rows.connectivity) &&
+         can_sum_in_scratch(machine, inputs.terms);
 }
 
 template <class Exec, class MemorySpace, class Terms>
 void add_element_vectors(const Exec& exec, const Machine& machine,
-                         const RowClass<MemorySpace>& rows, const VectorJob<Terms>& job) {
-  if (job.size() > 0 && sums_by_waves(machine, rows, job))
-    return sum_in_scratch(exec, machine, job, machine.wave_width, rows.connectivity);
-  sum_in_registers(exec, machine, job);
+                         const RowClass<MemorySpace>& rows, const VectorInputs<Terms>& inputs) {
+  if (inputs.size() > 0 && sums_by_waves(machine, rows, inputs))
+    return sum_in_scratch(exec, machine, inputs, machine.wave_width, rows.connectivity);
+  sum_in_registers(exec, machine, inputs);
 }
 
 extern template void add_element_vectors(const DefaultExec&, const Machine&,
                                          const RowClass<DefaultMemory>&,
-                                         const VectorJob<StoredTerms<double, 2>>&);
+                                         const VectorInputs<StoredTerms<double, 2>>&);
 
 }  // namespace tenon::detail

@@ -4,7 +4,7 @@
 // `width` columns from each of `depth` element rows. The additions still come in element order.
 #pragma once
 
-#include <tenon/sparse/detail/fill_job.hpp>
+#include <tenon/sparse/detail/fill_inputs.hpp>
 
 namespace tenon::detail {
 
@@ -14,8 +14,8 @@ enum class FillTarget {
   in_place,  ///< Rows of either format that scratch cannot hold.
 };
 
-/// What one fill kernel is compiled for. With a `Slot` type it takes dense jobs of that slot width
-/// alone, with 32-bit addressing and no signs; with `void` it takes any job.
+/// What one fill kernel is compiled for. With a `Slot` type it takes dense inputs of that slot
+/// width alone, with 32-bit addressing and no signs; with `void` it takes any inputs.
 /// `ResidentLanes` lanes should fit one core of a GPU.
 template <int Depth, int Width, class SlotType, FillTarget Target = FillTarget::any,
           unsigned ResidentLanes = latency_hiding_lanes>
@@ -81,60 +81,61 @@ struct Loaded {
 
   /// Loads from the task's element rows `first` onward. Each kind of load has its own loop, so that
   /// all of a kind are in flight together.
-  template <class Job>
-  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Job& job, const RowTask& task, int component, int first,
-                                     const LaneColumns<Variant::width>& own)
+  template <class Inputs>
+  KOKKOS_FORCEINLINE_FUNCTION Loaded(const Inputs& inputs, const RowTask& task, int component,
+                                     int first, const LaneColumns<Variant::width>& own)
       : rows(static_cast<int>(task.count) - first) {
     const auto row = [&](int d) { return static_cast<unsigned>(max(first + min(d, rows - 1), 0)); };
     int position[Variant::depth];
     TENON_UNROLL
-    for (int d = 0; d < Variant::depth; ++d) position[d] = job.positions(task.begin + row(d));
+    for (int d = 0; d < Variant::depth; ++d) position[d] = inputs.positions(task.begin + row(d));
 
     const auto load_slots = [&](const auto& slots) {
       for_each([&](int d, int w) {
-        slot[d][w] = slots(row(d) * job.local_columns.nodes + own.node[w]);
+        slot[d][w] = slots(row(d) * inputs.local_columns.nodes + own.node[w]);
       });
     };
     if constexpr (Variant::dense) {
-      load_slots(job.slots.template as<typename Variant::Slot>(task.first_byte()));
+      load_slots(inputs.slots.template as<typename Variant::Slot>(task.first_byte()));
       for_each([&](int d, int w) {
-        value[d][w] =
-            job.source(job.dense_row(position[d]) + job.dense_column(component, own.column[w]));
+        value[d][w] = inputs.source(inputs.dense_row(position[d]) +
+                                    inputs.dense_column(component, own.column[w]));
       });
     } else {
-      job.slots.from(task.first_byte(), load_slots);
+      inputs.slots.from(task.first_byte(), load_slots);
       // A user's accessor may be invalid at a skipped column.
-      const int row_nodes = Job::is_stored ? 0 : job.row(task, component).places.nodes;
+      const int row_nodes = Inputs::is_stored ? 0 : inputs.row(task, component).places.nodes;
       for_each([&](int d, int w) {
-        const bool wanted = Job::is_stored || counts(d, w, own, row_nodes);
-        value[d][w] =
-            wanted ? job.entry(job.source_row(position[d], component), own.column[w]) : Scalar{};
+        const bool wanted = Inputs::is_stored || counts(d, w, own, row_nodes);
+        value[d][w] = wanted
+                          ? inputs.entry(inputs.source_row(position[d], component), own.column[w])
+                          : Scalar{};
       });
-      if (!job.has_signs()) return;
+      if (!inputs.has_signs()) return;
       for_each([&](int d, int w) {
-        if (job.negated(position[d], own.node[w])) value[d][w] = -value[d][w];
+        if (inputs.negated(position[d], own.node[w])) value[d][w] = -value[d][w];
       });
     }
   }
 };
 
 /// Sums one row, in `scratch` or in place. `own` are this lane's columns in the first panel.
-template <class Variant, class Exec, class Job, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& job,
+template <class Variant, class Exec, class Inputs, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Inputs& inputs,
                                           const RowTask& task, int component,
                                           LaneColumns<Variant::width> own,
                                           const KernelView<Scalar>& scratch) {
   // These come first, so that they do not wait for the row's length.
-  Loaded<Variant, Scalar> loaded(job, task, component, 0, own);
+  Loaded<Variant, Scalar> loaded(inputs, task, component, 0, own);
 
-  const MatrixRow<Scalar> row = job.template row<Variant::may_be_blocks>(task, component);
+  const MatrixRow<Scalar> row = inputs.template row<Variant::may_be_blocks>(task, component);
   const int entries =
       Variant::may_be_blocks ? row.places.size() : static_cast<int>(row.values.size());
   const int length = task.count > 0 ? entries : 0;
   const KernelView<Scalar> sums = Variant::in_scratch ? scratch : row.values;
   const auto stored = [&](int i) -> Scalar& {
-    return row.values(Variant::may_be_blocks ? i + i / job.by_column_components * job.slot_gap()
-                                             : i);
+    return row.values(
+        Variant::may_be_blocks ? i + i / inputs.by_column_components * inputs.slot_gap() : i);
   };
   if (!row.continues) {
     lanes.share(length, [&](int i) { (Variant::in_scratch ? sums(i) : stored(i)) = Scalar{}; });
@@ -147,7 +148,7 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& j
 
   const int most = lanes.wave_max(static_cast<int>(task.count));
   const int node_stride =
-      job.local_columns.node_stride() + (Variant::in_scratch ? 0 : job.slot_gap());
+      inputs.local_columns.node_stride() + (Variant::in_scratch ? 0 : inputs.slot_gap());
   const int component_stride = row.places.component_stride();
   TENON_NO_UNROLL
   for (int first = 0, panel = 0;;) {
@@ -160,12 +161,12 @@ KOKKOS_FORCEINLINE_FUNCTION void fill_row(const Lanes<Exec>& lanes, const Job& j
     });
     if constexpr (Variant::has_panels) {
       panel += Variant::width * lanes.size;
-      if (panel >= job.local_columns.size()) panel = 0;
-      own = {job.local_columns, panel + lanes.rank, lanes.size};
+      if (panel >= inputs.local_columns.size()) panel = 0;
+      own = {inputs.local_columns, panel + lanes.rank, lanes.size};
     }
     if (panel == 0) first += Variant::depth;
     if (first >= most) break;
-    loaded = {job, task, component, first, own};
+    loaded = {inputs, task, component, first, own};
   }
   if (Variant::in_scratch) {
     lanes.share(length, [&](int i) { stored(i) = sums(i); });

@@ -14,13 +14,13 @@ inline constexpr int register_doubles = 4;
 inline constexpr int register_doubles = 2;
 #endif
 
-class Wide;
+class Simd;
 
 template <>
-inline constexpr bool is_simd<Wide> = true;
+inline constexpr bool is_simd<Simd> = true;
 
 /// A Pack in registers.
-class alignas(Pack) Wide {
+class alignas(Pack) Simd {
   using Register __attribute__((vector_size(register_doubles * sizeof(double)))) = double;
   using Bits __attribute__((vector_size(sizeof(Register)))) = std::int64_t;
   /// A Register at any double's address. g++ would do a memcpy of one in pieces of 16 bytes.
@@ -29,19 +29,19 @@ class alignas(Pack) Wide {
   static constexpr int parts = pack_width / register_doubles;
 
  public:
-  Wide() = default;
+  Simd() = default;
   // g++ would copy by 16 bytes, and a wider load of the copy would stall.
-  TENON_INLINE Wide(const Wide& other) { *this = other; }
+  TENON_INLINE Simd(const Simd& other) { *this = other; }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it owns nothing.
-  TENON_INLINE Wide& operator=(const Wide& other) {
+  TENON_INLINE Simd& operator=(const Simd& other) {
 #pragma GCC unroll 4
     for (int r = 0; r < parts; ++r) parts_[r] = other.parts_[r];
     return *this;
   }
-  TENON_INLINE Wide(double value) {
+  TENON_INLINE Simd(double value) {
     for (Register& part : parts_) part = value - Register{};
   }
-  TENON_INLINE Wide(const Pack& pack) {
+  TENON_INLINE Simd(const Pack& pack) {
     for (int r = 0; r < parts; ++r) parts_[r] = reinterpret_cast<const InMemory*>(pack.lane)[r];
   }
   TENON_INLINE void store(Pack& pack) const {
@@ -50,8 +50,8 @@ class alignas(Pack) Wide {
 
   /// From `value(lane)`.
   template <class Value>
-  TENON_INLINE static Wide of(const Value& value) {
-    Wide result;
+  TENON_INLINE static Simd of(const Value& value) {
+    Simd result;
     for (int r = 0; r < parts; ++r) {
       [&]<int... L>(std::integer_sequence<int, L...>) {
         result.parts_[r] = Register{value(r * register_doubles + L)...};
@@ -65,21 +65,21 @@ class alignas(Pack) Wide {
     return parts_[lane / register_doubles][lane % register_doubles];
   }
 
-  friend Wide operator+(const Wide& a, const Wide& b) { return each(a, b, std::plus()); }
-  friend Wide operator-(const Wide& a, const Wide& b) { return each(a, b, std::minus()); }
-  friend Wide operator*(const Wide& a, const Wide& b) { return each(a, b, std::multiplies()); }
-  friend Wide operator/(const Wide& a, const Wide& b) { return each(a, b, std::divides()); }
-  TENON_INLINE Wide& operator+=(const Wide& b) { return *this = *this + b; }
+  friend Simd operator+(const Simd& a, const Simd& b) { return each(a, b, std::plus()); }
+  friend Simd operator-(const Simd& a, const Simd& b) { return each(a, b, std::minus()); }
+  friend Simd operator*(const Simd& a, const Simd& b) { return each(a, b, std::multiplies()); }
+  friend Simd operator/(const Simd& a, const Simd& b) { return each(a, b, std::divides()); }
+  TENON_INLINE Simd& operator+=(const Simd& b) { return *this = *this + b; }
 
-  friend TENON_INLINE Wide max(const Wide& a, const Wide& b) {
+  friend TENON_INLINE Simd max(const Simd& a, const Simd& b) {
     return each(a, b, [](Register x, Register y) { return x > y ? x : y; });
   }
 
-  friend TENON_INLINE Wide fabs(const Wide& a) {
+  friend TENON_INLINE Simd fabs(const Simd& a) {
     return each(a, -0.0, [](Register x, Register sign) { return Register(Bits(x) & ~Bits(sign)); });
   }
   /// Whether a lane has a bit set.
-  friend TENON_INLINE bool any(const Wide& a) {
+  friend TENON_INLINE bool any(const Simd& a) {
     Bits bits{};
     for (const Register& part : a.parts_) bits |= Bits(part);
     std::int64_t all = 0;
@@ -87,11 +87,11 @@ class alignas(Pack) Wide {
     return all != 0;
   }
   /// All bits are set in the lanes where `a > b` does not hold.
-  friend TENON_INLINE Wide unless_above(const Wide& a, const Wide& b) {
+  friend TENON_INLINE Simd unless_above(const Simd& a, const Simd& b) {
     return each(a, b, [](Register x, Register y) { return Register(~(x > y)); });
   }
 
-  friend TENON_INLINE Wide sqrt(const Wide& a) {
+  friend TENON_INLINE Simd sqrt(const Simd& a) {
     Pack roots;
     a.store(roots);
     TENON_KEEP_LOOP
@@ -99,9 +99,9 @@ class alignas(Pack) Wide {
     return roots;
   }
 
-  /// Stores each lane of `pack_width` Wides in the array `row(lane)`.
+  /// Stores each lane of `pack_width` Simds in the array `row(lane)`.
   template <class Row>
-  TENON_INLINE static void transpose(const KernelView<const Wide>& wides, const Row& row) {
+  TENON_INLINE static void transpose(const KernelView<const Simd>& wides, const Row& row) {
     constexpr int n = register_doubles;
     repeat<parts * parts>([&](int tile) {
       const int first = tile % parts * n;
@@ -130,8 +130,8 @@ class alignas(Pack) Wide {
   }
 
   template <class Operation>
-  TENON_INLINE static Wide each(const Wide& a, const Wide& b, const Operation& operation) {
-    Wide result;
+  TENON_INLINE static Simd each(const Simd& a, const Simd& b, const Operation& operation) {
+    Simd result;
     for (int r = 0; r < parts; ++r) result.parts_[r] = operation(a.parts_[r], b.parts_[r]);
     return result;
   }
@@ -139,12 +139,12 @@ class alignas(Pack) Wide {
   Register parts_[parts];
 };
 
-using WideVec = Vec3Of<Wide>;
+using SimdVec = Vec3Of<Simd>;
 
 /// The gather's, for a pack.
 template <class Value>
-TENON_INLINE Wide in_each(const PackCells& cells, const Value& value) {
-  return Wide::of([&](int lane) { return value(cells.cell[lane]); });
+TENON_INLINE Simd in_each(const PackCells& cells, const Value& value) {
+  return Simd::of([&](int lane) { return value(cells.cell[lane]); });
 }
 
 }  // namespace tenon::detail

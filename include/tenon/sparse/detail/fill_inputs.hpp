@@ -19,9 +19,10 @@ struct MatrixRow {
   bool continues = false;
 };
 
-/// Where the entries go. Each kind of job adds where they come from: `entry(source_row(...), j)`.
+/// Where the entries go. Each kind of inputs adds where they come from: `entry(source_row(...),
+/// j)`.
 template <class Scalar>
-struct FillJob {
+struct FillInputs {
   using value_type = Scalar;
 
   KernelView<const RowTask> tasks;
@@ -41,8 +42,8 @@ struct FillJob {
   Update update;
 
   template <class MemorySpace>
-  FillJob(const PlanData<MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
-          const KernelView<Scalar>& matrix_values, Update mode)
+  FillInputs(const PlanData<MemorySpace>& plan, const RowClass<MemorySpace>& row_class,
+             const KernelView<Scalar>& matrix_values, Update mode)
       : tasks(row_class.tasks),
         slots(plan.slot_words, row_class.slot_bytes),
         positions(plan.rows.positions),
@@ -94,10 +95,10 @@ struct FillJob {
 
 /// From element matrices in memory.
 template <class Scalar>
-struct StoredJob : FillJob<Scalar> {
+struct StoredInputs : FillInputs<Scalar> {
   static constexpr bool is_stored = true;
-  using FillJob<Scalar>::row_block;
-  using FillJob<Scalar>::row_dofs;
+  using FillInputs<Scalar>::row_block;
+  using FillInputs<Scalar>::row_dofs;
 
   /// The element matrices, and the steps through them.
   KernelView<const Scalar> source;
@@ -109,11 +110,11 @@ struct StoredJob : FillJob<Scalar> {
   Index element_gap;
   unsigned dense_step = static_cast<unsigned>(node_step);
   /// Sums that share the launch. There may be none.
-  VectorJob<StoredTerms<Scalar, 2>> vector;
+  VectorInputs<StoredTerms<Scalar, 2>> vector;
 
-  StoredJob(const FillJob<Scalar>& job, const StridedView<const Scalar, 3>& matrices,
-            const VectorJob<StoredTerms<Scalar, 2>>& sums)
-      : FillJob<Scalar>(job),
+  StoredInputs(const FillInputs<Scalar>& inputs, const StridedView<const Scalar, 3>& matrices,
+               const VectorInputs<StoredTerms<Scalar, 2>>& sums)
+      : FillInputs<Scalar>(inputs),
         source(memory_of(matrices)),
         column_step(matrices.stride(2)),
         component_step(matrices.stride(1) * local_rows().component_stride()),
@@ -141,7 +142,8 @@ struct StoredJob : FillJob<Scalar> {
                std::numeric_limits<int>::max();
   }
 
-  /// An entry of a dense job is at `dense_row(...) + dense_column(...)`, in 32-bit multiplications.
+  /// An entry of dense inputs is at `dense_row(...) + dense_column(...)`, in 32-bit
+  /// multiplications.
   KOKKOS_FORCEINLINE_FUNCTION unsigned dense_column(int component, int column) const {
     return static_cast<unsigned>(component * static_cast<int>(component_step) + column);
   }
@@ -158,7 +160,7 @@ struct ElementRow {
 
 /// From a user's `accessor(element, row, column)`.
 template <class Scalar, class Accessor>
-struct AccessorJob : FillJob<Scalar> {
+struct AccessorInputs : FillInputs<Scalar> {
   static constexpr bool is_stored = false;
 
   Accessor accessor;

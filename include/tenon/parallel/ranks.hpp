@@ -7,15 +7,18 @@
 #include <tenon/check/error.hpp>
 #include <vector>
 
-namespace tenon::detail {
+namespace tenon {
 
-/// By default, one process alone. All ranks make each call together.
+/// The MPI ranks that share a mesh, or one process alone. All ranks make each call together.
 struct Ranks {
   int rank = 0;
   int size = 1;
-  /// Every rank's bytes, in the order of the ranks.
+  /// @private Every rank's bytes, in the order of the ranks.
   std::function<std::vector<std::string>(const std::string&)> all_gather =
       [](const std::string& own) { return std::vector{own}; };
+
+  /// The first rank's bytes.
+  std::string broadcast(const std::string& own) const { return all_gather(own).front(); }
 
   /// The entries of all ranks, one rank after another.
   template <class T>
@@ -50,8 +53,8 @@ struct Ranks {
     return *std::max_element(all.begin(), all.end());
   }
 
-  /// Runs a step that does not communicate. If it throws on any rank, all throw a `Thrown` with the
-  /// lowest one's message.
+  /// @private Runs a step that does not communicate. If it throws on any rank, all throw a `Thrown`
+  /// with the lowest one's message.
   template <class Thrown = Error, class Step>
   void together(const Step& step) const {
     if (size == 1) return step();
@@ -69,4 +72,4 @@ struct Ranks {
   }
 };
 
-}  // namespace tenon::detail
+}  // namespace tenon
