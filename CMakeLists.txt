@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-set(tenon_version 0.1.0)
+set(tenon_version 0.2.0)
 # A VERSION here would become that of a parent project that has none.
 project(Tenon DESCRIPTION "Finite-element assembly on Kokkos" LANGUAGES CXX)
 

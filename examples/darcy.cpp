@@ -53,6 +53,7 @@ bool run() {
   const double flow = system.block(0, 0).integrate(integral(Outflow(), u).over("xmax"));
   const double pressure = probe(system.block(1, 1), {0.75, 0.3, 0}, p);
   std::cout << "flow " << flow << ", pressure in the tight layer " << pressure << '\n';
+  write_vtu("darcy.vtu", pressures, {{"pressure", p}});
   const double exact = 1 / (0.5 / 1 + 0.5 / 0.01);
   return std::abs(flow / exact - 1) < 1e-7 && std::abs(pressure - 0.25 * exact / 0.01) < 1e-7;
 }

@@ -40,6 +40,7 @@ double error_with(int cells) {
   assembler.assemble(b, Load());
   const Field<Scalar> u(space);
   solve(A, b, u, Dirichlet(DefaultExec(), space));
+  write_vtu("interior_penalty.vtu", space, {{"u", u}});
   return l2_error(assembler, u, Exact());
 }
 

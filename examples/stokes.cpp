@@ -41,6 +41,7 @@ bool run() {
   const double velocity_error = l2_error(system.block(0, 0), u, Parabola());
   const double pressure_error = l2_error(system.block(1, 1), p, Drop());
   std::cout << "errors: velocity " << velocity_error << ", pressure " << pressure_error << '\n';
+  write_vtu("stokes.vtu", velocities, {{"velocity", u}});
   return velocity_error < 1e-7 && pressure_error < 1e-6;
 }
 

@@ -37,6 +37,7 @@ double error_of(const Channel& channel) {
   ends.fix("xmax");
   const Field<Scalar> u(space);
   solve(A, b, u, ends, {.method = Method::gmres});
+  write_vtu(channel.stabilised ? "supg.vtu" : "galerkin.vtu", space, {{"u", u}});
   return std::abs(probe(assembler, {0.95, 0.5, 0}, u) - 0.95);
 }
 

@@ -1,12 +1,14 @@
-"""Draws the output of the example cavity, rubber_tube or topology, as the manual shows it.
+"""Draws the output of an example, as the gallery in docs/examples.md shows it.
 
-Usage: draw_example.py NAME.vtu PICTURE.png. It needs the packages vtk and matplotlib.
+Usage: draw_example.py NAME.vtu PICTURE.png. It draws the first array at the nodes, and needs the
+packages vtk and matplotlib.
 """
 
 import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 from matplotlib.tri import Triangulation
 from mpl_toolkits.mplot3d import Axes3D
@@ -26,6 +28,7 @@ LEAST_DENSITY = 0.3
 def surface_of(cells: vtkAlgorithmOutput) -> vtkPolyData:
     outside = vtkDataSetSurfaceFilter()
     outside.SetInputConnection(cells)
+    outside.SetNonlinearSubdivisionLevel(2)
     triangulate = vtkTriangleFilter()
     triangulate.SetInputConnection(outside.GetOutputPort())
     triangulate.Update()
@@ -37,49 +40,69 @@ def triangles_of(surface: vtkPolyData) -> NDArray[np.int64]:
     return np.reshape(vtk_to_numpy(surface.GetPolys().GetConnectivityArray()), (-1, 3))
 
 
-def draw_vectors(figure: Figure, surface: vtkPolyData, name: str) -> None:
-    points = vtk_to_numpy(surface.GetPoints().GetData())
-    vectors = vtk_to_numpy(surface.GetPointData().GetArray(name))
+def values_of(surface: vtkPolyData) -> NDArray[np.float64]:
+    """The first array, or the lengths of its vectors."""
+    values: NDArray[np.float64] = vtk_to_numpy(surface.GetPointData().GetArray(0))
+    return np.linalg.norm(values, axis=1) if values.ndim > 1 else values
+
+
+def points_of(surface: vtkPolyData) -> NDArray[np.float64]:
+    """Where they are after any displacement."""
+    points: NDArray[np.float64] = vtk_to_numpy(surface.GetPoints().GetData())
+    displacement = surface.GetPointData().GetArray("displacement")
+    return points + vtk_to_numpy(displacement) if displacement else points
+
+
+def draw_flat(figure: Figure, surface: vtkPolyData) -> None:
     triangles = triangles_of(surface)
     axes = figure.add_subplot(aspect="equal")
-    if name == "displacement":
-        before = Triangulation(points[:, 0], points[:, 1], triangles)
-        axes.tripcolor(before, np.zeros(len(points)), cmap="Greys", vmin=-1, vmax=3)
-        points = points + vectors
-    cells = Triangulation(points[:, 0], points[:, 1], triangles)
-    lengths = np.linalg.norm(vectors, axis=1)
-    figure.colorbar(axes.tricontourf(cells, lengths, 20, cmap="turbo"), shrink=0.8)
+    if surface.GetPointData().HasArray("displacement"):
+        x, y, _ = vtk_to_numpy(surface.GetPoints().GetData()).T
+        axes.tripcolor(Triangulation(x, y, triangles), 0 * x, cmap="Greys", vmin=-1, vmax=3)
+    x, y, _ = points_of(surface).T
+    filled = axes.tricontourf(Triangulation(x, y, triangles), values_of(surface), 20, cmap="turbo")
+    figure.colorbar(filled, shrink=0.8)
 
 
-def draw_solid(figure: Figure, surface: vtkPolyData) -> None:
-    points = vtk_to_numpy(surface.GetPoints().GetData())
-    axes = Axes3D(figure, (0, 0, 1, 1))
+def draw_solid(figure: Figure, surface: vtkPolyData, is_coloured: bool) -> None:
+    points = points_of(surface)
+    triangles = triangles_of(surface)
+    axes = Axes3D(figure, (0, 0, 0.82 if is_coloured else 1, 1))
     figure.add_axes(axes)
+    scale = ScalarMappable(cmap="turbo")
+    colours = scale.to_rgba(values_of(surface)[triangles].mean(axis=1))
     faces = Poly3DCollection(
-        points[triangles_of(surface)], facecolors="lightsteelblue", shade=True, antialiased=False
+        points[triangles],
+        facecolors=colours if is_coloured else "lightsteelblue",
+        shade=True,
+        antialiased=False,
     )
     axes.add_collection3d(faces)
-    axes.set_box_aspect((1, 1, 1))
+    axes.auto_scale_xyz(*points.T)
+    axes.set_box_aspect(np.ptp(points, axis=0))
     axes.set_axis_off()
     axes.view_init(elev=20, azim=-65)
+    if is_coloured:
+        figure.colorbar(scale, cax=figure.add_axes((0.8, 0.15, 0.03, 0.7)))
 
 
 def draw(solution: str, picture: str) -> None:
     reader = vtkXMLUnstructuredGridReader()
     reader.SetFileName(solution)
     reader.Update()
-    name = reader.GetOutput().GetPointData().GetArrayName(0)
+    grid = reader.GetOutput()
     figure = plt.figure(figsize=(4, 3.4))
-    if name == "density":
-        reader.GetOutput().GetPointData().SetActiveScalars(name)
+    if grid.GetPointData().SetActiveScalars("density") >= 0:
         tetrahedra = vtkDataSetTriangleFilter()
-        tetrahedra.SetInputData(reader.GetOutput())
+        tetrahedra.SetInputData(grid)
         dense = vtkClipDataSet()
         dense.SetInputConnection(tetrahedra.GetOutputPort())
         dense.SetValue(LEAST_DENSITY)
-        draw_solid(figure, surface_of(dense.GetOutputPort()))
+        draw_solid(figure, surface_of(dense.GetOutputPort()), is_coloured=False)
+    elif grid.GetCell(0).GetCellDimension() == 3:
+        draw_solid(figure, surface_of(reader.GetOutputPort()), is_coloured=True)
     else:
-        draw_vectors(figure, surface_of(reader.GetOutputPort()), name)
+        draw_flat(figure, surface_of(reader.GetOutputPort()))
     figure.savefig(picture, dpi=100)
 
 

@@ -8,7 +8,7 @@ set(solver_sources
   solve/accuracy.cpp
   solve/adjoint.cpp
   solve/eigen/eigenpairs.cpp
-  solve/exact_shifts.cpp
+  solve/shift_free_residual.cpp
   solve/free_motions.cpp
   solve/hinges.cpp
   solve/krylov.cpp
@@ -22,7 +22,7 @@ set(solver_sources
   solve/preconditioners.cpp
   solve/refinement.cpp
   solve/rigid_motions.cpp
-  solve/rough_residual.cpp
+  solve/residual_roundoff.cpp
   solve/scaling.cpp
   solve/solve.cpp
   solve/system.cpp
@@ -56,6 +56,7 @@ add_library(tenon
   mesh/mesh.cpp
   mesh/nearest_point.cpp
   mesh/neighbours.cpp
+  mesh/node_set_spans.cpp
   mesh/node_sets.cpp
   mesh/numbering.cpp
   mesh/overlaps.cpp

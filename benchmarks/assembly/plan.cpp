@@ -1,3 +1,4 @@
+// Times the sparsity pattern and the fill from stored element matrices, and weighs the plan.
 #include <optional>
 
 #include "checked_problem.hpp"

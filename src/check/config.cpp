@@ -1,3 +1,4 @@
+// Defines the symbol that stops code from linking to a library built with other bounds checks.
 #include <tenon/config.hpp>
 
 namespace tenon::detail {

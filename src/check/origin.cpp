@@ -1,3 +1,4 @@
+// Keeps one copy of each View's label where both host and device can read it, for error messages.
 #include <algorithm>
 #include <mutex>
 #include <set>

@@ -1,3 +1,4 @@
+// Defines the subcommands and flags of `tenon`, with their help, and refuses those that conflict.
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
@@ -286,8 +287,8 @@ std::variant<Arguments, ExitStatus> parse_arguments(const std::vector<std::strin
     if (assemble->parsed() && arguments.plane_stress && arguments.form != "elasticity")
       throw CLI::ValidationError("--plane-stress", "it needs --form elasticity");
     if (arguments.matrix_free && arguments.preconditioner == "gauss-seidel")
-      throw CLI::ValidationError("--matrix-free",
-                                 "it takes jacobi or block-jacobi, and not gauss-seidel");
+      throw CLI::ValidationError(
+          "--matrix-free", "it takes multigrid, jacobi or block-jacobi, and not gauss-seidel");
     if (!(arguments.tolerance > 0 && arguments.tolerance < 1)) {
       throw CLI::ValidationError("--tolerance", "it must lie between 0 and 1");
     }

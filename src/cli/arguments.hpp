@@ -1,3 +1,4 @@
+// What the user asked for on the command line, once it is parsed, and the exit statuses.
 #pragma once
 
 #include <optional>

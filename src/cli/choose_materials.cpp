@@ -98,7 +98,7 @@ class Chooser {
 
  private:
   int group_for(const char* flag, const std::string& selector) const {
-    const Group group = mesh_.group(narrowed(mesh_, selector, mesh_.dim()));
+    const Group group = mesh_.group(disambiguated(mesh_, selector, mesh_.dim()));
     if (group.dim != mesh_.dim()) {
       throw Error(flag, ": the group '", selector, "' has dimension ", group.dim,
                   "; a material needs cells, of dimension ", mesh_.dim());

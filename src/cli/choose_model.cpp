@@ -1,3 +1,4 @@
+// Picks plane strain, plane stress or axisymmetry, and the order; refuses decks it cannot model.
 #include "choose_model.hpp"
 
 #include <strings.h>
@@ -15,19 +16,25 @@ bool is_elastic(const Arguments& arguments) {
   return is_solve(arguments) ? arguments.solves_solid() : arguments.form == "elasticity";
 }
 
+bool has_model(const Arguments& arguments) {
+  return arguments.axisymmetric || arguments.plane_strain || arguments.plane_stress;
+}
+
 void refuse_what_is_left_out(const Arguments& arguments, const Mesh& mesh, const InputDeck& deck) {
   std::vector<std::string> left_out = deck.left_out;
   if (is_elastic(arguments)) left_out.push_back(deck.more_stiffness);
   if (arguments.command == Command::solve_modes) left_out.push_back(deck.more_mass);
   for (const std::string& what : left_out) {
     if (what.empty()) continue;
-    throw Error(
-        mesh.source(), ": the deck has ", what,
-        ", which Tenon does not model, so its solution would be another; remove that from the "
-        "deck");
+    throw Error(mesh.source(), ": the file has ", what,
+                ", which Tenon does not model, so its solution would be another; remove it");
   }
   for (const auto& [type, theory] : deck.types) {
-    if (theory != InputDeck::Theory::structural || !is_elastic(arguments)) continue;
+    if (theory == Theory::shell_or_plane && is_elastic(arguments) && !has_model(arguments))
+      throw Error(mesh.source(), ": the cells are ", type,
+                  " elements, and elasticity has no shells; if they stand for "
+                  "a 2D body, pass --plane-stress, --plane-strain or --axisymmetric");
+    if (theory != Theory::structural || !is_elastic(arguments)) continue;
     throw Error(
         mesh.source(), ": the cells are ", type,
         " elements; elasticity is for solids, plane stress, plane strain and axisymmetric cells, "
@@ -42,9 +49,9 @@ Kind kind_of_types(const Mesh& mesh, bool elastic) {
   const Kind usual = elastic ? Kind::plane_strain : Kind::plane;
   if (deck == nullptr) return usual;
   const auto kind_of = [&](const InputDeck::ElementType& type) {
-    return type.theory == InputDeck::Theory::axisymmetric              ? Kind::axisymmetric
-           : type.theory == InputDeck::Theory::plane_stress && elastic ? Kind::plane_stress
-                                                                       : usual;
+    return type.theory == Theory::axisymmetric              ? Kind::axisymmetric
+           : type.theory == Theory::plane_stress && elastic ? Kind::plane_stress
+                                                            : usual;
   };
   const InputDeck::ElementType& first = deck->types.front();
   for (const InputDeck::ElementType& type : deck->types) {
@@ -76,7 +83,7 @@ void check_radii(const Mesh& mesh, double axis) {
 
 Kind choose_kind(const Arguments& arguments, const Mesh& mesh) {
   const bool elastic = is_elastic(arguments);
-  const bool is_given = arguments.axisymmetric || arguments.plane_strain || arguments.plane_stress;
+  const bool is_given = has_model(arguments);
   if (mesh.dim() != 2) {
     if (!is_given) return mesh.dim() == 1 ? Kind::line : Kind::solid;
     throw Error(mesh.source(), ": ",
@@ -116,7 +123,7 @@ int choose_order(const Arguments& arguments, const Mesh& mesh, Report& report) {
 
 }  // namespace
 
-std::string narrowed(const Mesh& mesh, const std::string& selector, int dim) {
+std::string disambiguated(const Mesh& mesh, const std::string& selector, int dim) {
   bool has_nodes = false;
   bool has_cells = false;
   for (const Group& group : mesh.groups()) {
@@ -132,6 +139,8 @@ Model choose_model(const Arguments& arguments, const Mesh& mesh, Report& report)
   if (arguments.command == Command::info) return model;
   const InputDeck* const deck = mesh.deck();
   if (deck != nullptr && is_solve(arguments)) refuse_what_is_left_out(arguments, mesh, *deck);
+  if (deck != nullptr && is_solve(arguments) && !deck->missing_member.empty())
+    report.warnings.push_back(deck->missing_member);
   model.kind = choose_kind(arguments, mesh);
   if (model.kind == Kind::axisymmetric) check_radii(mesh, model.axis = axis_radius(mesh));
   model.order = choose_order(arguments, mesh, report);

@@ -18,7 +18,7 @@ void choose_materials(const Arguments& arguments, const Mesh& mesh, Model& model
 
 /// Abaqus/CAE gives a face a node set and a set of cells, of one name. For such a name this is the
 /// selector of the one with the dimension `dim`. Any other stays as it is.
-std::string narrowed(const Mesh& mesh, const std::string& selector, int dim);
+std::string disambiguated(const Mesh& mesh, const std::string& selector, int dim);
 
 /// By cell, in the mesh's order: the place of the assignment that holds there.
 std::vector<int> choice_by_cell(const Mesh& mesh, const Assignments& assignments);

@@ -1,3 +1,4 @@
+// Checks the output path, loads and refines the mesh, runs the subcommand and prints its report.
 #include "commands.hpp"
 
 #include <charconv>

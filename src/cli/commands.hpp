@@ -1,3 +1,4 @@
+// The step from a parsed command line to a finished run of `tenon`.
 #pragma once
 
 #include "arguments.hpp"

@@ -1,3 +1,4 @@
+// Parses and evaluates the flags' formulas with muParser, and catches slips such as a < x < b.
 #include "expression.hpp"
 
 #include <muParser.h>

@@ -1,3 +1,4 @@
+// Formulas in x, y and z, by which flags give loads, coefficients and boundary values.
 #pragma once
 
 #include <memory>

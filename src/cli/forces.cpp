@@ -1,3 +1,4 @@
+// Assembles body forces, tractions, pressures and total forces into a solid's load vector.
 #include "forces.hpp"
 
 namespace tenon::cli {
@@ -47,7 +48,7 @@ void Forces::add_total(const Mesh& mesh, const GroupValue& flag) {
       throw Error(name, ": a total force must be numbers, with no x, y or z");
     total[k++] = part.constant;
   }
-  const std::string selector = narrowed(mesh, flag.group, 0);
+  const std::string selector = disambiguated(mesh, flag.group, 0);
   const Group group = mesh.group(selector);
   const Ranks ranks = mesh.ranks();
   if (ranks.sum(group.size()) == 0) throw Error(name, ": the group is empty");

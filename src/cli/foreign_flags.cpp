@@ -1,3 +1,4 @@
+// Sets Kokkos' and PETSc's flags apart from Tenon's, and learns of mpirun from the environment.
 #include "foreign_flags.hpp"
 
 #include <cstdlib>

@@ -1,3 +1,4 @@
+// The entry point of `tenon`, which turns any exception into a message and an exit status.
 #include <exception>
 #include <iostream>
 

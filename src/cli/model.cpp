@@ -1,3 +1,4 @@
+// Names each kind of model, and serialises a model so that one rank can broadcast it.
 #include "model.hpp"
 
 #include <nlohmann/json.hpp>

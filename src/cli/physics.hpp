@@ -120,7 +120,7 @@ struct Heating {
 };
 
 /// The change of volume, against a function that is constant in each cell; and the other way round.
-struct Swelling {
+struct VolumetricStrain {
   Solid solid;
 
   KOKKOS_FUNCTION double operator()(Trial<Vec3> u, Test<Scalar> q, Point p) const {

@@ -1,3 +1,4 @@
+// Sets up and solves `tenon solve poisson`, and picks the form that `tenon assemble` times.
 #include "problems.hpp"
 
 #include "coefficient.hpp"
@@ -35,7 +36,7 @@ std::pair<Conduction, OnHost> conduction(const Mesh& mesh, const Depth& depth,
 }  // namespace
 
 std::string facets(const Mesh& mesh, const char* flag, const std::string& typed) {
-  std::string selector = narrowed(mesh, typed, 0);
+  std::string selector = disambiguated(mesh, typed, 0);
   const Group group = loaded_part(mesh, mesh.group(selector));
   if (group.dim != mesh.dim() - 1) {
     throw Error(flag, ": the group '", selector, "' has dimension ", group.dim,

@@ -1,3 +1,4 @@
+// Redraws the terminal's status line, at most ten times a second within a step.
 #include "progress.hpp"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// A status line that tells a user at a terminal which step is running.
 #pragma once
 
 #include <chrono>

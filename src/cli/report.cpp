@@ -1,3 +1,4 @@
+// Prints a run's results as a table for people or as JSON for scripts.
 #include "report.hpp"
 
 #include <iomanip>

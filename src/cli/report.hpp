@@ -1,3 +1,4 @@
+// The results that `tenon` prints: sizes, materials, reactions, probes, frequencies and times.
 #pragma once
 
 #include <cstdint>

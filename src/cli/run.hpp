@@ -1,3 +1,4 @@
+// The state of one run of `tenon`, which times its steps and makes its assembler and its matrix.
 #pragma once
 
 #include <tenon/tenon.hpp>

@@ -1,3 +1,4 @@
+// Assembles elasticity, with a mean pressure in each cell where the material would otherwise lock.
 #include "solid.hpp"
 
 #include <map>
@@ -48,7 +49,7 @@ void add_products(const Matrix& K, const Matrix& transpose,
       });
 }
 
-/// y += A x. Kokkos Kernels' product would not have the same bits for every thread count.
+/// y += A x
 void add_product(const Matrix& A, const KernelView<const double>& x, const KernelView<double>& y) {
   Kokkos::parallel_for(
       "tenon::cli::add_product", A.numRows(), KOKKOS_LAMBDA(int i) {
@@ -141,10 +142,10 @@ void SolidBody::add_cell_stiffness(const Matrix& K) {
   const Space cells(assembler_.space().mesh(), Discontinuous{0});
   Assembler to_cells(DefaultExec(), assembler_.space(), cells, assembler_.quadrature_degree());
   Assembler from_cells(DefaultExec(), cells, assembler_.space(), assembler_.quadrature_degree());
-  swelling_ = to_cells.make_matrix();
+  divergence_ = to_cells.make_matrix();
   transpose_ = from_cells.make_matrix();
-  to_cells.assemble(swelling_, Swelling{solid_});
-  from_cells.assemble(transpose_, Swelling{solid_});
+  to_cells.assemble(divergence_, VolumetricStrain{solid_});
+  from_cells.assemble(transpose_, VolumetricStrain{solid_});
   heated_ = to_cells.make_vector();
   to_cells.assemble(heated_, integral(Exchange{solid_.depth, 1, 1}, OnHost(), OnHost()));
   std::vector<double> stiffness = on_host(heated_);
@@ -152,7 +153,7 @@ void SolidBody::add_cell_stiffness(const Matrix& K) {
     stiffness[cell] = excess_[cell] / stiffness[cell];
   stiffness_ = upload(stiffness);
   to_cells.assemble(heated_, integral(Heating{solid_}, temperature_));
-  add_products(K, transpose_, stiffness_, swelling_);
+  add_products(K, transpose_, stiffness_, divergence_);
 }
 
 void SolidBody::add_thermal_load(const Vector& f) {
@@ -160,7 +161,7 @@ void SolidBody::add_thermal_load(const Vector& f) {
   assembler_.assemble(f, integral(Heating{solid_}, temperature_), Update::add);
   if (excess_.empty()) return;
   const Vector at_rest = assembler_.make_vector();
-  add_product(transpose_, pressures(swelling_, stiffness_, heated_, at_rest), f);
+  add_product(transpose_, pressures(divergence_, stiffness_, heated_, at_rest), f);
 }
 
 std::pair<Solid, Field<Scalar>> SolidBody::stress_at(const Field<Vec3>& u) const {
@@ -173,7 +174,7 @@ std::pair<Solid, Field<Scalar>> SolidBody::stress_at(const Field<Vec3>& u) const
     lambda[cell] = lambda_of(by_cell_[cell]);
     shear_alone[cell] = {by_cell_[cell].young / (1 + most_pointwise_ratio), 0};
   }
-  const RawPressure raw{solid_, pressures(swelling_, stiffness_, heated_, u.values()),
+  const RawPressure raw{solid_, pressures(divergence_, stiffness_, heated_, u.values()),
                         upload(lambda)};
   Solid rest = solid_;
   rest.by_cell = upload(shear_alone);

@@ -38,7 +38,7 @@ class SolidBody {
   /// By cell: Lamé's λ beyond that of ν = 0.49. It is empty if no cell has any.
   std::vector<double> excess_;
   /// From the displacement to each cell's change of volume, and its transpose.
-  Matrix swelling_;
+  Matrix divergence_;
   Matrix transpose_;
   /// By cell: the pressure for each loss of volume, and the change of volume that the heat makes.
   Vector stiffness_;

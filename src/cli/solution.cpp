@@ -1,3 +1,4 @@
+// Calls the solver that the flags choose, and sums up the energy, range, reactions and probes.
 #include "solution.hpp"
 
 #include <map>

@@ -1,3 +1,4 @@
+// Turns `--fix` and `--roller` into constraints, and splits a shared node's reaction among them.
 #include "supports.hpp"
 
 #include <regex>
@@ -75,7 +76,7 @@ Supports::Supports(const Run& run, const Space& space) : constraints_(DefaultExe
   for (const GroupValue& flag : run.arguments.fixes) fix(flag, is_solid);
   std::vector<std::string> groups;
   for (const std::string& group : run.arguments.rollers) {
-    groups.push_back(narrowed(space.mesh(), group, 0));
+    groups.push_back(disambiguated(space.mesh(), group, 0));
     support_of(group).rolls = true;
   }
   if (!groups.empty()) ties_ = rollers(constraints_, groups);
@@ -103,7 +104,7 @@ void Supports::fix(const GroupValue& flag, bool has_axes) {
   }
   const Expression value("--fix " + flag.group, flag.expression);
   const Space& space = constraints_.space();
-  const std::string selector = narrowed(space.mesh(), group, 0);
+  const std::string selector = disambiguated(space.mesh(), group, 0);
   constraints_.fix(selector, 0.0, axes);  // It checks the group and the axes.
   const auto x = on_host(space.node_coordinates());
   std::vector<int> dofs;
@@ -131,7 +132,7 @@ std::vector<std::pair<std::string, Vec3>> Supports::reactions(const Vector& forc
   std::vector<std::vector<NodeComponent>> held(supports_.size());
   for (std::size_t k = 0; k < supports_.size(); ++k) {
     const auto& [group, axes, rolls] = supports_[k];
-    const std::string selector = narrowed(space.mesh(), group, 0);
+    const std::string selector = disambiguated(space.mesh(), group, 0);
     if (rolls) add_roller(space, selector, k, rolling);
     if (!axes) continue;
     held[k] = held_by(space, selector, *axes);

@@ -1,3 +1,4 @@
+// Runs the command under MPI and PETSc, and keeps PETSc's own output out of the report.
 #include "with_petsc.hpp"
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// Sends each rank its share of a mesh, and exchanges a layer of ghost cells between neighbours.
 #include <numeric>
 #include <tenon/distributed/detail/partition.hpp>
 #include <tenon/distributed/distribute.hpp>
@@ -43,7 +44,7 @@ RanksByNode find_sharers(MPI_Comm comm, Words numbers) {
 
 /// By cell: the ranks on which it is a ghost. A Mesh cannot be empty, so a rank with no cells gets
 /// the first one of all.
-std::vector<std::vector<int>> find_borrowers(MPI_Comm comm, const MeshSlice& slice) {
+std::vector<std::vector<int>> find_ghost_ranks(MPI_Comm comm, const MeshSlice& slice) {
   const SliceIndex index(slice);
   const auto cells = slice.cells();
   Words joints;
@@ -88,7 +89,7 @@ void require_one_owner(const MeshSlice& slice) {
 
 /// Returns the places of the cells that went to each rank.
 Messages exchange_ghosts(MPI_Comm comm, MeshSlice& slice) {
-  const auto borrowers = find_borrowers(comm, slice);
+  const auto borrowers = find_ghost_ranks(comm, slice);
   Messages lent;
   auto ranks = borrowers.begin();
   for (const auto& cell : slice.cells()) {
@@ -101,7 +102,7 @@ Messages exchange_ghosts(MPI_Comm comm, MeshSlice& slice) {
   return lent;
 }
 
-Messages cut_for_ranks(const Mesh& mesh, const Outline& outline, int size) {
+Messages cut_for_ranks(const Mesh& mesh, const GroupCatalogue& outline, int size) {
   const std::vector<int> owners = partition(mesh, size);
   Words numbers(mesh.coordinates().extent(0));
   std::iota(numbers.begin(), numbers.end(), 0);
@@ -138,7 +139,7 @@ Mesh distribute(MPI_Comm comm, const std::function<Mesh()>& load) {
     mesh = load();
     if (mesh->part() != nullptr) detail::fail(mesh->source(), ": it is distributed already");
   });
-  const detail::Outline outline(ranks, mesh);
+  const detail::GroupCatalogue outline(ranks, mesh);
   detail::Messages slices;
   ranks.together([&] {
     if (mesh) slices = detail::cut_for_ranks(*mesh, outline, ranks.size);
@@ -163,7 +164,7 @@ Mesh add_ghosts(MPI_Comm comm, const std::optional<Mesh>& own,
   if (*low != *high)
     detail::fail("add_ghosts: the ranks have cells in ", *low, "D and ", *high, "D");
 
-  const detail::Outline outline(ranks, own);
+  const detail::GroupCatalogue outline(ranks, own);
   const std::int64_t first = detail::count_before(comm, own ? own->num_cells() : 0);
   detail::MeshSlice slice;
   if (own) {

@@ -1,18 +1,19 @@
+// Reduces and broadcasts values between the ranks' local dofs and their owners, by a PetscSF.
 #include "dof_map.hpp"
 
 #include <numeric>
 
 namespace tenon::detail {
 
-DofMap::DofMap(MPI_Comm communicator, const Words& global, std::vector<bool> speaking, int owned,
-               int block)
+DofMap::DofMap(MPI_Comm communicator, const Words& global, std::vector<bool> contributing,
+               int owned, int block)
     : comm(communicator),
       ranks(ranks_in(comm)),
       block_size(block),
       num_owned(owned),
       size(ranks.sum(std::int64_t{owned})),
       numbers(global.begin(), global.end()),
-      speaks(std::move(speaking)) {
+      contributes(std::move(contributing)) {
   if (size > std::numeric_limits<PetscInt>::max()) {
     fail("GlobalDofs: there are ", size,
          " dofs, which this PETSc cannot count; configure it --with-64-bit-indices");
@@ -43,10 +44,10 @@ DofMap::Values DofMap::reduce(const Values& local, MPI_Op operation, double noth
 }
 
 DofMap::Values DofMap::to_rows(const Values& local, MPI_Op operation, double nothing) const {
-  Values spoken(local.size());
+  Values contributed(local.size());
   for (std::size_t dof = 0; dof < local.size(); ++dof)
-    spoken[dof] = speaks[dof] ? local[dof] : nothing;
-  return reduce(spoken, operation, nothing);
+    contributed[dof] = contributes[dof] ? local[dof] : nothing;
+  return reduce(contributed, operation, nothing);
 }
 
 DofMap::Values DofMap::lowest(const Values& local) const {

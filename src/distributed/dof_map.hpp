@@ -20,12 +20,12 @@ struct DofMap {
   std::int64_t size;
   std::vector<PetscInt> numbers;
   /// By local dof: whether what this rank knows of it counts. A ghost's row is incomplete.
-  std::vector<bool> speaks;
+  std::vector<bool> contributes;
   /// By local dof, where the dofs are displacements: its coordinate along its own axis.
   std::optional<Values> coordinates;
 
   /// Throws an Error if PETSc's integers are too short.
-  DofMap(MPI_Comm communicator, const Words& global, std::vector<bool> speaking, int owned,
+  DofMap(MPI_Comm communicator, const Words& global, std::vector<bool> contributing, int owned,
          int block);
 
   /// By owned row: the sum, the least or the greatest of the copies that speak. A row that has none

@@ -1,3 +1,4 @@
+// Numbers owned dofs rank by rank and tells the ghosts their numbers, or checks a caller's own.
 #include <tenon/space/detail/owned_nodes.hpp>
 
 #include "dof_map.hpp"
@@ -83,12 +84,12 @@ DofMap map_of_space(const Space& space) {
   const DofLayout layout = space.restriction().layout();
   const int block = layout.components.count;
   Words numbers;
-  std::vector<bool> speaks;
+  std::vector<bool> contributes;
   for (int dof = 0; dof < layout.size(); ++dof) {
     numbers.push_back(nodes[layout.node(dof)] * block + layout.component(dof));
-    speaks.push_back(owned[layout.node(dof)]);
+    contributes.push_back(owned[layout.node(dof)]);
   }
-  DofMap map(comm, numbers, speaks, count * block, block);
+  DofMap map(comm, numbers, contributes, count * block, block);
   if (block > 1 && block == space.mesh().dim()) {
     const std::vector<double> x = to_host(DefaultExec(), space.node_coordinates());
     map.coordinates.emplace();
@@ -170,7 +171,7 @@ GlobalDofs GlobalDofs::without(const Constraints& constraints) const {
   for (const double number : data_->to_copies(rows))
     renumbered.push_back(static_cast<std::int64_t>(number) - 1);
   const bool has_blocks = data_->ranks.sum(broken_blocks) == 0;
-  detail::DofMap reduced(data_->comm, renumbered, data_->speaks, count,
+  detail::DofMap reduced(data_->comm, renumbered, data_->contributes, count,
                          has_blocks ? data_->block_size : 1);
   if (has_blocks) reduced.coordinates = data_->coordinates;
   GlobalDofs free = *this;

@@ -1,3 +1,4 @@
+// The MPI calls of set-up: an all-gather, a sparse all-to-all exchange and a prefix sum.
 #include "messages.hpp"
 
 #include <limits>

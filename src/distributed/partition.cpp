@@ -1,3 +1,4 @@
+// Cuts a mesh's dual graph with METIS, or a tiny mesh into runs of consecutive cells.
 #include <metis.h>
 
 #include <tenon/distributed/detail/partition.hpp>

@@ -1,3 +1,4 @@
+// Passes a rank's CSR matrix to PETSc in COO form, with the rigid-body modes for multigrid.
 #include <tenon/distributed/petsc_matrix.hpp>
 
 #include "dof_map.hpp"
@@ -14,7 +15,7 @@ void hand_over_pattern(const DofMap& map, const Matrix& A, Mat mat) {
   columns.reserve(A.nnz());
   for (std::size_t row = 0; row < map.numbers.size(); ++row) {
     std::fill(rows.begin() + starts[row], rows.begin() + starts[row + 1],
-              map.speaks[row] ? map.numbers[row] : -1);
+              map.contributes[row] ? map.numbers[row] : -1);
   }
   for (const int column : to_host(DefaultExec(), A.graph.entries))
     columns.push_back(map.numbers[column]);

@@ -1,3 +1,4 @@
+// Clears the fixed rows, sets up the KSP, and repeats its solves until the error is small enough.
 #include <tenon/distributed/petsc_solver.hpp>
 #include <tenon/solve/detail/refinement.hpp>
 

@@ -1,3 +1,4 @@
+// Shares a node's cores among its ranks, and ends all ranks with one message if any of them throws.
 #include <sched.h>
 
 #include <chrono>

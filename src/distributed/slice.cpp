@@ -1,3 +1,4 @@
+// Cuts a rank's cells, nodes and groups into messages for other ranks, and merges those received.
 #include "slice.hpp"
 
 #include <bit>

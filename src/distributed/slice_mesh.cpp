@@ -1,3 +1,4 @@
+// Flattens a mesh into tables with global numbers, and builds a rank's local mesh from such tables.
 #include "slice_mesh.hpp"
 
 #include <bit>
@@ -61,7 +62,7 @@ ElementList list_of(const Table& table, const std::vector<Row>& rows, const Slic
 /// Builds a part, table by table.
 class PartBuilder {
  public:
-  PartBuilder(MPI_Comm comm, const MeshSlice& slice, const Outline& outline)
+  PartBuilder(MPI_Comm comm, const MeshSlice& slice, const GroupCatalogue& outline)
       : index_(slice),
         data_{outline.source, {}, {}, outline.groups},
         spanned_(data_.groups.size()) {
@@ -173,13 +174,13 @@ class PartBuilder {
 
 }  // namespace
 
-Outline::Outline(const Ranks& ranks, const std::optional<Mesh>& own) {
+GroupCatalogue::GroupCatalogue(const Ranks& ranks, const std::optional<Mesh>& own) {
   std::ostringstream text;
   if (own) {
     text << std::quoted(own->source());
     for (const Group& group : own->groups()) {
       text << std::quoted(group.name) << group.number << ' ' << group.dim << ' '
-           << group.is_node_set << ' ' << group.yields;
+           << group.is_node_set << ' ' << group.defers_to_facets;
     }
   }
   for (const std::string& theirs : ranks.all_gather(text.str())) {
@@ -188,21 +189,21 @@ Outline::Outline(const Ranks& ranks, const std::optional<Mesh>& own) {
     in >> std::quoted(source);
     const bool is_first = groups.empty();
     for (GroupData group; in >> std::quoted(group.name) >> group.number >> group.dim >>
-                          group.is_node_set >> group.yields;) {
+                          group.is_node_set >> group.defers_to_facets;) {
       if (is_first || find(group.name, group.number, group.dim) == std::ssize(groups))
         groups.push_back(group);
     }
   }
 }
 
-int Outline::find(const std::string& name, int number, int dim) const {
+int GroupCatalogue::find(const std::string& name, int number, int dim) const {
   const auto is_same = [&](const GroupData& group) {
     return group.number == number && group.dim == dim && group.name == name;
   };
   return static_cast<int>(std::find_if(groups.begin(), groups.end(), is_same) - groups.begin());
 }
 
-MeshSlice slice_of(const Mesh& mesh, const Outline& outline, const Words& node_numbers,
+MeshSlice slice_of(const Mesh& mesh, const GroupCatalogue& outline, const Words& node_numbers,
                    std::int64_t first_cell, const std::vector<int>& owners) {
   MeshSlice slice;
   slice.tables[{}] = node_rows(mesh, node_numbers);
@@ -235,7 +236,7 @@ MeshSlice slice_of(const Mesh& mesh, const Outline& outline, const Words& node_n
   return slice;
 }
 
-Mesh part_from(MPI_Comm comm, const MeshSlice& slice, const Outline& outline,
+Mesh part_from(MPI_Comm comm, const MeshSlice& slice, const GroupCatalogue& outline,
                const Messages& lent) {
   return PartBuilder(comm, slice, outline).finish(lent);
 }

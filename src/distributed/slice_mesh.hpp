@@ -17,22 +17,23 @@ struct MpiPart : Part {
 };
 
 /// The name of the whole mesh, and its groups without their members.
-struct Outline {
+struct GroupCatalogue {
   std::string source;
   std::vector<GroupData> groups;
 
   /// That of the meshes of all ranks.
-  Outline(const Ranks& ranks, const std::optional<Mesh>& own);
+  GroupCatalogue(const Ranks& ranks, const std::optional<Mesh>& own);
 
   /// The place of the group with the same name, number and dimension.
   int find(const std::string& name, int number, int dim) const;
 };
 
 /// The cells' places count from `first_cell`.
-MeshSlice slice_of(const Mesh& mesh, const Outline& outline, const Words& node_numbers,
+MeshSlice slice_of(const Mesh& mesh, const GroupCatalogue& outline, const Words& node_numbers,
                    std::int64_t first_cell, const std::vector<int>& owners);
 
 /// `lent` has the places of the cells that were sent to each rank.
-Mesh part_from(MPI_Comm comm, const MeshSlice& slice, const Outline& outline, const Messages& lent);
+Mesh part_from(MPI_Comm comm, const MeshSlice& slice, const GroupCatalogue& outline,
+               const Messages& lent);
 
 }  // namespace tenon::detail

@@ -1,3 +1,4 @@
+// Tabulates a line's shape functions and their slopes, with the nodes from left to right.
 #include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 

@@ -1,3 +1,4 @@
+// Multiplies small dense matrices, and inverts them by Gauss-Jordan elimination with pivoting.
 #include <cmath>
 #include <tenon/element/detail/dense.hpp>
 

@@ -1,3 +1,4 @@
+// Evaluates shape functions as products of linear factors, or on pyramids by a Vandermonde matrix.
 #include <algorithm>
 #include <cmath>
 #include <tenon/element/detail/dense.hpp>
@@ -126,8 +127,8 @@ std::vector<double> tabulate_shape(CellType type, int order, int nodes,
   return (whole * from_serendipity(type)).entries;
 }
 
-std::vector<double> tabulate_bending(CellType type, int order, int nodes,
-                                     const std::vector<Position>& points) {
+std::vector<double> tabulate_hessians(CellType type, int order, int nodes,
+                                      const std::vector<Position>& points) {
   // A derivative lies in the Lagrange space too, so its values at the lattice define it.
   const auto places = lattice_positions(type, order);
   const Dense at_places{static_cast<std::size_t>(nodes),

@@ -1,3 +1,4 @@
+// Lists a reference cell's nodes by vertex, edge, face and interior, with their vertex weights.
 #include <algorithm>
 #include <bit>
 #include <tenon/element/detail/lattice.hpp>

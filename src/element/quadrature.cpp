@@ -1,3 +1,4 @@
+// Builds Gauss-Jacobi product rules, and symmetric rules of low degree for simplices.
 #include <algorithm>
 #include <cmath>
 #include <numbers>

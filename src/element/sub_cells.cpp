@@ -1,3 +1,4 @@
+// Reference-cell topology: the vertices, nodes and normals of facets, and how refinement splits.
 #include <algorithm>
 #include <tenon/element/detail/sub_cells.hpp>
 

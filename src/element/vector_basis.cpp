@@ -1,3 +1,4 @@
+// Finds the H(curl) and H(div) bases dual to their moments, for each orientation of edge and face.
 #include <cmath>
 #include <tenon/element/detail/quadrature.hpp>
 

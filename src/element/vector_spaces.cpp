@@ -1,3 +1,4 @@
+// Lists the monomials that span each H(curl) and H(div) element, and that weight its moments.
 #include "vector_spaces.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Builds the permutation from VTK's node order to Tenon's, for each cell type and order.
 #include <algorithm>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/vtk_nodes.hpp>

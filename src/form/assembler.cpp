@@ -1,3 +1,4 @@
+// Computes each integral's element matrices or vectors, and sums them into the global ones.
 #include <tenon/restriction/vectors.hpp>
 #include <tenon/sparse/constraints.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>

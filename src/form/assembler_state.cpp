@@ -1,3 +1,4 @@
+// Plans and caches the sparsity pattern, and the scatter and workspace of each integration domain.
 #include "assembler_state.hpp"
 
 #include <tenon/form/detail/cpu/point_pack.hpp>

@@ -1,3 +1,4 @@
+// Makes an Assembler for each pair of fields, and offsets their vectors and constraints into one.
 #include <tenon/form/block_assembler.hpp>
 #include <tenon/mesh/detail/part.hpp>
 

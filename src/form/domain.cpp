@@ -1,3 +1,4 @@
+// Turns a mesh group into the cells, or the pairs of cell and local facet, to integrate over.
 #include <map>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>

@@ -1,3 +1,4 @@
+// Builds the element-to-dof tables of an integration domain, and sums element vectors through them.
 #include "field_set.hpp"
 
 #include <tenon/restriction/vectors.hpp>

@@ -1,3 +1,4 @@
+// Checks that an elastic material's constants are physical, and that the space and mesh suit it.
 #include <tenon/form/integrands.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 

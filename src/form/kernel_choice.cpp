@@ -1,20 +1,21 @@
+// Picks closed forms, sum factorisation or basis tables, by cell type, order and hardware.
 #include <tenon/form/detail/pipeline.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 
 namespace tenon::detail {
 
 Reads allowed_by(Reads reads) {
-  const Joins joins = Joins::of(reads);
+  const TermRange term_range = TermRange::of(reads);
   return ((reads & Read::place) != 0 ? Read::varying : reads & Read::cell) |
-         (joins.has_slopes() ? Read::test_gradient | Read::trial_gradient : 0) |
-         (joins.has_test(value_term) ? Read::test_value : 0) |
-         (joins.has_trial(value_term) ? Read::trial_value : 0);
+         (term_range.has_slopes() ? Read::test_gradient | Read::trial_gradient : 0) |
+         (term_range.has_test(value_term) ? Read::test_value : 0) |
+         (term_range.has_trial(value_term) ? Read::trial_value : 0);
 }
 
 KernelChoice choose_kernel(const Pipeline& pipeline, const Integral& integral,
                            const Subdomain& subdomain) {
   const auto choice = [allowed = allowed_by(integral.reads)](Driver driver, Contraction how) {
-    return KernelChoice{driver, how, Joins::of(allowed), allowed};
+    return KernelChoice{driver, how, TermRange::of(allowed), allowed};
   };
   const bool is_matrix = integral.rank == 2;
   const Element& test = pipeline.space().element();

@@ -82,7 +82,7 @@ Pass pass_of(Pipeline& pipeline, const Launch& launch, const ErrorRecord<>& erro
     const LaunchSide own = on(side);
     pass.sides[side] = {own.subdomain.items(first),
                         placed(own.source_of(space.mesh().coordinates())),
-                        is_bent && !is_affine(own.block) ? own.rule.bending() : BasisTable(),
+                        is_bent && !is_affine(own.block) ? own.rule.hessians() : BasisTable(),
                         num_vertices(own.block.type)};
   }
   for (const Input& input : integral.inputs)

@@ -1,3 +1,4 @@
+// Averages facet normals at nodes, and turns zero normal displacement into multi-point constraints.
 #include <set>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/form/detail/domain.hpp>

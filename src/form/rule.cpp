@@ -1,3 +1,4 @@
+// Tabulates bases and geometry at a cell's or a facet's quadrature points, and uploads the tables.
 #include <tenon/element/detail/axis_basis.hpp>
 #include <tenon/element/detail/lattice.hpp>
 #include <tenon/element/detail/quadrature.hpp>
@@ -78,16 +79,16 @@ BasisTable Rule::basis(const Space& space, int block) const {
   return table = keep(space.vector_blocks()[block].basis->tabulate(rows_), rows_.size(), 3);
 }
 
-BasisTable Rule::bending() const {
+BasisTable Rule::hessians() const {
   if (bending_.rows > 0) return bending_;
-  const auto table = tabulate_bending(block_.type, block_.order, block_.width(), rows_);
+  const auto table = tabulate_hessians(block_.type, block_.order, block_.width(), rows_);
   return bending_ = keep(table, 3 * rows_.size());
 }
 
 KernelView<const double, 3> Rule::integrals(const BasisTable& test, const BasisTable& trial) const {
   Array<double***>& array = integrals_[{test.functions, trial.functions}];
   if (array.size() > 0) return array;
-  array = zeros<double***>(DefaultExec(), "tenon::form::integrals", Joins::most_entries,
+  array = zeros<double***>(DefaultExec(), "tenon::form::integrals", TermRange::most_entries,
                            test.functions, trial.functions);
   const KernelView sums = array;
   const KernelView<const RulePoint> rule = points;
@@ -97,8 +98,8 @@ KernelView<const double, 3> Rule::integrals(const BasisTable& test, const BasisT
         const int i = pair / trial.functions;
         const int j = pair % trial.functions;
         for (int q = 0; q < rule.size(); ++q) {
-          Joins().each([&](int a, int b) {
-            sums(Joins::entry(a, b), i, j) += rule(q).weight * test(q, i)[a] * trial(q, j)[b];
+          TermRange().each([&](int a, int b) {
+            sums(TermRange::entry(a, b), i, j) += rule(q).weight * test(q, i)[a] * trial(q, j)[b];
           });
         }
       });

@@ -1,3 +1,4 @@
+// Finds the rigid motions that rollers should allow, and corrects the normals so that they do.
 #include "slips.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Checks a coupled problem's fields against its spaces, and copies them to and from one vector.
 #include <tenon/form/detail/unknowns.hpp>
 #include <tenon/sparse/constraints.hpp>
 

@@ -1,3 +1,4 @@
+// Splits an Abaqus .inp file into keywords, parameters and fields, past comments and continuations.
 #include "abaqus_deck.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Decodes element names such as C3D20R into a cell type and node order, and tabulates their faces.
 #include "abaqus_elements.hpp"
 
 #include <algorithm>

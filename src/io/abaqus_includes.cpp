@@ -46,7 +46,7 @@ class Includer {
     const bool is_included = !open_.empty();
     open_.push_back(identity(path));
     AbaqusDeck deck(bytes, {{0, path.string()}});
-    deck.text.seek(is_included ? deck.text.position() : stray_bytes(bytes));
+    deck.text.seek(stray_bytes(bytes));
     std::size_t copied = deck.text.position();
     std::ptrdiff_t line = 1 + line_breaks(bytes.substr(0, copied));
     const auto copy_to = [&](std::size_t end, bool is_foreign = false) {

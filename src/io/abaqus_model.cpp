@@ -18,6 +18,21 @@ bool is_split_number(std::string_view whole, std::string_view fraction) {
   return is_number(whole) && is_number(fraction.substr(0, fraction.find_first_of("eEdD")));
 }
 
+/// Whether an element's line has a surplus that is more likely a wrong type, or a second element.
+bool is_other_shape(const NodeOrder& order, const std::vector<std::string_view>& fields) {
+  const std::size_t width = order.lattice_nodes.size();
+  const std::size_t listed = fields.size() - 1;
+  if (listed <= width || fields.back() == "0") return false;
+  // A quadrilateral of 9 nodes, typed as one of 4, has as many as two elements do.
+  if (listed == 2 * width + 1)
+    return order.type != CellType::quadrilateral && order.type != CellType::line;
+  const bool is_new = std::count(fields.begin() + 1, fields.end(), fields.back()) == 1;
+  return is_new && order.order == 1 &&
+         listed == (order.type == CellType::triangle ? 4
+                    : dimension(order.type) == 3     ? 8
+                                                     : 0);
+}
+
 [[noreturn]] void refuse_commas(const Scanner& text) {
   text.fail("this node has more than 3 coordinates; is a comma a decimal point?");
 }
@@ -57,20 +72,42 @@ void AbaqusModel::check_surplus(const std::vector<std::string_view>& fields) {
   };
   const bool has_own_points = std::any_of(fields.begin(), fields.end(), has_point);
   has_points_ = has_points_ || has_own_points;
-  if (fields.size() <= 4) return;
+  const auto touches = [&](std::size_t k) {
+    return fields[k - 1].data() + fields[k - 1].size() + 1 == fields[k].data();
+  };
   bool may_be_split = false;
   bool is_tight = true;
   double surplus = 0;
   for (std::size_t k = 1; k < fields.size(); ++k) {
-    const bool touches = fields[k - 1].data() + fields[k - 1].size() + 1 == fields[k].data();
-    is_tight = is_tight && touches;
-    may_be_split = may_be_split || (k > 1 && touches && is_split_number(fields[k - 1], fields[k]));
+    is_tight = is_tight && touches(k);
+    may_be_split =
+        may_be_split || (k > 1 && touches(k) && is_split_number(fields[k - 1], fields[k]));
     if (k > 3) surplus = std::hypot(surplus, deck_.real(fields[k]));
   }
-  const bool has_normal = fields.size() == 7 && std::abs(surplus - 1) < 1e-2;
-  if (!may_be_split || has_normal) return;
+  if (!may_be_split) return;
+  if (fields.size() == 4 && deck_.real(fields[3]) != 0 && !raised_line_)
+    raised_line_ = deck_.text.mark();
+  const bool has_normal =
+      fields.size() == 7 && std::abs(surplus - 1) < 1e-2 && touches(2) == touches(3);
+  if (fields.size() <= 4 || has_normal) return;
   if (surplus != 0 || has_own_points || !is_tight) refuse_commas(deck_.text);
   if (!doubtful_line_) doubtful_line_ = deck_.text.mark();
+}
+
+void AbaqusModel::check_commas() {
+  if (has_points_) return;
+  if (doubtful_line_) {
+    deck_.text.seek(*doubtful_line_);
+    refuse_commas(deck_.text);
+  }
+  const auto is_plane = [&](const auto& type) {
+    return type.second == 2 && type.first.theory != InputDeck::Theory::structural;
+  };
+  if (!raised_line_ || dim_ != 2 || heights_.size() < 2 ||
+      std::none_of(types_.begin(), types_.end(), is_plane))
+    return;
+  deck_.text.seek(*raised_line_);
+  deck_.text.fail("this node of plane elements has a z of its own; is a comma a decimal point?");
 }
 
 void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
@@ -89,14 +126,26 @@ void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
       for (int k = 0; k < 3; ++k)
         x[k] = deck_.text.coordinate(x[k] + scope.turn[k][a] * given, tag);
     }
+    if (heights_.size() < 2) heights_.insert(x[2]);
     const int index = mesh_.add_node(x);
     scope.nodes.add(tag, index);
     if (own != nullptr) own->members.push_back(index);
   }
 }
 
+std::pair<AbaqusScope*, std::string_view> AbaqusModel::owner_of(AbaqusScope& scope,
+                                                                std::string_view field) {
+  const std::size_t dot = field.rfind('.');
+  const auto instance = dot == std::string_view::npos
+                            ? scopes_.end()
+                            : scopes_.find(in_capitals(field.substr(0, dot + 1)));
+  if (instance == scopes_.end()) return {&scope, field};
+  return {&instance->second, field.substr(dot + 1)};
+}
+
 int AbaqusModel::find_node(AbaqusScope& scope, std::string_view field, std::int64_t element) {
-  const auto node = scope.nodes.find(deck_.text.integer(field, "a node's number"));
+  const auto [owner, tag] = owner_of(scope, field);
+  const auto node = owner->nodes.find(deck_.text.integer(tag, "a node's number"));
   if (!node) deck_.text.fail("element ", element, " uses node ", field, ", which is not defined");
   return *node;
 }
@@ -146,6 +195,7 @@ void AbaqusModel::read_elements(const Keyword& keyword, AbaqusScope& scope) {
       // CalculiX ignores a surplus. But a later line that has one is more likely the next
       // element's.
       if (first == 0 && nodes.size() + fields->size() > width) break;
+      if (first == 1 && is_other_shape(kind->order, *fields)) break;
       for (std::size_t k = first; k < fields->size() && nodes.size() < width; ++k)
         nodes.push_back(find_node(scope, (*fields)[k], number));
       if (nodes.size() == width) break;
@@ -170,17 +220,15 @@ int AbaqusModel::keep(const MeshBuilder::Added& element, int type) {
 
 std::vector<int> AbaqusModel::members_of(Kind kind, AbaqusScope& scope, std::string_view field) {
   const char* const noun = kind == Kind::nodes ? "node" : "element";
-  AbaqusScope* owner = &scope;
-  std::string_view tag = field;
-  if (const std::size_t dot = field.rfind('.'); dot != std::string_view::npos) {
-    const auto instance = scopes_.find(in_capitals(field.substr(0, dot + 1)));
-    if (instance != scopes_.end())
-      std::tie(owner, tag) = std::pair(&instance->second, field.substr(dot + 1));
-  }
+  const auto [owner, tag] = owner_of(scope, field);
   if (is_number(tag)) {
     const auto index = (kind == Kind::nodes ? owner->nodes : owner->elements)
                            .find(deck_.text.integer(tag, "a number"));
-    return index ? std::vector{*index} : std::vector<int>();
+    if (index) return {*index};
+    if (missing_member_.empty())
+      missing_member_ = concatenate(deck_.text.place(), ": a set lists ", noun, ' ', tag,
+                                    ", which is not defined");
+    return {};
   }
   const auto found = sets_.find({kind, in_capitals(owner->prefix + std::string(tag))});
   if (found == sets_.end())
@@ -294,6 +342,7 @@ void AbaqusModel::describe_physics(InputDeck& deck) {
     if (adds == AbaqusLump::Adds::stiffness) deck.more_stiffness = type + " elements";
     if (adds == AbaqusLump::Adds::connection) deck.left_out.push_back(type + " elements");
   }
+  deck.missing_member = missing_member_;
   if (lacks_set) deck.left_out.emplace_back("a section on an element set that is not defined");
   for (std::size_t k = 0; k < types_.size(); ++k) {
     const auto& [type, dim] = types_[k];
@@ -356,10 +405,7 @@ void AbaqusModel::add_group(Kind kind, const Set& own, const std::string& name) 
 }
 
 MeshData AbaqusModel::finish(InputDeck deck) && {
-  if (doubtful_line_ && !has_points_) {
-    deck_.text.seek(*doubtful_line_);
-    refuse_commas(deck_.text);
-  }
+  check_commas();
   if (elements_.empty()) fail(source_, ": the file has no *ELEMENT lines");
   if (types_.empty())
     fail(source_, ": the file has only elements such as ", lumps_.begin()->first,

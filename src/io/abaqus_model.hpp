@@ -63,6 +63,10 @@ class AbaqusModel {
   int keep(const MeshBuilder::Added& element, int type);
   /// Refuses surplus fields that may come from decimal commas.
   void check_surplus(const std::vector<std::string_view>& fields);
+  /// Once all nodes and elements are read: refuses what only a decimal point would have made clear.
+  void check_commas();
+  /// The instance that a field names in front of its dot, or else `scope`; and the rest of it.
+  std::pair<AbaqusScope*, std::string_view> owner_of(AbaqusScope& scope, std::string_view field);
   int find_node(AbaqusScope& scope, std::string_view field, std::int64_t element);
   void read_lumps(const std::string& type, const AbaqusLump& lump, AbaqusScope& scope, Set* own);
   void add_group(Kind kind, const Set& own, const std::string& name);
@@ -84,6 +88,10 @@ class AbaqusModel {
   /// Whether any coordinate has a decimal point, and the first line that needs one to be clear.
   bool has_points_ = false;
   std::optional<std::size_t> doubtful_line_;
+  /// The first whose z could be a decimal fraction of its y, and two of the values that z has.
+  std::optional<std::size_t> raised_line_;
+  std::set<double> heights_;
+  std::string missing_member_;
   /// By type. They are in no mesh, but sets may list them.
   std::map<std::string, ElementList> lumps_;
   /// Each comes with its dimension.

@@ -1,3 +1,4 @@
+// Takes linear isotropic constants and thicknesses from a deck, and notes what Tenon cannot model.
 #include "abaqus_physics.hpp"
 
 #include <algorithm>

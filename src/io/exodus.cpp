@@ -4,8 +4,7 @@
 #include <tenon/io/detail/output_names.hpp>
 #include <tenon/io/detail/sides.hpp>
 #include <tenon/io/exodus.hpp>
-#include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/mesh/detail/part.hpp>
+#include <tenon/mesh/detail/node_set_spans.hpp>
 
 #include "drawing.hpp"
 #include "exodus/elements.hpp"
@@ -175,10 +174,10 @@ class ExodusMesh {
   void add_node_set(const Group& group) {
     if (space_.element().family == Family::discontinuous) return;
     std::vector<CellBlock> parts = group.elements;
-    const bool has_more =
-        group.is_node_set && (space_.element().order > 1 || !group.spanned.empty());
-    for (const CellBlock& part : has_more ? spanned_by(mesh_, group) : std::vector<CellBlock>())
-      parts.push_back(part);
+    if (group.is_node_set && (space_.element().order > 1 || !group.spanned.empty())) {
+      if (!spans_) spans_.emplace(mesh_);
+      for (const CellBlock& part : spans_->of(group)) parts.push_back(part);
+    }
     std::set<int> all;
     for (const CellBlock& part : parts) {
       for (const int node :
@@ -196,6 +195,7 @@ class ExodusMesh {
   const DrawnCells& cells_;
   GroupNumbers numbers_;
   SideIndex sides_;
+  std::optional<NodeSetSpans> spans_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Copies a CSR matrix to the host, and writes it as triplets of row, column and value.
 #include <tenon/io/detail/output_names.hpp>
 #include <tenon/io/detail/shortest.hpp>
 #include <tenon/io/detail/whole_file.hpp>

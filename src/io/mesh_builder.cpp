@@ -1,3 +1,4 @@
+// Collects a file's nodes, elements and groups, drops duplicates, and tells cells from facets.
 #include <algorithm>
 #include <limits>
 #include <tenon/check/error.hpp>
@@ -24,7 +25,7 @@ ElementList subset(const ElementList& list, const std::vector<int>& members) {
 }
 
 /// For each element, the first that has the same nodes.
-std::vector<int> first_alike(const ElementList& list) {
+std::vector<int> first_duplicate(const ElementList& list) {
   const std::size_t size = list.numbers.size();
   const std::size_t width = list.nodes.size() / size;
   std::vector<int> sorted_nodes = list.nodes;
@@ -57,7 +58,7 @@ std::vector<int> first_alike(const ElementList& list) {
 /// Keeps only those first ones. Returns where each element went.
 std::vector<int> drop_duplicates(ElementList& list) {
   const std::size_t size = list.numbers.size();
-  std::vector<int> target = first_alike(list);
+  std::vector<int> target = first_duplicate(list);
   std::vector<int> kept;
   for (int e = 0; e < static_cast<int>(size); ++e) {
     if (target[e] == e) {
@@ -71,13 +72,22 @@ std::vector<int> drop_duplicates(ElementList& list) {
   return target;
 }
 
-/// Orders the members by their targets, and keeps the first for each.
-void sort_and_drop_repeats(std::vector<int>& members, const std::vector<int>& target) {
+/// Orders the members by their keys, and keeps the first for each.
+template <class Key>
+void sort_and_drop_repeats(std::vector<int>& members, const Key& key) {
   std::sort(members.begin(), members.end(),
-            [&](int a, int b) { return std::pair(target[a], a) < std::pair(target[b], b); });
-  members.erase(std::unique(members.begin(), members.end(),
-                            [&](int a, int b) { return target[a] == target[b]; }),
-                members.end());
+            [&](int a, int b) { return std::pair(key(a), a) < std::pair(key(b), b); });
+  members.erase(
+      std::unique(members.begin(), members.end(), [&](int a, int b) { return key(a) == key(b); }),
+      members.end());
+}
+
+int way_of(const ElementList& list, int element) {
+  SideKey vertices{};
+  const std::vector<int>& corners = vtk_corners(list.type);
+  for (std::size_t v = 0; v < corners.size(); ++v)
+    vertices.at(v) = nodes_of(list, element)[corners[v]];
+  return way_round(std::span(vertices).first(corners.size()));
 }
 
 }  // namespace
@@ -119,7 +129,9 @@ MeshBuilder::Added MeshBuilder::add_side(const Added& element, const CellSide& s
   std::vector<int> nodes = side.nodes;
   for (int& node : nodes) node = element.nodes()[node];
   count_members(1 + nodes.size() / 4);
-  return add_element(side.order, element.list->numbers[element.index], nodes);
+  const Added added = add_element(side.order, element.list->numbers[element.index], nodes);
+  has_sides_.insert(added.list);
+  return added;
 }
 
 MeshBuilder::Added MeshBuilder::add_side(const Added& element, const std::vector<int>& corners) {
@@ -149,13 +161,13 @@ void MeshBuilder::name_group(int dim, int number, std::string name) {
 }
 
 void MeshBuilder::add_node_set(int number, std::string name, std::span<const int> nodes,
-                               bool yields) {
+                               bool defers_to_facets) {
   const NodeOrder point{CellType::point, 1, {0}};
   for (const int& node : nodes) add_to_group(add_element(point, node, std::span(&node, 1)), number);
   Members& members = group(0, number);
   members.name = std::move(name);
   members.is_node_set = true;
-  members.yields = yields;
+  members.defers_to_facets = defers_to_facets;
 }
 
 void MeshBuilder::count_members(std::size_t more) {
@@ -171,16 +183,20 @@ MeshData MeshBuilder::finish() && {
   for (const auto& [kind, list] : elements_) dim = std::max(dim, dimension(list.type));
   // A facet stays as each group lists it: two groups may be the two sides of one surface.
   for (auto& [kind, list] : elements_)
-    targets[&list] = dimension(list.type) == dim ? drop_duplicates(list) : first_alike(list);
+    targets[&list] = dimension(list.type) == dim ? drop_duplicates(list) : first_duplicate(list);
   MeshData data{std::move(source_), std::move(coordinates_), {}, {}};
   for (auto& [key, members] : groups_) {
-    GroupData group{std::move(members.name), key.second,    key.first, {}, {},
-                    members.is_node_set,     members.yields};
+    GroupData group{std::move(members.name), key.second, key.first, {}, {}, members.is_node_set,
+                    members.defers_to_facets};
     for (const auto& [kind, list] : elements_) {
       if (dimension(list.type) != group.dim) continue;
       std::vector<int>& own = members.elements[&list];
       const std::vector<int>& target = targets[&list];
-      sort_and_drop_repeats(own, target);
+      // A file that lists sides of cells may mean both sides of one face, each with its own load.
+      const bool is_two_sided = group.dim < dim && has_sides_.contains(&list);
+      sort_and_drop_repeats(own, [&, all = &list](int e) {
+        return std::pair(target[e], is_two_sided ? way_of(*all, e) : 0);
+      });
       if (group.dim == dim) {
         for (int& element : own) element = target[element];
         group.cells.push_back(std::move(own));

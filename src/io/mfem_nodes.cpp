@@ -9,8 +9,11 @@
 namespace tenon::detail {
 namespace {
 
-/// Of a cell's shortest edge. It allows for the digits that a file keeps.
-constexpr double same_place = 1e-4;
+/// How far the digits that a file keeps may move a node, as a share of its coordinates.
+constexpr double rounding_of_nodes = 1e-4;
+/// A period is some cells long, so nodes that are nearer than this share of an edge are not one
+/// apart.
+constexpr double least_period = 0.25;
 /// A corner of a periodic box has 8.
 constexpr std::size_t most_copies = 64;
 
@@ -201,7 +204,9 @@ void MfemNodes::place(const std::vector<Position>& field) {
       shortest_edge =
           std::min(shortest_edge, distance_between(x[corners[edge[0]]], x[corners[edge[1]]]));
     for (const Position& own : x) {
-      cell_nodes[first] = node_at(cell_nodes[first], own, same_place * shortest_edge);
+      const double rounding = rounding_of_nodes * (shortest_edge + distance_between(own, {}));
+      cell_nodes[first] =
+          node_at(cell_nodes[first], own, std::min(rounding, least_period * shortest_edge));
       ++first;
     }
   }

@@ -1,3 +1,4 @@
+// Reads words, numbers and lines from a mesh file, and gives each error its line or byte.
 #include <algorithm>
 #include <cctype>
 #include <charconv>

@@ -4,16 +4,12 @@
 #include <tenon/io/detail/sides.hpp>
 
 namespace tenon::detail {
-namespace {
 
-/// Two lists of one facet's vertices give the same number if they go round it the same way.
 int way_round(std::span<const int> vertices) {
   if (vertices.size() < 3) return vertices.front();
   const auto lowest = std::min_element(vertices.begin(), vertices.end());
   return lowest + 1 == vertices.end() ? vertices.front() : lowest[1];
 }
-
-}  // namespace
 
 CellSide side_of(CellType type, int order, int nodes, const SubCell& facet) {
   const std::vector<int> own = facet_nodes(type, facet, order, nodes);

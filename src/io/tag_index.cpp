@@ -1,3 +1,4 @@
+// Maps a file's node and element numbers to indices, by an offset or else by binary search.
 #include <algorithm>
 #include <limits>
 #include <tenon/check/error.hpp>

@@ -1,3 +1,4 @@
+// Translates between VTK's cell type codes and Tenon's cell types and orders, in both directions.
 #include <algorithm>
 #include <map>
 #include <numeric>

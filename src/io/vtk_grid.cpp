@@ -1,3 +1,4 @@
+// Decodes VTK's number types, and builds a mesh with groups from an unstructured grid's arrays.
 #include "vtk_grid.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Parses a VTU file's XML and decodes its data arrays, checking each size that the file claims.
 #include "vtu_arrays.hpp"
 
 #include <zlib.h>

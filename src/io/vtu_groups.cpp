@@ -1,3 +1,4 @@
+// Encodes which groups each cell and boundary node is in, and the groups' names, for VTU output.
 #include "vtu_groups.hpp"
 
 #include <map>

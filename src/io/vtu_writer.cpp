@@ -1,3 +1,4 @@
+// Writes a VTU file's tags with its arrays appended as raw bytes, and the index of parallel pieces.
 #include "vtu_writer.hpp"
 
 #include <bit>

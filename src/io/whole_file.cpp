@@ -1,3 +1,4 @@
+// Writes output to a temporary file and renames it, so that a failure leaves the old file intact.
 #include <unistd.h>
 
 #include <atomic>

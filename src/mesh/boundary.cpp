@@ -1,3 +1,4 @@
+// Lists cells' facets as elements, and finds the boundary as those that have no neighbour.
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/neighbours.hpp>

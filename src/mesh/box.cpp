@@ -1,3 +1,4 @@
+// Generates a structured mesh of the unit interval, square or cube, with a group for each side.
 #include <algorithm>
 #include <limits>
 #include <numeric>

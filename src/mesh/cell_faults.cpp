@@ -1,3 +1,4 @@
+// Samples each cell's Jacobian to find flat and inverted cells, and words the error for each fault.
 #include <tenon/check/error.hpp>
 #include <tenon/element/detail/quadrature.hpp>
 #include <tenon/mesh/detail/blocks.hpp>

@@ -1,3 +1,4 @@
+// Uploads a table of shape functions, laid out so that consecutive points lie side by side.
 #include <tenon/mesh/detail/cell_map.hpp>
 
 namespace tenon::detail {

@@ -1,3 +1,4 @@
+// Sorts cells along a Morton curve, so that neighbours in space are near each other in memory.
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/parallel/detail/buckets.hpp>

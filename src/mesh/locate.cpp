@@ -1,3 +1,4 @@
+// Finds a point's cell by bounding boxes and a k-d tree, then inverts its map by Newton's method.
 #include <optional>
 #include <span>
 #include <tenon/element/detail/quadrature.hpp>

@@ -1,3 +1,4 @@
+// Uploads a mesh to the device, has its cells checked, and looks up its groups by name or number.
 #include <atomic>
 #include <tenon/check/error.hpp>
 #include <tenon/element/detail/lattice.hpp>
@@ -35,7 +36,7 @@ std::vector<Group> upload_groups(const std::vector<GroupData>& lists) {
                       upload(data.elements),
                       data.is_node_set,
                       {},
-                      data.yields});
+                      data.defers_to_facets});
     for (const auto& members : data.cells) {
       groups.back().cells.emplace_back(
           to_device<int*>(DefaultExec(), "tenon::mesh::group", members, members.size()));
@@ -181,9 +182,11 @@ Group Mesh::group(std::string_view selector) const {
     detail::fail(source_, ": there is no group '", selector, "'; the groups are ",
                  detail::list(groups()), groups().empty() ? "" : ", ", "@boundary");
   }
-  const auto is_of_facets = [&](const Group& own) { return own.dim == dim() - 1 && !own.yields; };
+  const auto is_of_facets = [&](const Group& own) {
+    return own.dim == dim() - 1 && !own.defers_to_facets;
+  };
   if (std::any_of(matches.begin(), matches.end(), is_of_facets))
-    std::erase_if(matches, [](const Group& own) { return own.yields; });
+    std::erase_if(matches, [](const Group& own) { return own.defers_to_facets; });
   if (matches.size() > 1) {
     detail::fail(source_, ": '", selector,
                  "' is ambiguous: it fits several groups: ", detail::list(matches),

@@ -1,3 +1,4 @@
+// Pairs up cells by the vertices of their facets, across periodic boundaries too.
 #include <tenon/check/error_record.hpp>
 #include <tenon/element/detail/sub_cells.hpp>
 #include <tenon/mesh/detail/neighbours.hpp>

@@ -1,5 +1,4 @@
 // The elements that a set of nodes stands for.
-#include <set>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/part.hpp>
 #include <tenon/parallel/detail/ranges.hpp>
@@ -9,9 +8,9 @@ namespace detail {
 namespace {
 
 /// By node of the mesh: 1 if one of the elements has it.
-Array<int*> marks_of(const Mesh& mesh, const std::vector<CellBlock>& elements) {
+Array<int*> marks_of(Index size, const std::vector<CellBlock>& elements) {
   const DefaultExec exec;
-  auto array = zeros<int*>(exec, "tenon::mesh::node_set", mesh.coordinates().extent(0));
+  auto array = zeros<int*>(exec, "tenon::mesh::node_set", size);
   const KernelView marks = array;
   for (const CellBlock& block : elements) {
     const KernelView nodes = KernelView(block.nodes).reshape(block.nodes.size());
@@ -73,41 +72,54 @@ CellBlock with_marks(const CellBlock& block, const KernelView<const int>& marks,
   return select(block, members);
 }
 
-std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
-  if (!group.is_node_set) return elements_of(mesh, group);
-  if (!group.spanned.empty()) return group.spanned;
-  const auto marks = marks_of(mesh, group.elements);
-  const std::vector<CellBlock> boundary = boundary_facets(mesh.with_seams({}, {}));
+std::vector<CellBlock> spanned_among(const std::vector<CellBlock>& cells,
+                                     const std::vector<CellBlock>& boundary,
+                                     const std::vector<CellBlock>& points, Index nodes,
+                                     Index used_nodes) {
+  const auto marks = marks_of(nodes, points);
   // A node that a facet of the boundary accounts for gives no reason to go through the body.
-  const auto inner = marks_of(mesh, all_marked(boundary, marks));
+  const auto inner = marks_of(nodes, all_marked(boundary, marks));
   keep_the_rest(marks, inner);
   // A set with no other node is a surface, unless it is all there is. A cell in its corner is then
   // a chord too.
-  const bool is_surface =
-      count_marks(inner) == 0 && count_marks(marks) < count_marks(marks_of(mesh, mesh.cells()));
+  const bool is_surface = count_marks(inner) == 0 && count_marks(marks) < used_nodes;
   std::vector<CellBlock> all;
-  for (const CellBlock& cells : mesh.cells())
-    add_spanned(cells, marks, inner, mesh.dim() + (is_surface ? 1 : 0), all);
-  for (const CellBlock& facets : boundary) add_spanned(facets, marks, marks, mesh.dim(), all);
+  for (const CellBlock& block : cells)
+    add_spanned(block, marks, inner, dimension(block.type) + (is_surface ? 1 : 0), all);
+  for (const CellBlock& facets : boundary)
+    add_spanned(facets, marks, marks, dimension(facets.type) + 1, all);
   return all;
 }
 
-bool cover(const std::vector<CellBlock>& blocks, const Group& node_set) {
-  std::set<int> nodes;
-  for (const CellBlock& block : blocks) {
-    for (const int node : to_host(DefaultExec(), block.nodes)) nodes.insert(node);
+std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group) {
+  if (!group.is_node_set) return elements_of(mesh, group);
+  if (!group.spanned.empty()) return group.spanned;
+  const Index nodes = mesh.coordinates().extent_int(0);
+  return spanned_among(mesh.cells(), boundary_facets(mesh.with_seams({}, {})), group.elements,
+                       nodes, count_marks(marks_of(nodes, mesh.cells())));
+}
+
+bool cover(const Mesh& mesh, const std::vector<CellBlock>& blocks, const Group& node_set) {
+  const auto marked = [&](const std::vector<CellBlock>& elements) {
+    return to_host(DefaultExec(), marks_of(mesh.coordinates().extent_int(0), elements));
+  };
+  const std::vector<int> in_set = marked(node_set.elements);
+  const std::vector<int> in_cells = marked(mesh.cells());
+  const std::vector<int> in_blocks = marked(blocks);
+  bool has_any = false;
+  for (std::size_t node = 0; node < in_set.size(); ++node) {
+    if (in_set[node] == 0 || in_cells[node] == 0) continue;
+    if (in_blocks[node] == 0) return false;
+    has_any = true;
   }
-  return std::all_of(
-      node_set.elements.begin(), node_set.elements.end(), [&](const CellBlock& block) {
-        const std::vector<int> own = to_host(DefaultExec(), block.nodes);
-        return std::all_of(own.begin(), own.end(), [&](int node) { return nodes.contains(node); });
-      });
+  return has_any || node_set.size() == 0;
 }
 
 namespace {
 
 Group boundary_within(const Mesh& mesh, const Group& group) {
-  const auto marks = marks_of(mesh, group.spanned.empty() ? group.elements : group.spanned);
+  const auto marks = marks_of(mesh.coordinates().extent_int(0),
+                              group.spanned.empty() ? group.elements : group.spanned);
   return {group.name, group.number, mesh.dim() - 1, {}, all_marked(boundary_facets(mesh), marks)};
 }
 
@@ -130,7 +142,7 @@ bool lies_on_boundary(const Mesh& mesh, const Group& node_set) {
   const Group facets = detail::boundary_within(mesh, node_set);
   const Ranks ranks = mesh.ranks();
   return ranks.sum(facets.size()) > 0 &&
-         ranks.sum(detail::cover(facets.elements, node_set) ? 0 : 1) == 0;
+         ranks.sum(detail::cover(mesh, facets.elements, node_set) ? 0 : 1) == 0;
 }
 
 }  // namespace tenon

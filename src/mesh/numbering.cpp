@@ -1,3 +1,4 @@
+// Gives each node that cells share one global number, merges periodic ones, and finds positions.
 #include <numeric>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/mesh/detail/topology.hpp>

@@ -1,3 +1,4 @@
+// Finds which cells and facets a rank owns, through a table of the cells around each node.
 #include <numeric>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/part.hpp>

@@ -1,3 +1,4 @@
+// Joins opposite sides of a mesh, by its file's links or by matching vertices under a translation.
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>
 #include <tenon/mesh/detail/neighbours.hpp>

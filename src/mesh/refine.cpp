@@ -1,7 +1,7 @@
 // The nodes of a refined mesh are those of twice the geometry's order on the coarse one.
 #include <cmath>
 #include <tenon/element/detail/sub_cells.hpp>
-#include <tenon/mesh/detail/blocks.hpp>
+#include <tenon/mesh/detail/node_set_spans.hpp>
 #include <tenon/mesh/detail/part.hpp>
 #include <tenon/mesh/detail/topology.hpp>
 
@@ -56,8 +56,10 @@ Mesh refine_once(const Mesh& mesh) {
   std::vector<Group> groups = mesh.groups();
   std::array seams{mesh.links(), mesh.seams()};
   std::vector<CellBlock*> others;
+  std::optional<NodeSetSpans> spans;
   for (Group& group : groups) {
-    if (group.is_node_set) group.spanned = spanned_by(mesh, group);
+    if (group.is_node_set && !spans) spans.emplace(mesh);
+    if (group.is_node_set) group.spanned = spans->of(group);
     for (CellBlock& block : group.elements) others.push_back(&block);
   }
   for (std::vector<Seam>& each : seams) {

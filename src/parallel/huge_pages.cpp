@@ -1,3 +1,4 @@
+// Asks Linux to back a large host array with 2 MiB pages.
 #include <cstddef>
 #include <memory>
 #include <tenon/parallel/detail/arrays.hpp>

@@ -1,3 +1,4 @@
+// Compiles the builders of element-to-dof maps once, for the default execution space.
 #include <tenon/restriction/detail/build_columns.hpp>
 #include <tenon/restriction/detail/build_restriction.hpp>
 

@@ -1,3 +1,4 @@
+// Compiles the gather and the sum of element vectors once, for doubles in the default memory space.
 #include <tenon/restriction/detail/gather_blocks.hpp>
 #include <tenon/restriction/detail/sum_blocks.hpp>
 

@@ -1,3 +1,4 @@
+// Computes the scale of each unknown and each equation, against which errors and residuals count.
 #include <tenon/solve/detail/accuracy.hpp>
 
 namespace tenon::detail {

@@ -1,3 +1,4 @@
+// Gets the adjoint's solver, and finds which inputs of an integral are the design parameter.
 #include <tenon/solve/adjoint.hpp>
 #include <tenon/solve/detail/ordered_sums.hpp>
 

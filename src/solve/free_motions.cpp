@@ -1,3 +1,4 @@
+// Detects each body's unrestrained rigid modes, checks its load's balance, and projects them out.
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/solve/detail/accuracy.hpp>
 #include <tenon/solve/detail/free_motions.hpp>
@@ -10,13 +11,6 @@ constexpr double negligible_in_row = 2e-14;
 constexpr double negligible_force = 1e-13;
 /// A motion that keeps less of its length, once others are taken from it, is a sum of those.
 constexpr double dependent = 1e-8;
-
-/// 1 where |x| is above `part` of the bound, and else 0.
-Vector above(const System& system, const KernelView<const double>& x, double part,
-             const KernelView<const double>& bound) {
-  return tabulate(
-      system, "above", KOKKOS_LAMBDA(Index i) { return fabs(x(i)) > part * bound(i) ? 1.0 : 0.0; });
-}
 
 /// By fixed row: the sum of its entries, or of their magnitudes, times x at the free dofs.
 Vector on_fixed_rows(const System& system, const KernelView<const double>& x, bool of_magnitudes) {
@@ -114,7 +108,8 @@ void FreeMotions::search(const std::vector<Motion>& candidates) {
       system_.combine(-1, pieces_.times(along, earlier.motion), 1, motion);
       system_.combine(1, absolute(system_, pieces_.times(along, earlier.terms)), 1, terms);
     }
-    ByPiece factors = pieces_.dots(above(system_, force, negligible_in_row, terms), system_.free);
+    ByPiece factors =
+        pieces_.dots(where_above(system_, force, negligible_in_row, terms), system_.free);
     const ByPiece squares = pieces_.dots(force, force);
     ByPiece is_free = inverse_lengths(pieces_.dots(motion, motion), before, dependent);
     for (int p = 0; p < pieces_.size(); ++p) {
@@ -141,9 +136,9 @@ ByPiece FreeMotions::pulls_on_supports(const Vector& motion, const Motion& candi
   const Vector reactions = on_fixed_rows(system_, motion, false);
   if (candidate.force.size() > 0) system_.combine(-1, candidate.force, 1, reactions);
   const Vector terms = on_fixed_rows(system_, pieces_.greatest(absolute(system_, motion)), true);
-  const Vector pulled = above(system_, reactions, noticeable, terms);
+  const Vector pulled = where_above(system_, reactions, noticeable, terms);
   // Only the fixed rows that the motion reaches have terms.
-  system_.scale(above(system_, terms, 0, terms), pulled, pulled);
+  system_.scale(where_above(system_, terms, 0, terms), pulled, pulled);
   return pieces_.dots(system_.magnitudes(pulled), system_.free);
 }
 

@@ -1,3 +1,4 @@
+// Damps Newton steps by backtracking, or by a watchdog that lets the residual rise for a while.
 #include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/solve/detail/free_motions.hpp>
 #include <tenon/solve/detail/line_search.hpp>

@@ -1,3 +1,4 @@
+// Renews the scaling and the refinement when a matrix's values change, and runs a solve with them.
 #include <tenon/solve/detail/linear_solver.hpp>
 
 namespace tenon::detail {

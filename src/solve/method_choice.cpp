@@ -1,3 +1,4 @@
+// Picks a Krylov method and preconditioner, or LU, and falls back if one is slow or breaks down.
 #include <tenon/solve/detail/free_motions.hpp>
 #include <tenon/solve/detail/method_choice.hpp>
 
@@ -227,7 +228,7 @@ bool MethodChoice::recover(bool is_indefinite) {
 
 // It factors once the iterations have cost as much as that would, so it loses at most a factor
 // of 2.
-bool MethodChoice::hasten(int iterations, int most) {
+bool MethodChoice::switch_if_slow(int iterations, int most) {
   if (iterations < patience) return false;
   if (is_direct())
     throw Breakdown(
@@ -270,7 +271,7 @@ bool MethodChoice::operator()(const Vector& b, const Vector& x, const Judge& jud
     const auto watched = [&](const Vector& iterate, const Vector& r) {
       const double factor = judge(iterate, r);
       if (!(factor >= 1) && effort.iterations < effort.most &&
-          (changes != changes_ || hasten(effort.iterations - first, effort.most)))
+          (changes != changes_ || switch_if_slow(effort.iterations - first, effort.most)))
         throw Changed();
       return factor;
     };

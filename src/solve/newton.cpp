@@ -5,7 +5,7 @@
 // Then the steps stop getting shorter, and their length is the error that rounding leaves.
 #include <tenon/mesh/detail/cell_faults.hpp>
 #include <tenon/solve/detail/linear_solver.hpp>
-#include <tenon/solve/detail/rough_residual.hpp>
+#include <tenon/solve/detail/residual_roundoff.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -217,7 +217,7 @@ class Newton {
     const bool is_stuck =
         system_.norm(system_.quotients(load, last_step_->terms)) > last_step_->merit / 2;
     if (!(size <= options_.tolerance && is_stuck) &&
-        !is_rough(point_, step, size > worst_error ? 1e8 : 1e4))
+        !is_roundoff(point_, step, size > worst_error ? 1e8 : 1e4))
       return false;
     if (!has_left_less_than(size / 4, load)) return false;
     is_judging_ = true;

@@ -1,3 +1,4 @@
+// Computes a dot product in a fixed order of additions, and a hash that shows if values changed.
 #include <numeric>
 #include <tenon/check/view_cast.hpp>
 #include <tenon/parallel/detail/ranges.hpp>

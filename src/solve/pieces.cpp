@@ -1,3 +1,4 @@
+// Finds the matrix graph's connected components by union-find, and takes sums and maxima over each.
 #include <tenon/parallel/detail/radix_sort.hpp>
 #include <tenon/solve/detail/pieces.hpp>
 

@@ -1,3 +1,4 @@
+// Jacobi, block Jacobi and multicolour symmetric Gauss-Seidel, for the Krylov methods.
 #include <tenon/solve/detail/iteration.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>
 
@@ -152,7 +153,9 @@ Precondition make_preconditioner(const System& system, Preconditioner kind) {
       kind == Preconditioner::block_jacobi ? system.layout : DofLayout{system.layout.size(), {}};
   const auto* const matrix_free = std::get_if<MatrixFree>(&system.A);
   if (matrix_free != nullptr && kind == Preconditioner::gauss_seidel)
-    fail("solve: Gauss-Seidel needs a matrix; a matrix-free operator takes Jacobi or block Jacobi");
+    fail(
+        "solve: Gauss-Seidel needs a matrix; a matrix-free operator takes multigrid, Jacobi or "
+        "block Jacobi");
   const auto inverse = matrix_free != nullptr
                            ? inverse_blocks(system,
                                             NodeBlocks{system.diagonal_blocks(),

@@ -1,17 +1,9 @@
+// Iterative refinement, with a stopping test from the backward error and a condition estimate.
 #include <tenon/mesh/detail/blocks.hpp>
-#include <tenon/solve/detail/exact_shifts.hpp>
+#include <tenon/solve/detail/shift_free_residual.hpp>
 
 namespace tenon::detail {
 namespace {
-
-/// 1 where a residual is more than rounding in its terms, and else 0.
-Vector beyond_rounding(const System& system, const KernelView<const double>& r,
-                       const KernelView<const double>& terms) {
-  constexpr double rounding = 1e-13;
-  return tabulate(
-      system, "loaded",
-      KOKKOS_LAMBDA(Index i) { return fabs(r(i)) > rounding * terms(i) ? 1.0 : 0.0; });
-}
 
 /// `u`, but 0 on the free dofs where `loads` is.
 Vector zero_where_unloaded(const System& system, const KernelView<const double>& u,
@@ -62,7 +54,9 @@ void Refinement::check_supports(const Vector& r, const Vector& b, const Vector& 
     motions_ = std::make_shared<FreeMotions>(system_, scaling_, pieces_, near_null_space_, others);
   if (motions_->empty()) return;
   const Vector terms = accuracy_.terms(u, r);
-  if (!motions_->set_aside_unloaded(beyond_rounding(system_, r, terms), refuse_unloaded)) return;
+  constexpr double rounding = 1e-13;
+  if (!motions_->set_aside_unloaded(where_above(system_, r, rounding, terms), refuse_unloaded))
+    return;
   motions_->require_balance(system_.quotients(r, system_.free), gross_load(b, u), terms);
   system_.motions = motions_;
 }

@@ -1,3 +1,4 @@
+// Builds each field's translations and rotations from its nodes' coordinates, as dof vectors.
 #include <tenon/form/assembler.hpp>
 #include <tenon/form/integrands.hpp>
 #include <tenon/solve/detail/rigid_motions.hpp>

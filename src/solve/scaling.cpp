@@ -1,3 +1,4 @@
+// Equilibrates a matrix by its diagonal or by Osborne's balancing, and tests it for symmetry.
 #include <tenon/solve/detail/scaling.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>
 
@@ -139,7 +140,7 @@ Scaling::Scaling(const System& system) : diagonal(system.diagonal()) {
   if (!is_symmetric) {
     const double by_diagonal = imbalance(system, diagonal, unknowns);
     unknowns = units_of_unsymmetric(system, diagonal);
-    is_lopsided = by_diagonal > worth_changing * imbalance(system, diagonal, unknowns);
+    needs_balancing = by_diagonal > worth_changing * imbalance(system, diagonal, unknowns);
   }
   const Vector product = system.make("own_terms");
   system.scale(diagonal, unknowns, product);

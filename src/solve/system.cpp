@@ -1,3 +1,4 @@
+// The solvers' products, residuals and norms, with fixed dofs masked and shared ones counted once.
 #include <KokkosBlas1_axpby.hpp>
 #include <KokkosSparse_spmv.hpp>
 #include <tenon/solve/detail/free_motions.hpp>
@@ -103,6 +104,12 @@ void multiply(const DefaultExec& exec, double a, const Matrix& A, const Vector& 
               const Vector& y) {
   call_on(
       exec, [](const auto&... all) { KokkosSparse::spmv(all...); }, "N", a, A, x, b, y);
+}
+
+Vector where_above(const System& system, const KernelView<const double>& x, double part,
+                   const KernelView<const double>& bound) {
+  return tabulate(
+      system, "above", KOKKOS_LAMBDA(Index i) { return fabs(x(i)) > part * bound(i) ? 1.0 : 0.0; });
 }
 
 void System::apply(const Vector& x, const Vector& y) const {

@@ -1,3 +1,4 @@
+// Transposes a matrix's graph once, and then gathers its values anew after each assembly.
 #include <tenon/solve/detail/transpose.hpp>
 #include <tenon/sparse/detail/matrix_rows.hpp>
 

@@ -1,3 +1,4 @@
+// Builds the discrete gradient, curl and divergence, row by row, from reference-cell matrices.
 #include <tenon/element/detail/vector_basis.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/cell_map.hpp>

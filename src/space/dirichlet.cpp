@@ -1,3 +1,4 @@
+// Turns boundary values on a group or a region into fixed dofs, and sums the reactions on a group.
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/part.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>

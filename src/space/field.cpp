@@ -1,3 +1,4 @@
+// Checks that a field's values fit its space, and copies them for a clone.
 #include <tenon/space/field.hpp>
 
 namespace tenon::detail {

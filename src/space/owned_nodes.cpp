@@ -1,3 +1,4 @@
+// Gives each node of a distributed space to the lowest rank that owns a cell around it.
 #include <tenon/space/detail/owned_nodes.hpp>
 
 namespace tenon {

@@ -1,3 +1,4 @@
+// Locates each point load, and spreads it over its cell's nodes by their shape functions.
 #include <map>
 #include <tenon/mesh/detail/locate.hpp>
 #include <tenon/space/point_loads.hpp>

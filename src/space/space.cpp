@@ -1,3 +1,4 @@
+// Checks that an element suits a mesh, numbers its dofs, and lists those that lie on a group.
 #include <tenon/element/detail/vector_basis.hpp>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/space/space.hpp>

@@ -47,7 +47,7 @@ std::vector<CellBlock> loaded_elements(const Mesh& mesh, const Group& group) {
   for (int dim = mesh.dim(); dim > 0; --dim) {
     std::vector<CellBlock> blocks = spanned;
     std::erase_if(blocks, [&](const CellBlock& block) { return dimension(block.type) != dim; });
-    if (cover(blocks, group)) return blocks;
+    if (cover(mesh, blocks, group)) return blocks;
   }
   return group.elements;
 }

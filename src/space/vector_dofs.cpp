@@ -1,3 +1,4 @@
+// Shares edge and face dofs between cells, and orients them alike by their vertices' numbers.
 #include "vector_dofs.hpp"
 
 #include <tenon/element/detail/vector_basis.hpp>
@@ -91,7 +92,7 @@ void find_entity_owners(const Element& element, int cell_dim, const Topology& to
 }
 
 /// By node of the mesh: the lowest that seams join it to. It is empty without seams.
-Array<int*> periodic_ranks(const Mesh& mesh) {
+Array<int*> periodic_masters(const Mesh& mesh) {
   if (mesh.seams().empty()) return {};
   std::vector<int> ones;
   std::vector<int> others;
@@ -178,7 +179,7 @@ NodeLayout shared_entities(const Element& element, int cell_dim) {
 }
 
 std::vector<VectorBlock> orient_cells(const Space& space) {
-  const auto ranks = periodic_ranks(space.mesh());
+  const auto ranks = periodic_masters(space.mesh());
   std::vector<VectorBlock> blocks;
   for (const CellBlock& block : space.cells()) {
     blocks.push_back({std::make_shared<VectorBasis>(space.element(), block.type),

@@ -1,3 +1,4 @@
+// Compiles the builder of the sparsity pattern once, for the default execution space.
 #include <tenon/sparse/detail/build_plan.hpp>
 
 namespace tenon::detail {

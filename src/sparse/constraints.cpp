@@ -1,3 +1,4 @@
+// Records fixed dofs and their values, and checks that a system's sizes and spaces agree.
 #include <tenon/sparse/constraints.hpp>
 
 namespace tenon {

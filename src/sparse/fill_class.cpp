@@ -1,3 +1,4 @@
+// Compiles the kernels that sum element matrices into CSR rows once, for doubles.
 #include <tenon/sparse/detail/fill_class.hpp>
 
 namespace tenon::detail {

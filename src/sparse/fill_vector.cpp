@@ -1,3 +1,4 @@
+// Compiles the kernels that sum a batch's element vectors once, for doubles.
 #include <tenon/sparse/detail/fill_vector.hpp>
 
 namespace tenon::detail {

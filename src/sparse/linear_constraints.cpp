@@ -1,3 +1,4 @@
+// Resolves chains of tied dofs into the prolongation P, and reduces loads and fixed dofs by it.
 #include <map>
 #include <numeric>
 #include <tenon/sparse/detail/matrix_rows.hpp>

@@ -1,3 +1,4 @@
+// Compiles the planning of assembly into a caller's CSR graph once, for the default memory space.
 #include <tenon/sparse/detail/plan_for_graph.hpp>
 
 namespace tenon::detail {

@@ -1,3 +1,4 @@
+// Compiles the division of an assembly plan among element batches once, for the default space.
 #include <tenon/sparse/detail/split_into_batches.hpp>
 
 namespace tenon::detail {

@@ -1,3 +1,4 @@
+// Checks that a caller's element ranges ascend and lie within their blocks, and looks one up.
 #include <algorithm>
 #include <tenon/sparse/detail/workset_order.hpp>
 #include <tuple>

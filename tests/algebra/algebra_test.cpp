@@ -1,3 +1,4 @@
+// Small tensors obey their algebra, and dual numbers give the slopes that finite differences do.
 #include <gtest/gtest.h>
 
 #include <tenon/algebra/tensor.hpp>

@@ -1,3 +1,4 @@
+// A failed assert prints its file, line, condition and values once, from a kernel or the host.
 #include "support/kernel_death.hpp"
 
 namespace tenon::test {

@@ -1,3 +1,4 @@
+// A kernel's message prints numbers exactly, and when it is too long it loses words, not numbers.
 #include <bit>
 #include <charconv>
 #include <limits>

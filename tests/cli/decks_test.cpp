@@ -57,6 +57,16 @@ TEST(Decks, ALumpIsRefusedOnlyWhereItChangesTheResult) {
   }
 }
 
+TEST(Decks, ASetMayHaveNodesThatNoCellUses) {
+  const Folder folder;
+  const std::string more = "*Node\n98, 2, 0.4\n*Nset, nset=End\n3, 6, 98";
+  const std::string flags = "--fix Left:x --fix Pin:y --force End=1,0 --probe 2,1";
+  EXPECT_NEAR(probed(elasticity(folder.write(plate("CPS4", more)), flags)),
+              probed(elasticity(plane_stress, pulled)), 1e-12);
+  EXPECT_THAT(tenon(elasticity(folder.write(plate("CPS4", more + ", 99")), flags)).err,
+              mentions("warning", "node 99"));
+}
+
 TEST(Decks, TheOutputMayNotBeAnIncludedFile) {
   const Folder folder;
   const std::string included = folder.write(text_of(plane_stress), "mesh");

@@ -1,3 +1,4 @@
+// On every cell, quadrature is exact to its degree and the Lagrange basis reproduces polynomials.
 #include <cmath>
 #include <numeric>
 #include <tenon/element/detail/lagrange_basis.hpp>

@@ -1,3 +1,4 @@
+// Mass, diffusion and elasticity matrices have the exact energies and the right rigid modes.
 #include <numbers>
 
 #include "support/error_message.hpp"

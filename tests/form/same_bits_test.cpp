@@ -1,3 +1,4 @@
+// Matrices, vectors and solutions have the same bits on every run and for any number of threads.
 #include <gtest/gtest.h>
 
 #include <algorithm>

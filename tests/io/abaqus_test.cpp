@@ -115,6 +115,23 @@ TEST(Abaqus, ALumpIsNoCellEvenBesideTrusses) {
   EXPECT_THAT(deck_refusal(springs), mentions("only", "SPRINGA"));
 }
 
+TEST(Abaqus, ALumpMayNameItsInstance) {
+  const std::string deck = bytes_of("two_bricks.inp");
+  const Mesh mesh = parse_text(deck + "*Element, type=MASS\n1, Bar-1.7\n");
+  EXPECT_EQ(summary(mesh), summary(parse_text(deck)));
+  EXPECT_EQ(mesh.deck()->more_mass, "MASS elements");
+}
+
+TEST(Abaqus, ASurfaceMayHaveBothSidesOfAFace) {
+  const Mesh mesh =
+      parse_text(bytes_of("two_bricks.inp") +
+                 "*Surface, name=Both\nBar-1.First, S4\nBar-1.Second, S6\nBar-1.First, S4\n");
+  EXPECT_EQ(mesh.group("Both").size(), 2);
+  EXPECT_NEAR(
+      Assembler(DefaultExec(), Space(mesh, {1})).integrate(integral(NormalAlongX()).over("Both")),
+      0, 1e-14);
+}
+
 TEST(Abaqus, WhatMayBeASlipIsRefused) {
   const std::string pointed = replaced(brick, "2,3,0,0", "2,3.,0,0");
   for (const std::string& text :
@@ -122,6 +139,12 @@ TEST(Abaqus, WhatMayBeASlipIsRefused) {
         replaced(pointed, "7,3,1,2", "7,3,1,2,5"), replaced(pointed, "7,3,1,2", "7, 3, 1,5, 0"),
         replaced(pointed, "7,3,1,2", "7,3,5,1.,0.")})
     EXPECT_THAT(deck_refusal(text), mentions("main.inp:8:", "decimal")) << text;
+  EXPECT_THAT(deck_refusal("*NODE\n1,0,0\n2,2,0\n3,2,1,5\n*ELEMENT,TYPE=CPS3\n1,1,2,3\n"),
+              mentions("main.inp:4:", "decimal"));
+  EXPECT_THAT(deck_refusal(replaced(brick, "7,3,1,2", "7, 3,5, 1,0, 1,0")), mentions("decimal"));
+  EXPECT_THAT(deck_refusal(replaced(brick, "C3D8", "C3D4")), mentions("element 1", "4 nodes"));
+  EXPECT_THAT(deck_refusal(replaced(brick, "7,8\n", "7,8,2,1,2,3,4,5,6,7,8\n")),
+              mentions("8 nodes"));
   // The next element's number must not make up for a node that is missing.
   EXPECT_THAT(deck_refusal(replaced(brick, "7,8\n", "7\n8,1,2,3,4,5,6,7,8\n")),
               mentions("element 1", "8 nodes"));
@@ -133,7 +156,7 @@ TEST(Includes, AreRelativeToTheFileThatHasThem) {
   const Files files{{"job/parts/a b.inp",
                      "\xEF\xBB\xBF*NODE, INPUT=../nodes.txt\r\n*INCLUDE,\r\nINPUT=cells.inp"},
                     {"job/nodes.txt", brick_nodes.substr(0, brick_nodes.size() - 1)},
-                    {"job/parts/cells.inp", brick_cell}};
+                    {"job/parts/cells.inp", ">" + brick_cell}};
   const std::string expected = summary(parse_text(brick));
   for (const std::string& text : {std::string("*include, input=\"parts/a b.inp\""),
                                   std::string("*Include,Input=parts\\a b.inp\n"),

@@ -164,6 +164,18 @@ class Reading(unittest.TestCase):
         path = save(nodes_of("HEX")[:8], blocks, [([2], [6])])
         self.assertEqual(groups(path), [(0, 3, ""), (2, 1, ""), (2, 4, "block_1"), (3, 2, "")])
 
+    def test_a_solve_refuses_what_it_would_take_for_something_else(self):
+        held = ["--fix", "@boundary"]
+        plate = save(SQUARE, [("SHELL4", [[1, 2, 3, 4]])])
+        self.assertIn("no shells", tenon("solve", "elasticity", plate, *held).stderr)
+        solved = report("solve", "elasticity", plate, *held, "--plane-stress")
+        self.assertEqual(solved["model"], "plane-stress")
+        beam = save(SQUARE, [("BEAM2", [[1, 2]])])
+        self.assertIn("BEAM2", tenon("solve", "elasticity", beam, *held).stderr)
+        x = [*nodes_of("HEX")[:8], [0, -1, 0]]
+        fin = save(x, [("HEX", [range(1, 9)]), ("TRI3", [[1, 2, 9]])])
+        self.assertIn("block 2 of TRI3", tenon("solve", "poisson", fin, *held).stderr)
+
     def test_what_is_wrong_is_named(self):
         x = nodes_of("TETRA")[:4]
         cell = [("TETRA", [[1, 2, 3, 4]])]

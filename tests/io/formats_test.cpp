@@ -174,6 +174,11 @@ TEST(Mfem, EachNodeOfEachBasisIsInItsPlace) {
   }
 }
 
+TEST(Mfem, RoundedNodesMakeNoSeams) {
+  const Mesh mesh = parse_text(replaced(bytes_of("nodes_solids_l2.mesh"), R"((\.\d{5})\d+)", "$1"));
+  EXPECT_TRUE(mesh.seams().empty());
+}
+
 TEST(Mfem, ACurvedCellAndABareName) {
   EXPECT_NEAR(measure(read_mesh(mesh_path("curved_mfem.mesh"))), 19.0 / 30, 1e-14);
   EXPECT_NEAR(measure(read_mesh(mesh_path("bare_set_name.mesh")), "Plate"), 1, 1e-14);

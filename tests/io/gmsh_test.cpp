@@ -1,3 +1,4 @@
+// Each variant of Gmsh's format gives the same mesh, and a broken file gives its line and cause.
 #include "mesh_files.hpp"
 
 namespace tenon::test {

@@ -1,3 +1,4 @@
+// Loads, edits and parses mesh files in memory, and sums up a mesh as a string to compare.
 #include "mesh_files.hpp"
 
 #include <fstream>

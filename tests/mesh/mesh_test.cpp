@@ -1,3 +1,4 @@
+// Boxes, curved cells and groups keep their measures when refined, and tangled cells are refused.
 #include <tenon/element/detail/lattice.hpp>
 
 #include "support/error_message.hpp"

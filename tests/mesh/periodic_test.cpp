@@ -1,3 +1,4 @@
+// A periodic mesh gives the open mesh's matrix with its sides joined; unlike sides are refused.
 #include "support/error_message.hpp"
 #include "support/meshes.hpp"
 

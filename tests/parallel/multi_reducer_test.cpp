@@ -1,3 +1,4 @@
+// Reductions into many bins agree with plain loops, over ranges and teams, and allocate nothing.
 #include <limits>
 
 #include "support/error_message.hpp"

@@ -1,3 +1,4 @@
+// Teams visit each item once, in scratch of its own, and division by multiplication is exact.
 #include <gmock/gmock.h>
 
 #include <limits>

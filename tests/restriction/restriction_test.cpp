@@ -1,3 +1,4 @@
+// Gathers and their transposes agree with plain loops, and bad connectivity is named by element.
 #include <limits>
 
 #include "support/error_message.hpp"

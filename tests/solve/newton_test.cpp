@@ -1,3 +1,4 @@
+// Newton's method converges quadratically in any units, damps bad steps, and undoes a failed one.
 #include "support/error_message.hpp"
 #include "support/meshes.hpp"
 

@@ -1,3 +1,4 @@
+// Poisson solutions match another code's energies, and converge at the optimal rate on each cell.
 #include "support/error_message.hpp"
 #include "support/meshes.hpp"
 

@@ -1,3 +1,4 @@
+// Neighbouring cells agree on their dofs in every orientation, and a group gets exactly its own.
 #include <tenon/element/detail/lattice.hpp>
 
 #include "support/error_message.hpp"
@@ -19,27 +20,6 @@ void expect_one_position_per_dof(const Space& space) {
     const Position x = map_straight(cells.type, points, own, reference[k % reference.size()]);
     ASSERT_LT(distance(x, dof_points[dofs[k]]), 1e-13) << "local dof " << k % reference.size();
   }
-}
-
-/// Every order of a cell's vertices that keeps its shape, mirror images included.
-std::vector<std::vector<int>> symmetries(CellType type) {
-  std::vector<std::vector<int>> all;
-  std::vector<int> order(is_simplex(type) ? num_vertices(type) : dimension(type));
-  std::iota(order.begin(), order.end(), 0);
-  do {
-    if (is_simplex(type)) {
-      all.push_back(order);
-      continue;
-    }
-    for (int flips = 0; flips < num_vertices(type); ++flips) {
-      auto& vertices = all.emplace_back(num_vertices(type), flips);
-      for (int v = 0; v < num_vertices(type); ++v) {
-        for (int axis = 0; axis < dimension(type); ++axis)
-          vertices[v] ^= (v >> axis & 1) << order[axis];
-      }
-    }
-  } while (std::next_permutation(order.begin(), order.end()));
-  return all;
 }
 
 /// One mesh that holds a separate copy of two neighbours for each pair of vertex orders.

@@ -1,3 +1,4 @@
+// Tied dofs give the right P, PᵀAP and solution, and cycles and other mistakes are named.
 #include <tenon/solve/solve.hpp>
 
 #include "support/error_message.hpp"

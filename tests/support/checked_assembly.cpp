@@ -1,3 +1,4 @@
+// Assembles a problem in each layout, format and kernel shape, and compares with plain loops.
 #include "checked_assembly.hpp"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Fills one plan from Views, functors, worksets and batches, and expects the same bits from each.
 #include "checked_sources.hpp"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// The integrand curl u · curl v, for tests on Nédélec spaces.
 #pragma once
 
 #include <tenon/form/assembler.hpp>

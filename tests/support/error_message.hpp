@@ -1,3 +1,4 @@
+// Catches the Error that a call throws, so that a test can check what its message says.
 #pragma once
 
 #include <gmock/gmock.h>

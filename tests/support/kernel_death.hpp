@@ -1,3 +1,4 @@
+// Lets a death test run a kernel, and check the message with which it aborts.
 #pragma once
 
 #include <tenon/core.hpp>

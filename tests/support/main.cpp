@@ -1,3 +1,4 @@
+// Starts GoogleTest and Kokkos for a test program.
 #include <gtest/gtest.h>
 
 #include <Kokkos_Core.hpp>

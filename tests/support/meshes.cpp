@@ -1,3 +1,4 @@
+// Builds skewed, curved, shuffled and mixed meshes, and measures a Poisson solve's error on them.
 #include "meshes.hpp"
 
 #include <tenon/element/detail/lattice.hpp>

@@ -1,3 +1,4 @@
+// Makes connectivity and element matrices for tests, and assembles the reference answer serially.
 #include "problem.hpp"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Spawns a child process, with its stdout and stderr caught in temporary files.
 #include "process.hpp"
 
 #include <spawn.h>

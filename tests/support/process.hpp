@@ -1,3 +1,4 @@
+// Runs another program from a test, and returns its exit status and what it printed.
 #pragma once
 
 #include <string>

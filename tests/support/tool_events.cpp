@@ -1,3 +1,4 @@
+// Installs Kokkos' profiling callbacks for the length of one call, and collects what they see.
 #include "tool_events.hpp"
 
 #include <Kokkos_Core.hpp>

@@ -1,3 +1,4 @@
+// Records a call's kernels, allocations, fences and copies, so that a test can count them.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Dual numbers, which give a residual's Jacobian by forward automatic differentiation.
 #pragma once
 
 // Without these, an integrand's `abs(0.5)` would find only C's function of an int.

@@ -1,3 +1,4 @@
+// Lets a kernel report a bad element without aborting, so that the host can throw afterwards.
 #pragma once
 
 #include <limits>

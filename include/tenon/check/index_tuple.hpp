@@ -1,3 +1,4 @@
+// Tenon's 64-bit index type, and the multi-indices that error messages print.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Streams text and numbers into an error message inside a kernel, with no allocation.
 #pragma once
 
 #include <tenon/check/detail/decimal.hpp>

@@ -1,3 +1,4 @@
+// Converts between Kokkos View types, and aborts with both shapes if they do not fit.
 #pragma once
 
 #include <tenon/check/detail/view_shape.hpp>

@@ -1,3 +1,4 @@
+// The numbering of dofs across MPI ranks, and the transfer of vectors to and from PETSc.
 #pragma once
 
 #include <petscvec.h>

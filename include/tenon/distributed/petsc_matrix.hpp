@@ -1,3 +1,4 @@
+// Joins the matrices that the ranks have assembled into one parallel Mat for PETSc.
 #pragma once
 
 #include <petscmat.h>

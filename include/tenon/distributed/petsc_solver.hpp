@@ -1,3 +1,4 @@
+// Solves a linear system with Dirichlet conditions across MPI ranks, by PETSc's KSP.
 #pragma once
 
 #include <petscksp.h>

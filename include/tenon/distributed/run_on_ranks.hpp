@@ -1,3 +1,4 @@
+// Wraps a parallel program's `main`: it starts and stops MPI, Kokkos and PETSc, and reports errors.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// The reference cells, from point to pyramid: their names, dimensions and vertex order.
 #pragma once
 
 #include <array>

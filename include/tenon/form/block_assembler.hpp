@@ -1,3 +1,4 @@
+// Assembly of mixed problems, such as Stokes flow: several fields in one matrix and one vector.
 #pragma once
 
 #include <tenon/form/detail/unknowns.hpp>

@@ -1,3 +1,4 @@
+// The dofs on both sides of each interior facet, for your own discontinuous Galerkin kernels.
 #pragma once
 
 #include <tenon/space/space.hpp>

@@ -1,3 +1,4 @@
+// Partial assembly: an operator that multiplies vectors from data kept at quadrature points.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// Exports an assembled matrix as a .mtx file, which SciPy and other solvers read.
 #pragma once
 
 #include <filesystem>

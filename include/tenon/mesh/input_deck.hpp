@@ -1,4 +1,4 @@
-// What an Abaqus input file says about its physics.
+// What an input file says about its physics.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 namespace tenon {
 
 /// What an Abaqus or CalculiX deck holds beside its mesh. The shape of a mesh does not need it, but
-/// a solve does.
+/// a solve does. An Exodus file has only the types and what is left out.
 struct InputDeck {
   /// What an element type stands for.
   enum class Theory {
@@ -17,6 +17,7 @@ struct InputDeck {
     plane_strain,
     plane,  ///< In a plane, for heat or sound, so with no word on stress.
     axisymmetric,
+    shell_or_plane,  ///< An Exodus shell, which some meshers also write for a plane element.
     structural,  ///< Shells, membranes, beams, trusses, and all else with a kinematics of its own.
   };
 
@@ -63,6 +64,9 @@ struct InputDeck {
   std::string more_mass;
   /// Whether it has loads or supports, which Tenon does not read.
   bool has_steps = false;
+  /// A message about the first number in a set that is not defined, if there is one. It was
+  /// skipped.
+  std::string missing_member;
   /// The other files that were read.
   std::vector<std::string> included;
 };

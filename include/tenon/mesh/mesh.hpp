@@ -61,7 +61,6 @@ struct MeshExtras {
   std::vector<Seam> seams = {};
   /// Null unless the mesh is distributed.
   std::shared_ptr<const Part> part = {};
-  /// Null unless the mesh is from an Abaqus file.
   std::shared_ptr<const InputDeck> deck = {};
   std::shared_ptr<MeshIdentity> identity = std::make_shared<MeshIdentity>();
 };
@@ -93,7 +92,7 @@ struct Group {
   std::vector<CellBlock> spanned = {};
   /// @private A node set that a file writes beside a group of facets yields to it, where a selector
   /// fits both.
-  bool yields = false;
+  bool defers_to_facets = false;
 
   std::int64_t size() const;
 };
@@ -130,7 +129,7 @@ class Mesh {
   Ranks ranks() const;
   /// This rank's cells without its ghosts.
   std::int64_t num_owned_cells() const;
-  /// Null unless the mesh is from an Abaqus file.
+  /// Null unless the mesh is from an Abaqus or an Exodus file.
   const InputDeck* deck() const { return extras_.deck.get(); }
 
   /// Moves the nodes, for every copy of the mesh and every space on it. Throws an Error, and

@@ -1,3 +1,4 @@
+// The handle through which a kernel contributes to a MultiReducer's sums, minima or maxima.
 #pragma once
 
 #include <tenon/check/kernel_view.hpp>

@@ -1,3 +1,4 @@
+// Many reductions in one kernel, such as a sum for each material, with their count set at run time.
 #pragma once
 
 #include <tenon/check/detail/data_of.hpp>

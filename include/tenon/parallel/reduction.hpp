@@ -1,3 +1,4 @@
+// The operations that a MultiReducer can combine values with.
 #pragma once
 
 namespace tenon {

@@ -1,3 +1,4 @@
+// How many dofs a node has, and whether they are numbered node by node or component by component.
 #pragma once
 
 namespace tenon {

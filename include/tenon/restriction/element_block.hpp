@@ -1,3 +1,4 @@
+// Your connectivity table for elements of one size, with signs for their dofs if they need them.
 #pragma once
 
 #include <any>

@@ -1,3 +1,4 @@
+// The map from elements to the columns of your own CSR graph, whose numbers may be 64-bit.
 #pragma once
 
 #include <tenon/check/detail/data_of.hpp>

@@ -1,3 +1,4 @@
+// The local-to-global dof map, on which every gather and every assembly is built.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The conventions of a connectivity table: components, strides, and skipped or negated dofs.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The choice between overwriting a matrix or a vector and adding to it.
 #pragma once
 
 namespace tenon {

@@ -1,3 +1,4 @@
+// Solves nonlinear problems by Newton's method, from a form or from your own residual and Jacobian.
 #pragma once
 
 #include <tenon/form/block_assembler.hpp>

@@ -1,3 +1,4 @@
+// Solves a linear system under its constraints, once or many times, iteratively or directly.
 #pragma once
 
 #include <concepts>

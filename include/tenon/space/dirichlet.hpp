@@ -1,3 +1,4 @@
+// Essential boundary conditions, given by mesh group or by position, and their reactions.
 #pragma once
 
 #include <string_view>

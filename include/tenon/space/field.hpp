@@ -1,3 +1,4 @@
+// Finite-element functions, each a space with its dof values, and interpolation into them.
 #pragma once
 
 #include <tenon/check/detail/data_of.hpp>

@@ -1,3 +1,4 @@
+// Dofs with prescribed values, given by number, and their elimination from a linear system.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// The form in which you hand Tenon a sparsity pattern of your own to assemble into.
 #pragma once
 
 #include <type_traits>

@@ -1,3 +1,4 @@
+// Multi-point constraints, such as hanging nodes and ties, and the reduced system PᵀAP.
 #pragma once
 
 #include <tenon/sparse/constraints.hpp>

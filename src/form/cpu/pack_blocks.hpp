@@ -12,7 +12,7 @@ namespace tenon::detail {
 
 /// Each contraction takes a copy, which no store can change.
 struct PackBlock {
-  Joins joins;
+  TermRange term_range;
   /// (point, entry), for the points from `first_point` on. A tensor that `is_uniform` has one.
   KernelView<const Simd, 2> tensors;
   int first_point;
@@ -39,7 +39,7 @@ TENON_INLINE_CALLS void by_tiles(const Pass& pass, const PackBlock block) {
       for (int q = 0; q < block.tensors.extent(0); ++q) {
         const int row = block.first_point + q;
         tile.add_point(
-            block.joins, block.at(q),
+            block.term_range, block.at(q),
             [&](int i) -> auto& { return tests(row, min(top + i, tests.functions - 1)); },
             [&](int j) { return trials(row, min(left + j, trials.functions - 1)); });
       }
@@ -60,7 +60,7 @@ TENON_INLINE_CALLS void by_reference(const Pass& pass, const PackBlock block) {
       const int first = min(next, columns - Columns);  // The last run may overlap.
       const auto integral = [&](int j, int entry) { return integrals(entry, i, first + j); };
       Simd sums[Columns];
-      integrate_uniform(block.joins, block.at(0), integral, sums);
+      integrate_uniform(block.term_range, block.at(0), integral, sums);
       repeat<Columns>([&](int j) { block.out(i, first + j) = sums[j]; });
     }
   }
@@ -70,12 +70,12 @@ template <int N>
 TENON_INLINE_CALLS void by_modes(const Pass& pass, const PackBlock block) {
   ModeMatrix<Simd, N> matrix;
   if constexpr (N == 8) {
-    matrix.add_gauss_points(block.joins, block.tensors);
-  } else if (block.is_uniform && !block.joins.has_trial(value_term)) {
-    matrix.add_point(block.joins, block.at(0), {{}, 1.0 / 6});  // Slopes alone are constant.
+    matrix.add_gauss_points(block.term_range, block.tensors);
+  } else if (block.is_uniform && !block.term_range.has_trial(value_term)) {
+    matrix.add_point(block.term_range, block.at(0), {{}, 1.0 / 6});  // Slopes alone are constant.
   } else {
     for (int q = 0; q < (block.is_uniform ? pass.points : block.tensors.extent(0)); ++q)
-      matrix.add_point(block.joins, block.at(block.is_uniform ? 0 : q),
+      matrix.add_point(block.term_range, block.at(block.is_uniform ? 0 : q),
                        pass.rule(block.first_point + q));
   }
   matrix.finish([&](int i, int j, const Simd& value) { block.add(i, j, value); });
@@ -93,7 +93,7 @@ TENON_INLINE_CALLS void by_axes(const Axes& axes, const PackBlock block) {
     const int trial = pair % layers;
     for (int point = 0; point < area; ++point) {
       sum_along_z<Simd, 1>(
-          axes, block.joins, test, trial,
+          axes, block.term_range, test, trial,
           [&](int q, int entry) -> const Simd& { return block.tensors(q * area + point, entry); },
           [&](int /*plane*/, int entry, const Simd& sum) { plane(point, entry) = sum; });
     }
@@ -118,7 +118,7 @@ void by_any_axes(const Axes& axes, const PackBlock& block) {
 /// Most blocks of a vector's mass or diffusion are.
 inline bool is_zero(const PackBlock& block) {
   for (Index q = 0; q < block.tensors.extent(0); ++q) {
-    for (int k = block.joins.first_entry(); k < block.tensors.extent(1); ++k) {
+    for (int k = block.term_range.first_entry(); k < block.tensors.extent(1); ++k) {
       if (any(fabs(block.tensors(q, k)))) return false;
     }
   }

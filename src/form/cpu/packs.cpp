@@ -17,7 +17,7 @@ bool is_uniform(const Pass& pass) {
 struct PackArrays {
   KernelView<Simd> gathered;
   KernelView<TermsPack> fields;
-  /// (block, point, entry). Each point's entries overlap those of the next that `joins` lacks.
+  /// (block, point, entry). Each point's entries overlap those of the next that `term_range` lacks.
   KernelView<Simd> tensors;
   /// (row, column)
   KernelView<Simd, 2> element;
@@ -41,16 +41,16 @@ struct PackArrays {
     take(gathered, pass.gathered);
     take(fields, sources);
     const Index blocks = rank == 2 ? pass.test.components() * pass.trial.components() : 0;
-    take(tensors, blocks * points * pass.kernel.joins.size() + Joins::most_entries);
+    take(tensors, blocks * points * pass.kernel.term_range.size() + TermRange::most_entries);
     take(element, pass.out.extent(1), pass.out.extent(2));
   }
 
   /// (point, entry), for `count` points of one block.
-  KernelView<Simd, 2> block(const Joins& joins, int which, int count) const {
-    const Index entries = joins.first_entry() + joins.size();
-    const KernelView<Simd> own = tensors.part(Index{which} * points * joins.size(),
-                                              (count - 1) * Index{joins.size()} + entries);
-    return {own.origin(), own.data(), {{count, entries}}, {{joins.size(), 1}}};
+  KernelView<Simd, 2> block(const TermRange& term_range, int which, int count) const {
+    const Index entries = term_range.first_entry() + term_range.size();
+    const KernelView<Simd> own = tensors.part(Index{which} * points * term_range.size(),
+                                              (count - 1) * Index{term_range.size()} + entries);
+    return {own.origin(), own.data(), {{count, entries}}, {{term_range.size(), 1}}};
   }
 };
 
@@ -67,18 +67,18 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own,
   }
   for (int q = 0; q < pass.points; ++q) {
     const bool is_new = at.move_to(q);
-    const Joins joins = Joins::of(at.last_reads);
+    const TermRange term_range = TermRange::of(at.last_reads);
     const RulePoint point = pass.rule(q);
     for (int c = 0; c < dofs.components.count; ++c) {
       const auto given = [&](int a, int /*c*/) { return at.geometry.ratio * at.out[0][3 * a + c]; };
       if (is_new) fluxes[c] = pull_back(at.geometry.gradient, terms_of<Simd>(given));
       if constexpr (N > 0) {
-        integrate_modes(modes[c], fluxes[c], point, joins);
+        integrate_modes(modes[c], fluxes[c], point, term_range);
       } else {
         const Terms<Simd> flux{point.weight * fluxes[c].slope, point.weight * fluxes[c].value};
         for (int n = 0; n < dofs.nodes; ++n) {
           Simd sum = element(dofs.dof(n, c));
-          integrate_flux(sum, table(q, n), flux, joins);
+          integrate_flux(sum, table(q, n), flux, term_range);
           element(dofs.dof(n, c)) = sum;
         }
       }
@@ -95,7 +95,7 @@ TENON_INLINE_CALLS void compute_vectors(const Pass& pass, const PackArrays& own,
 /// Stage 5 for the last call's tensor, into one `point` of the workspace.
 TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackArrays& own,
                                          const PackPoints& at, int point, double rule_weight) {
-  const Joins joins = pass.kernel.joins;
+  const TermRange term_range = pass.kernel.term_range;
   const Mat3Of<Simd>& gradient = at.geometry.gradient;
   const Simd weight = rule_weight * at.geometry.ratio;
   const Mat3Of<Simd> weighted = weight * gradient;
@@ -103,26 +103,26 @@ TENON_INLINE_CALLS void pull_back_tensor(const Pass& pass, const PackArrays& own
   for (int test = 0; test < pass.test.components(); ++test) {
     for (int trial = 0; trial < trials; ++trial) {
       const auto out =
-          own.block(joins, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
+          own.block(term_range, test * trials + trial, point + 1).subview(point, Kokkos::ALL);
       const auto given = [&](int a, int b) { return Simd(at.out[3 * b + trial][3 * a + test]); };
       const auto column = [&](int b) {
         return Terms<Simd>{{{given(0, b), given(1, b), given(2, b)}}};
       };
       const auto store_row = [&](int a, const SimdVec& row) {
         const SimdVec slopes = pull_back(weighted, Terms<Simd>{row}).slope;
-        repeat<3>([&](int b) { out(Joins::entry(a, b)) = slopes[b]; });
+        repeat<3>([&](int b) { out(TermRange::entry(a, b)) = slopes[b]; });
       };
-      if (joins.has_test(value_term))
-        out(Joins::entry(value_term, value_term)) = weight * given(value_term, value_term);
-      if (!joins.has_slopes()) continue;
+      if (term_range.has_test(value_term))
+        out(TermRange::entry(value_term, value_term)) = weight * given(value_term, value_term);
+      if (!term_range.has_slopes()) continue;
       repeat<3>([&](int a) {
         store_row(a, vec_of([&](int b) { return pull_back(gradient, column(b))[a]; }));
       });
-      if (joins.has_test(value_term))
+      if (term_range.has_test(value_term))
         store_row(value_term, vec_of([&](int b) { return given(value_term, b); }));
-      if (!joins.has_trial(value_term)) continue;
+      if (!term_range.has_trial(value_term)) continue;
       const SimdVec of_value = pull_back(weighted, column(value_term)).slope;
-      repeat<3>([&](int a) { out(Joins::entry(a, value_term)) = of_value[a]; });
+      repeat<3>([&](int a) { out(TermRange::entry(a, value_term)) = of_value[a]; });
     }
   }
 }
@@ -150,8 +150,8 @@ void compute_matrices(const Pass& pass, const PackArrays& own, PackPoints& at) {
       pull_back_tensor(pass, own, at, k, has_weights ? pass.rule(first + k).weight : 1);
     }
     for (int k = 0; k < pass.test.components() * trials; ++k) {
-      contract_block(pass, {pass.kernel.joins, own.block(pass.kernel.joins, k, count), first,
-                            uniform, block_of(pass, own.element, k / trials, k % trials)});
+      contract_block(pass, {pass.kernel.term_range, own.block(pass.kernel.term_range, k, count),
+                            first, uniform, block_of(pass, own.element, k / trials, k % trials)});
     }
   }
 }

@@ -11,12 +11,12 @@ int odd(int size) { return size | 1; }
 /// Sets the pitches for the plan's points and components.
 void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
   const Contraction contraction = pass.kernel.contraction;
-  const Joins& joins = pass.kernel.joins;
+  const TermRange& term_range = pass.kernel.term_range;
   const bool by_threads = pass.kernel.driver == Driver::threads;
   const int first = by_threads ? 0 : pass.gathered;
   // A closed form's element waits in the place of its tensors, with a row for each point.
   const int row = rank == 1 ? 1 : pass.trial.dofs.nodes;
-  plan.block_pitch = rank == 2 ? joins.size() : rank * basis_terms;
+  plan.block_pitch = rank == 2 ? term_range.size() : rank * basis_terms;
   if (contraction == Contraction::linear || contraction == Contraction::trilinear) {
     const bool has_tensors = rank == 2 && contraction == Contraction::trilinear;
     plan.block_pitch = has_tensors ? max(plan.block_pitch, row) : row;
@@ -24,7 +24,7 @@ void lay_out_item(const Pass& pass, int rank, TeamPlan& plan) {
   }
   plan.point_pitch = plan.tests * plan.trials * plan.block_pitch;
   if (!by_threads && rank > 0) plan.point_pitch = odd(plan.point_pitch);
-  plan.tensors = first - joins.first_entry();
+  plan.tensors = first - term_range.first_entry();
   plan.planes = first + plan.points * plan.point_pitch;
   const int n = contraction == Contraction::axes ? static_cast<int>(pass.axes.basis.extent(2)) : 0;
   plan.pitch = odd(plan.planes + plan.trials * n * odd(plane_entries * n * n));
@@ -39,7 +39,7 @@ void split_tasks(const Pass& pass, TeamPlan& plan) {
   const int side = how == Contraction::tables ? tile_side : 1;
   DofLayout tests = pass.test.dofs;
   DofLayout trials = pass.trial.dofs;
-  const int rows = how == Contraction::reference ? uniform_rows(pass.kernel.joins) : side;
+  const int rows = how == Contraction::reference ? uniform_rows(pass.kernel.term_range) : side;
   tests.nodes = max(divide_up(tests.nodes, rows), 1);
   trials.nodes = max(divide_up(trials.nodes, side), 1);
   plan.by_trial = {plan.trials};

@@ -30,7 +30,8 @@ struct TableProduct {
           [&](int n, const UnitReal& value) { given(c, n) = n > 0 ? value - given(c, 0) : value; });
     }
     const BasisTable& basis = product.x.basis.table;
-    const Joins joins{kept.slopes > 0 ? 0 : value_term, kept.has_value ? basis_terms : value_term};
+    const TermRange term_range{kept.slopes > 0 ? 0 : value_term,
+                               kept.has_value ? basis_terms : value_term};
     const auto add_point = [&](int q, int row) {
       Terms<UnitReal> terms[Usual > 0 ? Usual : most_components];
       TENON_UNROLL
@@ -43,7 +44,7 @@ struct TableProduct {
         const Terms<UnitReal> flux = terms[c];
         for (int n = 0; n < nodes; ++n) {
           UnitReal sum = q == 0 ? UnitReal(0) : sums(c, n);
-          integrate_flux(sum, Terms(basis(row, n)), flux, joins);
+          integrate_flux(sum, Terms(basis(row, n)), flux, term_range);
           sums(c, n) = sum;
         }
       }

@@ -1,3 +1,4 @@
+// Sums the stored terms' element vectors into the product A x, or into the diagonal of A.
 #include <tenon/form/matrix_free.hpp>
 #include <tenon/restriction/vectors.hpp>
 

@@ -21,7 +21,8 @@ KOKKOS_INLINE_FUNCTION double tensor_entry(const Samples& samples, int component
                                            Index q, int test, int trial) {
   const int block = test / basis_terms * components + trial / basis_terms;
   return samples.values(
-      item, q, block * Joins::most_entries + Joins::entry(test % basis_terms, trial % basis_terms));
+      item, q,
+      block * TermRange::most_entries + TermRange::entry(test % basis_terms, trial % basis_terms));
 }
 
 /// The TermTraits that any point has.
@@ -108,7 +109,7 @@ void store_subdomain(Pipeline& pipeline, const Integral& integral, int index, St
   const int components = element.components.count;
   const auto sample = [&](const UseSamples& use) {
     pipeline.at_points(integral, subdomain, rule,
-                       Index{components} * components * Joins::most_entries, use);
+                       Index{components} * components * TermRange::most_entries, use);
     pipeline.finish();
   };
   unsigned traits = 0;

@@ -25,6 +25,8 @@ struct Entity {
   std::string name;
   /// It ends the names of its variables.
   std::string place;
+  /// Of a block's elements.
+  std::string type = {};
   /// Elements or nodes, counted from 0.
   std::vector<int> members = {};
   /// For a set of sides: that of each element, and all their nodes, ascending.
@@ -66,7 +68,10 @@ class ExodusParser {
     for (Entity& set : node_sets) add_node_set(set);
     for (Entity& block : blocks) add_elements(block, 0, dim_ - 1);
     for (Entity& set : element_sets) add_elements(set, 0, dim_);
-    return std::move(mesh_).finish();
+    InputDeck deck = describe(blocks);
+    MeshData data = std::move(mesh_).finish();
+    data.deck = std::move(deck);
+    return data;
   }
 
  private:
@@ -141,7 +146,7 @@ class ExodusParser {
     for (Entity& block : blocks) {
       const std::size_t count = file_.length("num_el_in_blk" + block.place);
       if (count == 0) continue;
-      const std::string type = file_.attribute("connect" + block.place, "elem_type");
+      const std::string& type = block.type = file_.attribute("connect" + block.place, "elem_type");
       const std::size_t width = file_.length("num_nod_per_el" + block.place);
       const auto kind = find_exodus_element(type, static_cast<std::int64_t>(width));
       if (!kind)
@@ -167,6 +172,37 @@ class ExodusParser {
     if (elements_.size() != total)
       fail(source_, ": the file claims ", total, " elements, but its blocks hold ",
            elements_.size());
+  }
+
+  /// A block of fewer dimensions that lies on the cells only marks them. Any other is a part of the
+  /// body that the mesh lacks.
+  InputDeck describe(const std::vector<Entity>& blocks) const {
+    std::vector<bool> is_in_cell(nodes_);
+    for (const MeshBuilder::Added& element : elements_) {
+      if (dimension(element.list->type) < dim_) continue;
+      for (const int node : element.nodes()) is_in_cell[node] = true;
+    }
+    const auto lies_on_cells = [&](int element) {
+      const auto vertices =
+          elements_[element].nodes().first(num_vertices(elements_[element].list->type));
+      return std::all_of(vertices.begin(), vertices.end(),
+                         [&](int node) { return is_in_cell[node]; });
+    };
+    InputDeck deck;
+    for (const Entity& block : blocks) {
+      if (block.members.empty()) continue;
+      const int dim = dimension(elements_[block.members[0]].list->type);
+      using Theory = InputDeck::Theory;
+      const bool bends = is_shell_[block.members[0]] && (dim == 1 || axes_ == 3);
+      if (dim == dim_)
+        deck.types.push_back({block.type, !bends     ? Theory::solid
+                                          : dim == 1 ? Theory::structural
+                                                     : Theory::shell_or_plane});
+      if (dim > 0 && !std::all_of(block.members.begin(), block.members.end(), lies_on_cells))
+        deck.left_out.push_back(
+            concatenate("block ", block.id, " of ", block.type, " elements beside its cells"));
+    }
+    return deck;
   }
 
   bool is_plain_triangle(int element) const {

@@ -21,6 +21,8 @@ constexpr std::size_t most_values_per_byte = 258;
 /// A variable is read in pieces, so that memory follows what was written and not its shape.
 constexpr std::size_t values_at_once = std::size_t{1} << 18;
 
+constexpr std::size_t most_spare_values = std::size_t{1} << 24;
+
 /// What netCDF gives for an integer or a real that was never written.
 bool is_fill(double value) {
   return value == NC_FILL_INT || value == static_cast<double>(NC_FILL_INT64) ||
@@ -173,6 +175,13 @@ std::pair<std::size_t, std::size_t> NetcdfFile::table_of(const std::string& vari
   if (columns == 0 || shape[0] > values_left_ / columns)
     fail(source_, ": ", variable, " claims ", shape[0], " rows of ", columns,
          " values, which the file is too small to hold; is it cut short?");
+  int storage = NC_CONTIGUOUS;
+  std::array<std::size_t, 2> chunk{1, 1};
+  check(nc_inq_var_chunking(file_.id, id_of(variable), &storage, chunk.data()), variable);
+  // The library unpacks a whole chunk, however little of it the variable has.
+  if (storage == NC_CHUNKED && chunk[0] * chunk[1] > shape[0] * columns + most_spare_values)
+    fail(source_, ": ", variable,
+         " is stored in chunks far larger than itself; copy the file with nccopy -k classic");
   values_left_ -= shape[0] * columns;
   return {shape[0], columns};
 }

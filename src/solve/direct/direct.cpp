@@ -1,3 +1,4 @@
+// Extracts and scales the free dofs' matrix, has it ordered and factored, and applies the factors.
 #include <tenon/solve/detail/direct.hpp>
 #include <tenon/solve/detail/iteration.hpp>
 

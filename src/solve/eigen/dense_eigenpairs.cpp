@@ -1,3 +1,4 @@
+// Calls Eigen's self-adjoint solver, without threads or SIMD so that its bits do not vary.
 #include "dense_eigenpairs.hpp"
 
 // A device's compiler may read this file too. Threads could change the bits.

@@ -266,7 +266,7 @@ std::string Multigrid::obstacle(const System& system, const std::vector<Vector>&
 
 void Multigrid::take_values(const Scaling& scaling, double shift) {
   const auto* const matrix = std::get_if<Matrix>(&system_.A);
-  const bool is_scaled = scaling.is_lopsided && matrix != nullptr;
+  const bool is_scaled = scaling.needs_balancing && matrix != nullptr;
   rows_ = is_scaled ? scaling.rows : Vector();
   columns_ = is_scaled ? scaling.unknowns : Vector();
   hierarchy_->take_values(

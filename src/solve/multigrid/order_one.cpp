@@ -1,3 +1,4 @@
+// Builds p-multigrid's prolongator, which interpolates high-order nodes from their cell's vertices.
 #include "order_one.hpp"
 
 #include <tenon/element/detail/lagrange_basis.hpp>

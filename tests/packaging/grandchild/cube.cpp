@@ -1,3 +1,4 @@
+// A program that gets Tenon only through another library still builds, links and runs.
 #include <tenon/mesh/mesh.hpp>
 
 double volume(const tenon::Mesh& mesh);

@@ -1,3 +1,4 @@
+// The fixed storage of a kernel's message, which drops words before numbers when it is full.
 #pragma once
 
 #include <cstdint>

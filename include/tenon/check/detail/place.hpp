@@ -1,3 +1,4 @@
+// The caller's file and line, for the message of a failed check on the host or a device.
 #pragma once
 
 #include <tenon/compat/kokkos.hpp>

@@ -1,3 +1,4 @@
+// The values that an assert prints, with their types erased so that one formatter serves all.
 #pragma once
 
 #include <tenon/check/index_tuple.hpp>

@@ -1,3 +1,4 @@
+// Decides which MPI rank owns each cell of a mesh.
 #pragma once
 
 #include <tenon/mesh/mesh.hpp>

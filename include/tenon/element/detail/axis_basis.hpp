@@ -1,3 +1,4 @@
+// The 1D Lagrange basis that sum factorisation applies along each axis of a cell.
 #pragma once
 
 #include <tenon/element/detail/lagrange_basis.hpp>

@@ -1,3 +1,4 @@
+// Lagrange and serendipity shape functions and their derivatives, at points of a reference cell.
 #pragma once
 
 #include <tenon/element/cell_type.hpp>
@@ -20,7 +21,7 @@ std::vector<double> tabulate_shape(CellType type, int order, int nodes,
 
 /// The second derivatives of that: row 3 × point + a holds the terms of the derivative along axis
 /// a. Not for pyramids.
-std::vector<double> tabulate_bending(CellType type, int order, int nodes,
-                                     const std::vector<Position>& points);
+std::vector<double> tabulate_hessians(CellType type, int order, int nodes,
+                                      const std::vector<Position>& points);
 
 }  // namespace tenon::detail

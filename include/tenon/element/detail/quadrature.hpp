@@ -1,3 +1,4 @@
+// Points and weights that integrate polynomials of a given degree exactly on a reference cell.
 #pragma once
 
 #include <tenon/element/cell_type.hpp>

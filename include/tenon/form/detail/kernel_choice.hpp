@@ -39,7 +39,7 @@ inline constexpr int most_axis_points = 8;
 struct KernelChoice {
   Driver driver = Driver::teams;
   Contraction contraction = Contraction::none;
-  Joins joins = {};
+  TermRange term_range = {};
   /// The integrand may read all of this, and the kernel is still right.
   Reads allowed = Read::everything;
 };

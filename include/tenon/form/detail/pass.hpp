@@ -23,7 +23,9 @@ struct Basis {
   /// Those of one cell.
   DofLayout dofs;
 
-  TENON_INLINE bool is_nodal() const { return family <= Family::discontinuous; }
+  TENON_INLINE bool is_nodal() const {
+    return family == Family::lagrange || family == Family::discontinuous;
+  }
   /// Those of a function's value.
   TENON_INLINE int components() const { return is_nodal() ? dofs.components.count : 3; }
 };
@@ -65,7 +67,7 @@ struct Cells {
   Source coordinates;
   /// (3 row + axis, node): the terms of the geometry's derivative along that axis. Only Piola maps
   /// on cells that are not affine have it.
-  BasisTable bending;
+  BasisTable hessians;
   int vertices = 0;
 };
 

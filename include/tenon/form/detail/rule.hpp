@@ -60,7 +60,7 @@ class Rule {
   int size() const { return static_cast<int>(points.size()); }
   /// As Basis::table, and Cells::bending.
   BasisTable basis(const Space& space, int block) const;
-  BasisTable bending() const;
+  BasisTable hessians() const;
   /// For a rule on cells, and two of its nodal bases: as Pass::integrals, and Pass::axes.
   KernelView<const double, 3> integrals(const BasisTable& test, const BasisTable& trial) const;
   const Axes& axes(int order) const;

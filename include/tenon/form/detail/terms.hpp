@@ -75,7 +75,7 @@ TENON_INLINE Terms<T> terms_of(const Entry& entry) {
 /// Which entries of a block may be other than 0: those whose test term is from `first` up to
 /// `test_end`, and whose trial term is from `first` up to `trial_end`. There are four cases:
 /// derivatives alone; those and the trial's value; all terms; and values alone.
-struct Joins {
+struct TermRange {
   int first = 0;
   int test_end = basis_terms;
   int trial_end = basis_terms;
@@ -83,7 +83,7 @@ struct Joins {
   static constexpr int most_entries = basis_terms * basis_terms;
 
   /// The least case that has all the terms that an integrand has read.
-  TENON_INLINE static Joins of(Reads reads) {
+  TENON_INLINE static TermRange of(Reads reads) {
     const bool has_slopes = (reads & (Read::test_gradient | Read::trial_gradient)) != 0;
     const bool has_all = !has_slopes || (reads & Read::test_value) != 0;
     return {has_slopes ? 0 : value_term, has_all ? basis_terms : value_term,

@@ -1,3 +1,4 @@
+// Looks up the cell type and the node order that a Gmsh element number stands for.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Reads a Gmsh file's format header, and then its numbers, in ASCII and binary alike.
 #pragma once
 
 #include <tenon/io/detail/scanner.hpp>

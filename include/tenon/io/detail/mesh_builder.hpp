@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <tenon/io/detail/sides.hpp>
 #include <tenon/mesh/detail/mesh_data.hpp>
@@ -53,8 +54,9 @@ class MeshBuilder {
   /// The group is that of the element's own dimension.
   void add_to_group(const Added& element, int number);
   void name_group(int dim, int number, std::string name);
-  /// Makes a group of points that fixes all between them too. See `Group` for `yields`.
-  void add_node_set(int number, std::string name, std::span<const int> nodes, bool yields = false);
+  /// Makes a group of points that fixes all between them too. See `Group` for `defers_to_facets`.
+  void add_node_set(int number, std::string name, std::span<const int> nodes,
+                    bool defers_to_facets = false);
   /// Throws once sets and groups have listed more members than the file's size accounts for.
   void count_members(std::size_t more);
   void allow_for(std::size_t bytes) { most_members_ += 4 * bytes; }
@@ -69,7 +71,7 @@ class MeshBuilder {
   struct Members {
     std::string name;
     bool is_node_set = false;
-    bool yields = false;
+    bool defers_to_facets = false;
     std::map<const ElementList*, std::vector<int>> elements;
   };
 
@@ -84,6 +86,8 @@ class MeshBuilder {
   /// By (dimension, number).
   std::map<std::pair<int, int>, Members> groups_;
   std::map<std::pair<const ElementList*, std::vector<int>>, CellSide> sides_;
+  /// The lists that `add_side` has added to.
+  std::set<const ElementList*> has_sides_;
   std::vector<NodePairs> links_;
 };
 

@@ -1,3 +1,4 @@
+// Prints a double with the fewest digits that lose nothing, for output files and messages.
 #pragma once
 
 #include <charconv>

@@ -27,6 +27,9 @@ using SideKey = std::array<int, 4>;
 
 SideKey side_key(std::span<const int> vertices);
 
+/// Two lists of one facet's vertices give the same number if they go round it the same way.
+int way_round(std::span<const int> vertices);
+
 struct HashOfSideKey {
   std::size_t operator()(const SideKey& key) const noexcept {
     std::size_t hash = 0;

@@ -36,8 +36,15 @@ std::vector<CellBlock> boundary_facets(const Mesh& mesh);
 /// its nodes all lie on facets of the boundary that the set has: it is then a chord.
 std::vector<CellBlock> spanned_by(const Mesh& mesh, const Group& group);
 
-/// Whether these elements have all the nodes of a node set.
-bool cover(const std::vector<CellBlock>& blocks, const Group& node_set);
+/// The same for the node set `points`, given all the cells and the facets of the boundary that
+/// touch it. Node numbers are below `nodes`. The whole mesh's cells have `used_nodes`.
+std::vector<CellBlock> spanned_among(const std::vector<CellBlock>& cells,
+                                     const std::vector<CellBlock>& boundary,
+                                     const std::vector<CellBlock>& points, Index nodes,
+                                     Index used_nodes);
+
+/// Whether these elements have all the nodes of a node set, but for those that are in no cell.
+bool cover(const Mesh& mesh, const std::vector<CellBlock>& blocks, const Group& node_set);
 
 std::vector<CellBlock> upload(const std::vector<ElementList>& lists);
 

@@ -1,3 +1,4 @@
+// Finds the cells that hold given points, and the reference coordinates there, as for a probe.
 #pragma once
 
 #include <optional>

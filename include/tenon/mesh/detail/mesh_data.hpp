@@ -28,7 +28,7 @@ struct GroupData {
   /// For a group of lower dimension: its elements.
   std::vector<ElementList> elements;
   bool is_node_set = false;
-  bool yields = false;
+  bool defers_to_facets = false;
 };
 
 /// Straight facets, and those that a periodic link maps them to, vertex by vertex.

@@ -1,3 +1,4 @@
+// A parallel, stable counting sort, which groups an array's indices by their integer keys.
 #pragma once
 
 #include <tenon/parallel/detail/arrays.hpp>

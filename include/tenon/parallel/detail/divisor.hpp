@@ -1,3 +1,4 @@
+// Integer division for kernels: by a multiplication and a shift, or rounded up.
 #pragma once
 
 #include <cstdint>

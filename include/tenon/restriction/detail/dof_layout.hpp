@@ -1,3 +1,4 @@
+// The index arithmetic between a dof's number and its node and component.
 #pragma once
 
 #include <tenon/compat/kokkos.hpp>

@@ -1,3 +1,4 @@
+// Decodes an entry of a caller's connectivity into a node or dof and a sign, and checks its range.
 #pragma once
 
 #include <limits>

@@ -1,3 +1,4 @@
+// Reads a caller's connectivity or CSR arrays in kernels, whatever their integer type and layout.
 #pragma once
 
 #include <cstdint>

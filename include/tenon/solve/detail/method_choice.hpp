@@ -45,7 +45,7 @@ class MethodChoice {
   /// After a breakdown, and after some iterations. Both return whether they have changed the
   /// method.
   bool recover(bool is_indefinite);
-  bool hasten(int iterations, int most);
+  bool switch_if_slow(int iterations, int most);
   std::string advice() const;
 
   const System& system_;

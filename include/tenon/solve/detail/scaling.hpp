@@ -20,7 +20,7 @@ struct Scaling {
   bool has_zero_diagonal = false;
   bool is_symmetric = false;
   /// Whether rows and unknowns have such different units that the diagonal alone does not scale it.
-  bool is_lopsided = false;
+  bool needs_balancing = false;
 
   explicit Scaling(const System& system);
 };

@@ -153,6 +153,10 @@ void check_arguments(const char* caller, const Operator& A, const DofValues& b, 
 /// Gives the fixed dofs their values, or else 0.
 void set_fixed(const Constraints& constraints, const Vector& u, bool to_zero = false);
 
+/// 1 where |x| is above `part` of the bound, and else 0.
+Vector where_above(const System& system, const KernelView<const double>& x, double part,
+                   const KernelView<const double>& bound);
+
 /// y = a A x + b y
 void multiply(const DefaultExec& exec, double a, const Matrix& A, const Vector& x, double b,
               const Vector& y);

@@ -1,3 +1,4 @@
+// The rank that owns each cell of a space on a distributed mesh.
 #pragma once
 
 #include <tenon/mesh/detail/part.hpp>

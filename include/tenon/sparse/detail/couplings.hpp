@@ -1,3 +1,4 @@
+// Walks the column nodes that share an element with a row's node, to build the sparsity pattern.
 #pragma once
 
 #include <tenon/sparse/detail/plan_data.hpp>

@@ -1,3 +1,4 @@
+// Lets a kernel loop over a row of a CSR matrix, or look up one of its entries.
 #pragma once
 
 #include <tenon/sparse/linear_algebra.hpp>

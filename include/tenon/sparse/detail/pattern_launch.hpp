@@ -1,3 +1,4 @@
+// The arguments of the kernels that find the sparsity pattern, for rows of about one length.
 #pragma once
 
 #include <tenon/sparse/detail/row_survey.hpp>

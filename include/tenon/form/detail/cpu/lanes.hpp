@@ -49,9 +49,9 @@ void write_tensor(const FluxOf& flux_of, double factor, bool is_first, PointPack
     }
   } else {
     static constexpr double one_hot[2 * all_terms] = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-    const int end = 3 * pack.pass.kernel.joins.trial_end;
+    const int end = 3 * pack.pass.kernel.term_range.trial_end;
     TENON_INDEPENDENT_LANES
-    for (int seed = 3 * pack.pass.kernel.joins.first; seed < end; ++seed) {
+    for (int seed = 3 * pack.pass.kernel.term_range.first; seed < end; ++seed) {
       const auto unit =
           terms_of<U>([&](int a, int c) { return one_hot[all_terms + seed - 3 * a - c]; });
       write_lane(flux_of(unit), factor, is_first, pack.out[seed], lane);

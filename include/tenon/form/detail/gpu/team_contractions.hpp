@@ -89,7 +89,7 @@ TENON_INLINE void contract_tiles(const FormTeam& team, const Portion& portion) {
       for (int q = 0; q < portion.points; ++q) {
         const int block = team.block(q, test.component + test_part, trial.component + trial_part);
         tile.add_point(
-            pass.kernel.joins, [&](int entry) { return own(block + entry); },
+            pass.kernel.term_range, [&](int entry) { return own(block + entry); },
             [&](int i) -> const Terms<double>& { return rows(q, i, test_part); },
             [&](int j) { return columns(q, j, trial_part); });
       }
@@ -111,24 +111,26 @@ TENON_INLINE void contract_tiles(const FormTeam& team, const Portion& portion) {
 }
 
 /// The rows for a thread of Contraction::reference: as many as its registers have integrals for.
-TENON_INLINE int uniform_rows(const Joins& joins) { return joins.has_trial(value_term) ? 2 : 5; }
+TENON_INLINE int uniform_rows(const TermRange& term_range) {
+  return term_range.has_trial(value_term) ? 2 : 5;
+}
 
 /// A thread takes some rows of one column of a block, in several items' matrices. So it loads their
 /// integrals once, and each tensor once for all.
 template <int Rows>
-TENON_INLINE void contract_uniform(const FormTeam& team, const Joins& joins) {
+TENON_INLINE void contract_uniform(const FormTeam& team, const TermRange& term_range) {
   const KernelView<double> out = team.elements();
   const int step = team.plan.sharers;
   const int nodes = team.pass.test.dofs.nodes;
   team.share_entries(step, [&](int k, const LocalDof& test, const LocalDof& trial) {
     const int block = team.block(0, test.component, trial.component);
     int places[Rows];
-    double integrals[Rows][Joins::most_entries] = {};
+    double integrals[Rows][TermRange::most_entries] = {};
     repeat<Rows>([&](int i) {
       const int node = test.node + i * divide_up(nodes, Rows);
       places[i] = node < nodes ? team.place_of({node, test.component}, trial) : -1;
-      joins.each([&](int a, int b) {
-        const int e = Joins::entry(a, b);
+      term_range.each([&](int a, int b) {
+        const int e = TermRange::entry(a, b);
         integrals[i][e] = team.pass.integrals(e, min(node, nodes - 1), trial.node);
       });
     });
@@ -137,7 +139,7 @@ TENON_INLINE void contract_uniform(const FormTeam& team, const Joins& joins) {
     TENON_NO_UNROLL
     for (; k < team.items; k += step) {
       double sums[Rows];
-      integrate_uniform(joins, tensor, integral, sums);
+      integrate_uniform(term_range, tensor, integral, sums);
       for (int i = 0; i < Rows; ++i) {
         if (places[i] >= 0) out(k * team.element_size() + places[i]) = sums[i];
       }
@@ -148,7 +150,7 @@ TENON_INLINE void contract_uniform(const FormTeam& team, const Joins& joins) {
 
 /// Where a block of a trilinear hexahedron waits to be written: in the place of its own tensors.
 TENON_INLINE int waiting_place(const FormTeam& team, int test, int trial, int i, int j) {
-  return team.block(i, test, trial) + team.pass.kernel.joins.first_entry() + j;
+  return team.block(i, test, trial) + team.pass.kernel.term_range.first_entry() + j;
 }
 
 template <int N>
@@ -163,7 +165,7 @@ TENON_INLINE void leave_block(const FormTeam& team, int k, int test, int trial,
 
 TENON_INLINE void contract_trilinear(const FormTeam& team, int k, int test, int trial) {
   ModeMatrix<double, 8> matrix;
-  matrix.add_gauss_points(team.pass.kernel.joins, [&](int q, int entry) {
+  matrix.add_gauss_points(team.pass.kernel.term_range, [&](int q, int entry) {
     return team.scratch(k)(team.block(q, test, trial) + entry);
   });
   leave_block(team, k, test, trial, matrix);
@@ -201,7 +203,7 @@ TENON_INLINE void contract_layer(const FormTeam& team, const Portion& portion, i
     const Split::Parts own = plan.by_trial(static_cast<int>(task / area));
     const KernelView<double> scratch = team.scratch(own.slow);
     sum_along_z<double, N>(
-        pass.axes, pass.kernel.joins, layer, 0,
+        pass.axes, pass.kernel.term_range, layer, 0,
         [&](int q, int entry) {
           return scratch(team.block(q * area + point, test, own.fast) + entry);
         },
@@ -263,14 +265,14 @@ TENON_INLINE void write_tensors(const FormTeam& team, const Portion& portion) {
 template <class Sum>
 TENON_INLINE void contract_tensors(const FormTeam& team, const Portion& portion) {
   const Contraction how = team.pass.kernel.contraction;
-  [[maybe_unused]] const Joins& joins = team.pass.kernel.joins;
+  [[maybe_unused]] const TermRange& term_range = team.pass.kernel.term_range;
   if (how == Contraction::tables)
     return contract_tiles<has_vectors<Sum>, Sum::has_sides>(team, portion);
   if constexpr (Sum::may_be_plain) {
     if (how == Contraction::none) return write_tensors(team, portion);
-    if (how == Contraction::reference && uniform_rows(joins) == 5)
+    if (how == Contraction::reference && uniform_rows(term_range) == 5)
       return contract_uniform<5>(team, {0, value_term, value_term});
-    if (how == Contraction::reference) return contract_uniform<2>(team, joins);
+    if (how == Contraction::reference) return contract_uniform<2>(team, term_range);
     if (how == Contraction::axes) return contract_axes(team, portion);
     team.share_across_items(team.plan.tests * team.plan.trials, [&](int k, int block) {
       contract_trilinear(team, k, team.plan.by_trial(block).slow, team.plan.by_trial(block).fast);

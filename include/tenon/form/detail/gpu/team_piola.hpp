@@ -11,20 +11,20 @@ struct PiolaPoint {
   KernelView<double> own;
   Gathered<Vec3, double> nodes;
   BasisTable shape;
-  BasisTable bending;
+  BasisTable hessians;
   int dim;
   int row;
 
   TENON_INLINE static PiolaPoint of(const Cells& cells, KernelView<double> own, int dim, int row) {
-    return {own, {own, cells.coordinates}, cells.coordinates.basis.table, cells.bending, dim, row};
+    return {own, {own, cells.coordinates}, cells.coordinates.basis.table, cells.hessians, dim, row};
   }
 };
 
 TENON_OUT_OF_LINE PiolaMap piola_map(PiolaPoint at, Family family) {
   return {family,
           {at.dim, interpolate<Vec3>(at.nodes, at.shape, at.row)},
-          at.bending.rows > 0,
-          [&](int a) { return interpolate<Vec3>(at.nodes, at.bending, 3 * at.row + a).slope; }};
+          at.hessians.rows > 0,
+          [&](int a) { return interpolate<Vec3>(at.nodes, at.hessians, 3 * at.row + a).slope; }};
 }
 
 /// The components of a field whose dofs start at `first`, with their reference derivatives.
@@ -42,7 +42,9 @@ TENON_OUT_OF_LINE void pull_parts(PiolaPoint at, Family family, int first, int p
   for (int other = 0; other < max(others * basis_terms, 1); ++other) {
     const auto entry = [&](int a, int c) -> double& {
       const int b = other % basis_terms;
-      const int place = others == 0 ? a : is_trial ? Joins::entry(b, a) : Joins::entry(a, b);
+      const int place = others == 0 ? a
+                        : is_trial  ? TermRange::entry(b, a)
+                                    : TermRange::entry(a, b);
       return at.own(first + c * pitch + other / basis_terms * other_pitch + place);
     };
     const Terms<Vec3> parts = map.pull(terms_of<Vec3>(entry));

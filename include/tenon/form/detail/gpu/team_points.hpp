@@ -78,13 +78,13 @@ TENON_INLINE void evaluate_points(const FormTeam& team, const Sources& sources, 
   team.share_across_items(portion.points, [&](int k, int point) {
     const int q = portion.first_point + point;
     const TeamPoint<Sum::has_sides, rank == 0, Sources> at(team, sources, k, q);
-    const Joins joins = rank == 2 ? team.pass.kernel.joins : Joins();
+    const TermRange term_range = rank == 2 ? team.pass.kernel.term_range : TermRange();
     // It stores the entries of one trial term `b` of the blocks, or those of a flux.
     const auto store = [&](int trial, int b, const Terms<V>& column, bool is_first) {
-      if (Number<typename Sum::TrialValue> && !joins.has_trial(b)) return;
+      if (Number<typename Sum::TrialValue> && !term_range.has_trial(b)) return;
       const int first = team.block(point, -portion.first_test, trial - portion.first_trial);
-      joins.each_test([&](int a) {
-        const int entry = first + (rank == 1 ? a : Joins::entry(a, b));
+      term_range.each_test([&](int a) {
+        const int entry = first + (rank == 1 ? a : TermRange::entry(a, b));
         for (int c = 0; c < component_count<V>; ++c) {
           const int place = entry + c * team.plan.trials * team.plan.block_pitch;
           if (Number<V> || (c >= portion.first_test && c < portion.first_test + team.plan.tests))

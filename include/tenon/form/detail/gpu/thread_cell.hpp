@@ -95,7 +95,7 @@ TENON_INLINE void each_point(Cell& at, const Evaluate& evaluate, const Add& add)
     all |= reads;
     TENON_NO_UNROLL
     do {
-      add(at.pass.rule(q), Joins::of(reads));
+      add(at.pass.rule(q), TermRange::of(reads));
     } while (++q < at.pass.points && N == 4 && (reads & Read::place) == 0);
   } while (q < at.pass.points);
   at.pass.note(at.cell, all);
@@ -108,7 +108,9 @@ TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& at, const Sum& 
   V sums[N] = {};
   each_point<N>(
       at, [&](Reads& reads) { flux = weighted_flux(form, at, at.geometry.ratio, reads); },
-      [&](const RulePoint& point, const Joins& read) { integrate_modes(sums, flux, point, read); });
+      [&](const RulePoint& point, const TermRange& read) {
+        integrate_modes(sums, flux, point, read);
+      });
   to_vertices(sums);
   TENON_UNROLL
   for (int c = 0; c < component_count<V>; ++c) {
@@ -121,10 +123,10 @@ TENON_INLINE void cell_vector(const FormTeam& team, int k, Cell& at, const Sum& 
 
 template <int N, class Cell, class Sum>
 TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& at, const Sum& form) {
-  double tensor[Joins::most_entries] = {};
+  double tensor[TermRange::most_entries] = {};
   const auto store = [&](int /*trial*/, int b, const Terms<double>& column, bool is_first) {
     for (int a = 0; a < basis_terms; ++a)
-      accumulate(tensor[Joins::entry(a, b)], column[a], is_first);
+      accumulate(tensor[TermRange::entry(a, b)], column[a], is_first);
   };
   const auto evaluate = [&](Reads& reads) {
     const double weight = N == 8 ? at.pass.rule(at.q).weight : 1;
@@ -133,15 +135,16 @@ TENON_INLINE void cell_matrix(const FormTeam& team, int k, Cell& at, const Sum& 
   const auto entry = [&](int which) { return tensor[which]; };
   if constexpr (N == 4) {
     ModeMatrix<double, N> matrix;
-    each_point<N>(at, evaluate, [&](const RulePoint& point, const Joins& read) {
+    each_point<N>(at, evaluate, [&](const RulePoint& point, const TermRange& read) {
       matrix.add_point(read, entry, point);
     });
     leave_block(team, k, 0, 0, matrix);
   } else {
     // A hexahedron's tensors wait in scratch, since they and its modes would not fit in registers.
-    each_point<N>(at, evaluate, [&](const RulePoint& /*point*/, const Joins& /*read*/) {
-      at.pass.kernel.joins.each([&](int a, int b) {
-        team.scratch(k)(team.block(at.q, 0, 0) + Joins::entry(a, b)) = entry(Joins::entry(a, b));
+    each_point<N>(at, evaluate, [&](const RulePoint& /*point*/, const TermRange& /*read*/) {
+      at.pass.kernel.term_range.each([&](int a, int b) {
+        team.scratch(k)(team.block(at.q, 0, 0) + TermRange::entry(a, b)) =
+            entry(TermRange::entry(a, b));
       });
     });
     contract_trilinear(team, k, 0, 0);

@@ -41,7 +41,7 @@ TENON_INLINE void weighted_tensor(const Sum& form, const At& at, double weight, 
       for (int b = 0; b < basis_terms; ++b) store(0, b, flux_of(seed_of(b)), is_first);
     } else {
       // Both loops are sure to run, so the work that their passes share can move out of them.
-      int b = at.pass.kernel.joins.first;
+      int b = at.pass.kernel.term_range.first;
       TENON_NO_UNROLL
       do {
         const Terms<double> seed = seed_of(b);
@@ -51,7 +51,7 @@ TENON_INLINE void weighted_tensor(const Sum& form, const At& at, double weight, 
           const auto du = terms_of<U>([&](int a, int c) { return c == trial ? seed[a] : 0; });
           store(trial, b, flux_of(du), is_first);
         } while (++trial < first_trial + trials);
-      } while (++b < at.pass.kernel.joins.trial_end);
+      } while (++b < at.pass.kernel.term_range.trial_end);
     }
   };
   form.template each_term<Check::both>(at, reads, add);

@@ -14,8 +14,8 @@ inline constexpr int plane_entries = 9;
 /// Calls `store(plane, entry, sum)` for one point of `Planes` planes, from `tensor(point along z,
 /// entry)`. They are those of the trial layers from `first_trial` on. Any past the last repeat it.
 template <class Real, int Planes, class Tensor, class Store>
-TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_layer, int first_trial,
-                              const Tensor& tensor, const Store& store) {
+TENON_INLINE void sum_along_z(const Axes& axes, const TermRange& term_range, int test_layer,
+                              int first_trial, const Tensor& tensor, const Store& store) {
   const auto points = static_cast<int>(axes.along_z.extent(1));
   const auto layers = static_cast<int>(axes.along_z.extent(2));
   const auto basis = [&](int kind, int q, int layer) {
@@ -31,8 +31,8 @@ TENON_INLINE void sum_along_z(const Axes& axes, const Joins& joins, int test_lay
     for (int k = 0; k < 4 * Planes; ++k)
       factors[k / 4][k / 2 % 2][k % 2] =
           basis(k / 2 % 2, q, test_layer) * basis(k % 2, q, first_trial + k / 4);
-    joins.each([&](int a, int b) {
-      const Real& entry = tensor(q, Joins::entry(a, b));
+    term_range.each([&](int a, int b) {
+      const Real& entry = tensor(q, TermRange::entry(a, b));
       TENON_UNROLL_ALWAYS
       for (int p = 0; p < Planes; ++p)
         sums[p][3 * min(b, 2) + min(a, 2)] += factors[p][a == 2 ? 1 : 0][b == 2 ? 1 : 0] * entry;

@@ -64,25 +64,25 @@ TENON_INLINE Terms<T> interpolate_modes(const Mode& mode, const Vec3& place) {
   }
 }
 
-/// Its transpose, for the terms of a flux that `joins` gives the test function.
+/// Its transpose, for the terms of a flux that `term_range` gives the test function.
 template <class T, int N>
 TENON_INLINE void integrate_modes(T (&sums)[N], const Terms<T>& flux, const RulePoint& point,
-                                  const Joins& joins) {
+                                  const TermRange& term_range) {
   const double weight = point.weight;
   const auto [x, y, z] = point.place.entries;
   if constexpr (N == 4) {
-    if (joins.has_test(value_term)) sums[0] += weight * flux.value;
+    if (term_range.has_test(value_term)) sums[0] += weight * flux.value;
     repeat<3>([&](int a) {
-      if (joins.has_test(a)) sums[1 + a] += weight * flux[a];
-      if (joins.has_test(value_term)) sums[1 + a] += weight * point.place[a] * flux.value;
+      if (term_range.has_test(a)) sums[1 + a] += weight * flux[a];
+      if (term_range.has_test(value_term)) sums[1 + a] += weight * point.place[a] * flux.value;
     });
   } else {
     const double across[] = {weight, weight * y, weight * z, weight * y * z};
     TENON_UNROLL_ALWAYS
     for (int k = 0; k < 4; ++k) {
       T line = {};
-      if (joins.has_test(value_term)) line = across[k] * flux.value;
-      if (joins.has_slopes()) {
+      if (term_range.has_test(value_term)) line = across[k] * flux.value;
+      if (term_range.has_slopes()) {
         if (k % 2 == 1) line += across[k - 1] * flux[1];
         if (k / 2 == 1) line += across[k - 2] * flux[2];
         sums[2 * k + 1] += across[k] * flux[0];
@@ -100,9 +100,10 @@ struct ModeMatrix {
 
   /// For a tetrahedron: adds one point, whose `tensor(entry)` lacks the rule's weight.
   template <class Tensor>
-  TENON_INLINE void add_point(const Joins& joins, const Tensor& tensor, const RulePoint& point) {
-    joins.each([&](int a, int b) {
-      const Real& value = tensor(Joins::entry(a, b));
+  TENON_INLINE void add_point(const TermRange& term_range, const Tensor& tensor,
+                              const RulePoint& point) {
+    term_range.each([&](int a, int b) {
+      const Real& value = tensor(TermRange::entry(a, b));
       // A slope belongs to one mode, and the value to all.
       const auto factor = [&](int term, int mode) {
         return term != value_term || mode == 0 ? 1 : point.place[mode - 1];
@@ -118,10 +119,10 @@ struct ModeMatrix {
   /// For a hexahedron: adds all 8 points, from `tensor(point, entry)`. A product of two modes'
   /// terms is the same at all of them but for its sign, so 8 signed sums of an entry serve all.
   template <class Tensor>
-  TENON_INLINE void add_gauss_points(const Joins& joins, const Tensor& tensor) {
-    joins.each([&](int a, int b) {
+  TENON_INLINE void add_gauss_points(const TermRange& term_range, const Tensor& tensor) {
+    term_range.each([&](int a, int b) {
       Real moments[8];
-      repeat<8>([&](int q) { moments[q] = tensor(q, Joins::entry(a, b)); });
+      repeat<8>([&](int q) { moments[q] = tensor(q, TermRange::entry(a, b)); });
       along_edges(moments, [](Real& low, Real& high) {
         const Real sum = low + high;
         high = high - low;

@@ -32,10 +32,12 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     test_requires_compiler = True
 
     version("main", branch="main")
+    version("0.2.0", branch="main")
 
     variant("openmp", default=True, description="Run on the host's threads")
     variant("bounds_check", default=False, description="Check every view access in kernels")
     variant("superlu", default=True, description="Have a direct solver")
+    variant("eigen", default=True, description="Have an eigensolver")
     variant("exodus", default=True, description="Read and write Exodus II files")
     variant("petsc", default=False, description="Build Tenon::petsc, for several ranks")
     variant("cli", default=True, description="Build the tenon command")
@@ -46,7 +48,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("cmake@3.21:", type=("build", "test"))
     depends_on("kokkos@4.6: cxxstd=20")
     depends_on("kokkos-kernels@4.6:")
-    depends_on("eigen@3.4:", type="build")
+    depends_on("eigen@3.4:", type="build", when="+eigen")
     depends_on("pugixml@1.13:")
     depends_on("zlib-api")
     depends_on("cli11@2.1:", type="build", when="+cli")
@@ -108,7 +110,7 @@ class Tenon(CMakePackage, CudaPackage, ROCmPackage):
             self.define(
                 "TENON_BOUNDS_CHECK", "ON" if self.spec.satisfies("+bounds_check") else "AUTO"
             ),
-            self.define("TENON_WITH_EIGEN", True),
+            self.define_from_variant("TENON_WITH_EIGEN", "eigen"),
             self.define_from_variant("TENON_WITH_SUPERLU", "superlu"),
             self.define_from_variant("TENON_WITH_EXODUS", "exodus"),
             self.define_from_variant("TENON_WITH_PETSC", "petsc"),

@@ -1,5 +1,6 @@
+// Compares the residual's finite differences with the Jacobian, to see if Newton has hit round-off.
 #include <tenon/solve/detail/accuracy.hpp>
-#include <tenon/solve/detail/rough_residual.hpp>
+#include <tenon/solve/detail/residual_roundoff.hpp>
 
 namespace tenon::detail {
 namespace {
@@ -20,7 +21,7 @@ double misfit(const NewtonPoint& point, const NewtonStep& step, const Vector& pr
 
 }  // namespace
 
-bool is_rough(const NewtonPoint& point, const NewtonStep& step, double long_move) {
+bool is_roundoff(const NewtonPoint& point, const NewtonStep& step, double long_move) {
   constexpr double short_move = 1e-3;
   constexpr double fits = 0.1;
   const System& system = point.system;

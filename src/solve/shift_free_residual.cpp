@@ -1,4 +1,5 @@
-#include <tenon/solve/detail/exact_shifts.hpp>
+// Refines a solution with residuals of differences, in which a rigid translation gives no force.
+#include <tenon/solve/detail/shift_free_residual.hpp>
 
 namespace tenon::detail {
 namespace {
