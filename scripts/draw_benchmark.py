@@ -53,9 +53,13 @@ def draw(manual: str, picture: str) -> None:
         height = 0.8 / len(bars)
         for k, (label, column) in enumerate(bars.items()):
             places = [i - 0.4 + (k + 0.5) * height for i in range(len(rows))]
-            times = [float(table[row][column]) for row in rows]
-            drawn = axes.barh(places, times, height, label=label, color=COLOURS[k])
-            axes.bar_label(drawn, [table[row][column] for row in rows], padding=2, fontsize=7)
+            # The page has a second, faster kernel with atomics for some cases.
+            faster = "Specialised" if column == "Atomics" else column
+            times = [table[row][faster] or table[row][column] for row in rows]
+            drawn = axes.barh(
+                places, list(map(float, times)), height, label=label, color=COLOURS[k]
+            )
+            axes.bar_label(drawn, times, padding=2, fontsize=7)
         axes.set_yticks(range(len(rows)), rows.values(), fontsize=9)
         axes.invert_yaxis()
         axes.set_title(f"{title}, in {unit}", fontsize=10)

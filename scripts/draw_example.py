@@ -5,6 +5,7 @@ packages vtk and matplotlib.
 """
 
 import sys
+from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -15,7 +16,7 @@ from mpl_toolkits.mplot3d import Axes3D
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkPolyData
+from vtkmodules.vtkCommonDataModel import vtkPlane, vtkPolyData
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
 from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 from vtkmodules.vtkFiltersGeneral import vtkClipDataSet, vtkDataSetTriangleFilter
@@ -99,6 +100,14 @@ def draw(solution: str, picture: str) -> None:
         dense.SetInputConnection(tetrahedra.GetOutputPort())
         dense.SetValue(LEAST_DENSITY)
         draw_solid(figure, surface_of(dense.GetOutputPort()), is_coloured=False)
+    elif Path(solution).stem == "poisson":  # It is 0 on all that can be seen from outside.
+        plane = vtkPlane()
+        plane.SetOrigin(grid.GetCenter())
+        plane.SetNormal(0, 1, 0)
+        half = vtkClipDataSet()
+        half.SetInputData(grid)
+        half.SetClipFunction(plane)
+        draw_solid(figure, surface_of(half.GetOutputPort()), is_coloured=True)
     elif grid.GetCell(0).GetCellDimension() == 3:
         draw_solid(figure, surface_of(reader.GetOutputPort()), is_coloured=True)
     else:

@@ -37,19 +37,23 @@ set(tenon_host_sources
   io/whole_file.cpp)
 list(TRANSFORM tenon_host_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
 
+function(tenon_add_readers target)
+  list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/" OUTPUT_VARIABLE sources)
+  target_sources(${target} PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP host)
+endfunction()
+
 function(tenon_read_vtu target)
   find_package(pugixml CONFIG REQUIRED)
   find_package(ZLIB REQUIRED)
-  target_sources(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/vtu_arrays.cpp"
-                                   "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/vtu_input.cpp")
+  tenon_add_readers(${target} io/vtu_arrays.cpp io/vtu_input.cpp)
   target_compile_definitions(${target} PRIVATE TENON_READ_VTU)
   target_link_libraries(${target} PRIVATE pugixml::pugixml ZLIB::ZLIB)
 endfunction()
 
 function(tenon_with_exodus target)
-  set(sources classic_header.cpp input.cpp netcdf_file.cpp output.cpp)
-  list(TRANSFORM sources PREPEND "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/io/exodus/")
-  target_sources(${target} PRIVATE ${sources})
+  tenon_add_readers(${target} io/exodus/classic_header.cpp io/exodus/input.cpp
+                    io/exodus/netcdf_file.cpp io/exodus/output.cpp)
   target_compile_definitions(${target} PRIVATE TENON_READ_EXODUS)
   target_link_libraries(${target} PRIVATE Tenon::netcdf)
 endfunction()

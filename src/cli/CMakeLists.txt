@@ -12,6 +12,7 @@ target_compile_definitions(tenon_cli_text
 target_link_libraries(tenon_cli_text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)
+set_target_properties(tenon_cli_text PROPERTIES UNITY_BUILD ON)
 
 add_executable(tenon_cli choose_materials.cpp choose_model.cpp commands.cpp elasticity.cpp
   forces.cpp main.cpp problems.cpp solid.cpp solution.cpp supports.cpp)

@@ -1,4 +1,5 @@
 // Turns boundary values on a group or a region into fixed dofs, and sums the reactions on a group.
+#include <numeric>
 #include <tenon/mesh/detail/blocks.hpp>
 #include <tenon/mesh/detail/part.hpp>
 #include <tenon/space/detail/owned_nodes.hpp>
@@ -52,15 +53,18 @@ double sum_fixed(const Constraints& constraints, const KernelView<const int>& no
                  const KernelView<const double>& vector) {
   const KernelView is_fixed = constraints.is_fixed();
   const DofLayout layout = constraints.layout();
-  double result = 0;
-  launch_reduce(
+  const auto array =
+      allocate<double*>(constraints.exec(), "tenon::dirichlet::forces", nodes.size());
+  const KernelView forces = array;
+  launch_for(
       "tenon::dirichlet::reaction", range(constraints.exec(), nodes.size()),
-      KOKKOS_LAMBDA(Index i, double& sum) {
+      KOKKOS_LAMBDA(Index i) {
         const int dof = layout.dof(nodes(i), c);
-        if (is_fixed(dof) != 0) sum += vector(dof);
-      },
-      result);
-  return result;
+        forces(i) = is_fixed(dof) != 0 ? vector(dof) : 0;
+      });
+  // On the host the order of the sum is the same for any number of threads.
+  const std::vector<double> terms = to_host(constraints.exec(), array);
+  return std::accumulate(terms.begin(), terms.end(), 0.0);
 }
 
 Indices only_owned(const Space& space, const Indices& nodes) {

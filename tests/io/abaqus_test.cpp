@@ -39,13 +39,13 @@ TEST(Abaqus, EachFaceOfEachSolidIsAFacetOfItsOwn) {
       surfaces += detail::concatenate(volume, ", S", face, '\n');
     const Mesh mesh = parse_text(deck + surfaces);
     Assembler assembler(DefaultExec(), Space(mesh, {1}));
-    // Normals out of a closed surface sum to 0. The two prisms share a face.
+    // Normals out of a closed surface sum to 0. The two prisms share a face, and each has its side.
     const double sum = assembler.integrate(integral(NormalAlongX()).over("all"));
     if (faces == 6) {
       EXPECT_NEAR(sum, 0, 1e-12);
     }
     if (faces > 4) {
-      EXPECT_EQ(mesh.group("all").size(), faces == 6 ? 6 : 9);
+      EXPECT_EQ(mesh.group("all").size(), faces == 6 ? 6 : 10);
     }
   }
 }

@@ -144,7 +144,9 @@ class Reading(unittest.TestCase):
                 continue
             fixed = f"{number}@{min(len(side) - 1, 2)}=1"
             words = ["--order", "1", "--source", "-1", "--fix", fixed, *probes]
-            found = [probe["value"][0] for probe in report("solve", "poisson", path, *words)["probes"]]
+            found = [
+                probe["value"][0] for probe in report("solve", "poisson", path, *words)["probes"]
+            ]
             assert_array_equal(np.flatnonzero(np.isclose(found, 1)), sorted(side))
 
     def test_a_triangle_with_three_axes_is_a_shell_unless_libmesh_wrote_it(self):
@@ -249,7 +251,9 @@ class Writing(unittest.TestCase):
     def test_the_commands_output_is_the_same_problem(self):
         steel = ["--young", "210e9", "--fix", "fixed", "--traction", "load=0,0,-1e6"]
         first = report("solve", "elasticity", BRACKET, *steel, "--output", "steel.exo")
-        assert_allclose(report("solve", "elasticity", "steel.exo", *steel)["energy"], first["energy"])
+        assert_allclose(
+            report("solve", "elasticity", "steel.exo", *steel)["energy"], first["energy"]
+        )
         (grid,) = load("steel.exo")[0].values()
         lowest = array(grid.GetPointData(), "displacement_").min(axis=0)
         assert_allclose(lowest, np.array(first["range"])[:, 0])

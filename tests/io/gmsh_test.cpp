@@ -104,7 +104,7 @@ TEST(Gmsh, ABrokenFileGetsItsPlaceAndItsCause) {
               mentions("a.msh:24:", "count"));
   EXPECT_THAT(refusal(replaced(square, "12 1 0 0", "12 2 2 0")),
               mentions("a.msh", "element 3", "flat"));
-  EXPECT_THAT(refusal(""), mentions("a.msh", "$MeshFormat"));
+  EXPECT_THAT(refusal(""), mentions("a.msh", "empty"));
   EXPECT_THAT(error_message([] { read_mesh("absent.msh"); }),
               mentions("absent.msh", "No such file"));
 }
