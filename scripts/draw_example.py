@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkPlane, vtkPolyData
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithmOutput
-from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+from vtkmodules.vtkFiltersCore import vtkCutter, vtkTriangleFilter
 from vtkmodules.vtkFiltersGeneral import vtkClipDataSet, vtkDataSetTriangleFilter
 from vtkmodules.vtkFiltersGeometry import vtkDataSetSurfaceFilter
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
@@ -104,10 +104,13 @@ def draw(solution: str, picture: str) -> None:
         plane = vtkPlane()
         plane.SetOrigin(grid.GetCenter())
         plane.SetNormal(0, 1, 0)
-        half = vtkClipDataSet()
-        half.SetInputData(grid)
-        half.SetClipFunction(plane)
-        draw_solid(figure, surface_of(half.GetOutputPort()), is_coloured=True)
+        cut = vtkCutter()
+        cut.SetInputData(grid)
+        cut.SetCutFunction(plane)
+        section = surface_of(cut.GetOutputPort())
+        points = vtk_to_numpy(section.GetPoints().GetData())
+        points[:, 1] = points[:, 2]
+        draw_flat(figure, section)
     elif grid.GetCell(0).GetCellDimension() == 3:
         draw_solid(figure, surface_of(reader.GetOutputPort()), is_coloured=True)
     else:
