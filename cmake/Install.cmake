@@ -29,7 +29,11 @@ if(TENON_BUILD_CLI)
   install(TARGETS tenon_cli)
 endif()
 if(TENON_BUILD_CLI OR TENON_BUILD_EXAMPLES)
-  install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tenon")
+  # The manual, and what it links to.
+  install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tenon"
+          PATTERN meshes EXCLUDE)
+  install(FILES CHANGELOG.md CONTRIBUTING.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tenon")
+  install(FILES spack/README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/tenon/spack")
   install(DIRECTORY examples/meshes DESTINATION "${CMAKE_INSTALL_DATADIR}/tenon")
 endif()
 

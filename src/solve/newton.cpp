@@ -21,9 +21,11 @@ class Newton {
     try {
       for (std::optional<NewtonStep> step; advance(step);) record(*step);
     } catch (const NotConverged& failure) {
-      throw NotConverged(concatenate("Newton: no convergence after ", iterations(),
-                                     " iterations, with the residual at ", residuals_.back(),
-                                     " from ", residuals_.front(), ": ", failure.what()));
+      throw NotConverged(concatenate(
+          "Newton: no convergence after ", iterations(), " iterations, with the residual at ",
+          residuals_.back(), " from ", residuals_.front(), ": ", failure.what(),
+          iterations() > 0 ? ""
+                           : "; if the Jacobian is singular only at the first guess, try another"));
     }
     // Steps within the rounding have changed nothing that matters.
     const double last = point_.norm();

@@ -40,6 +40,9 @@ KOKKOS_FORCEINLINE_FUNCTION Vec3 value_at(const Value& value, const Vec3& x) {
   if constexpr (std::is_invocable_v<const Value&, const Vec3&>) {
     return as_vec3(value(x));
   } else {
+    static_assert(std::is_convertible_v<Value, double> || std::is_convertible_v<Value, Vec3>,
+                  "Tenon: a value is a number, a Vec3, or a function of the position such as "
+                  "KOKKOS_LAMBDA(Vec3 x).");
     return as_vec3(value);
   }
 }
