@@ -13,6 +13,10 @@ target_link_libraries(tenon_cli_text
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json muparser::muparser)
 tenon_warnings(tenon_cli_text)
 set_target_properties(tenon_cli_text PROPERTIES UNITY_BUILD ON)
+if("HIP" IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_HIP)
+  # hipcc would take them for device code, as which CLI11 does not compile.
+  target_compile_options(tenon_cli_text PRIVATE "SHELL:-x c++")
+endif()
 
 add_executable(tenon_cli choose_materials.cpp choose_model.cpp commands.cpp elasticity.cpp
   forces.cpp main.cpp problems.cpp solid.cpp solution.cpp supports.cpp)

@@ -12,12 +12,11 @@
 namespace tenon::cli {
 namespace {
 
-constexpr int most = std::numeric_limits<int>::max();
 /// The work grows with the square of their number.
 constexpr int most_modes = 200;
 
 /// It drops leading zeros, after which CLI11 would read the digits as octal.
-CLI::Validator whole_number(int low, int high = most) {
+CLI::Validator whole_number(int low, int high = std::numeric_limits<int>::max()) {
   const CLI::Range range(low, high);
   return {[range](std::string& text) {
             std::smatch parts;
