@@ -23,13 +23,13 @@ constexpr double launches_per_product = runs_on_host<DefaultExec> ? 1e-6 : 5e-5;
 /// Ends an iteration whose method has been changed.
 struct Changed {};
 
-const char* name_of(Method method) {
+const char* solver_name(Method method) {
   return method == Method::conjugate_gradient ? "cg"
          : method == Method::minres           ? "minres"
                                               : "gmres";
 }
 
-const char* name_of(Preconditioner kind) {
+const char* solver_name(Preconditioner kind) {
   return kind == Preconditioner::block_jacobi   ? "block-jacobi"
          : kind == Preconditioner::gauss_seidel ? "gauss-seidel"
                                                 : "jacobi";
@@ -304,8 +304,9 @@ std::string MethodChoice::advice() const {
 
 std::string MethodChoice::name() const {
   if (is_direct()) return "direct";
-  return concatenate(name_of(method_), '+',
-                     stage_ == Stage::multigrid ? "multigrid" : name_of(options_.preconditioner));
+  return concatenate(
+      solver_name(method_), '+',
+      stage_ == Stage::multigrid ? "multigrid" : solver_name(options_.preconditioner));
 }
 
 }  // namespace tenon::detail

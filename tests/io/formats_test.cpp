@@ -230,6 +230,14 @@ TEST(Gmsh, TheTopologyOfVersion2IsPassedOver) {
             summary(parse_text(replaced(text, R"(\$Entities[^$]*\$EndEntities)", ""))));
 }
 
+TEST(Vtk, WhatTheFirstReleaseWroteComesBackWhole) {
+  if (!TENON_READS_VTU) return;
+  const Mesh mesh = read_mesh(mesh_path("written_by_0_1_0.vtu"));
+  EXPECT_EQ(mesh.num_cells(), 25);
+  EXPECT_NEAR(measure(mesh, "layer"), 1.1 * (2.345 + 1.68), 1e-9);
+  EXPECT_NEAR(measure(mesh, "below"), 1.5 * 2.345, 1e-9);
+}
+
 TEST(Vtk, OneMeshSavedInSixWays) {
   const std::string expected = summary(read_mesh(mesh_path("two_cells.vtk")));
   EXPECT_THAT(expected, testing::EndsWith(" 1 1| 1 1| 1 0.5|"));
