@@ -10,6 +10,7 @@ set(tenon_host_sources
   element/vector_spaces.cpp
   element/vtk_nodes.cpp
   io/abaqus.cpp
+  io/abaqus_commas.cpp
   io/abaqus_deck.cpp
   io/abaqus_elements.cpp
   io/abaqus_includes.cpp

@@ -29,6 +29,11 @@ std::string in_capitals(std::string_view text) {
   return result;
 }
 
+bool is_number(std::string_view field) {
+  return !field.empty() &&
+         std::all_of(field.begin(), field.end(), [](char c) { return c >= '0' && c <= '9'; });
+}
+
 std::string as_key(std::string_view text) {
   std::string key = in_capitals(text);
   std::erase_if(key, [](char c) { return c == ' ' || c == '\t'; });

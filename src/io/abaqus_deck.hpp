@@ -14,6 +14,9 @@ std::string in_capitals(std::string_view text);
 /// In capitals, and without blanks.
 std::string as_key(std::string_view text);
 
+/// Whether a field is just digits.
+bool is_number(std::string_view field);
+
 struct Keyword {
   /// In capitals, without blanks.
   std::string name;

@@ -2,21 +2,9 @@
 #include "abaqus_model.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace tenon::detail {
 namespace {
-
-bool is_number(std::string_view field) {
-  return !field.empty() &&
-         std::all_of(field.begin(), field.end(), [](char c) { return c >= '0' && c <= '9'; });
-}
-
-/// Whether these could be what stands before and after a decimal comma.
-bool is_split_number(std::string_view whole, std::string_view fraction) {
-  if (whole.starts_with('-') || whole.starts_with('+')) whole.remove_prefix(1);
-  return is_number(whole) && is_number(fraction.substr(0, fraction.find_first_of("eEdD")));
-}
 
 /// Whether an element's line has a surplus that is more likely a wrong type, or a second element.
 bool is_other_shape(const NodeOrder& order, const std::vector<std::string_view>& fields) {
@@ -31,10 +19,6 @@ bool is_other_shape(const NodeOrder& order, const std::vector<std::string_view>&
          listed == (order.type == CellType::triangle ? 4
                     : dimension(order.type) == 3     ? 8
                                                      : 0);
-}
-
-[[noreturn]] void refuse_commas(const Scanner& text) {
-  text.fail("this node has more than 3 coordinates; is a comma a decimal point?");
 }
 
 }  // namespace
@@ -66,50 +50,6 @@ AbaqusModel::Set& AbaqusModel::set(Kind kind, const AbaqusScope& scope, const st
       .first->second;
 }
 
-void AbaqusModel::check_surplus(const std::vector<std::string_view>& fields) {
-  const auto has_point = [](std::string_view field) {
-    return field.find('.') != std::string_view::npos;
-  };
-  const bool has_own_points = std::any_of(fields.begin(), fields.end(), has_point);
-  has_points_ = has_points_ || has_own_points;
-  const auto touches = [&](std::size_t k) {
-    return fields[k - 1].data() + fields[k - 1].size() + 1 == fields[k].data();
-  };
-  bool may_be_split = false;
-  bool is_tight = true;
-  double surplus = 0;
-  for (std::size_t k = 1; k < fields.size(); ++k) {
-    is_tight = is_tight && touches(k);
-    may_be_split =
-        may_be_split || (k > 1 && touches(k) && is_split_number(fields[k - 1], fields[k]));
-    if (k > 3) surplus = std::hypot(surplus, deck_.real(fields[k]));
-  }
-  if (!may_be_split) return;
-  if (fields.size() == 4 && deck_.real(fields[3]) != 0 && !raised_line_)
-    raised_line_ = deck_.text.mark();
-  const bool has_normal =
-      fields.size() == 7 && std::abs(surplus - 1) < 1e-2 && touches(2) == touches(3);
-  if (fields.size() <= 4 || has_normal) return;
-  if (surplus != 0 || has_own_points || !is_tight) refuse_commas(deck_.text);
-  if (!doubtful_line_) doubtful_line_ = deck_.text.mark();
-}
-
-void AbaqusModel::check_commas() {
-  if (has_points_) return;
-  if (doubtful_line_) {
-    deck_.text.seek(*doubtful_line_);
-    refuse_commas(deck_.text);
-  }
-  const auto is_plane = [&](const auto& type) {
-    return type.second == 2 && type.first.theory != InputDeck::Theory::structural;
-  };
-  if (!raised_line_ || dim_ != 2 || heights_.size() < 2 ||
-      std::none_of(types_.begin(), types_.end(), is_plane))
-    return;
-  deck_.text.seek(*raised_line_);
-  deck_.text.fail("this node of plane elements has a z of its own; is a comma a decimal point?");
-}
-
 void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
   if (in_capitals(keyword["SYSTEM"].value_or("R")) != "R")
     deck_.text.fail("*NODE with SYSTEM=", excerpt(*keyword["SYSTEM"]),
@@ -117,7 +57,7 @@ void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
   Set* const own = keyword["NSET"] ? &set(Kind::nodes, scope, *keyword["NSET"]) : nullptr;
   while (const auto* const fields = deck_.next_data()) {
     const std::int64_t tag = deck_.text.integer(fields->front(), "a node's number");
-    check_surplus(*fields);
+    commas_.check_line(*fields);
     node_places_.push_back(deck_.text.mark());
     Position x = scope.shift;
     for (const double own_shift : x) deck_.text.coordinate(own_shift, tag);
@@ -126,7 +66,7 @@ void AbaqusModel::read_nodes(const Keyword& keyword, AbaqusScope& scope) {
       for (int k = 0; k < 3; ++k)
         x[k] = deck_.text.coordinate(x[k] + scope.turn[k][a] * given, tag);
     }
-    if (heights_.size() < 2) heights_.insert(x[2]);
+    commas_.note_height(x[2]);
     const int index = mesh_.add_node(x);
     scope.nodes.add(tag, index);
     if (own != nullptr) own->members.push_back(index);
@@ -405,7 +345,10 @@ void AbaqusModel::add_group(Kind kind, const Set& own, const std::string& name) 
 }
 
 MeshData AbaqusModel::finish(InputDeck deck) && {
-  check_commas();
+  const auto is_plane = [](const auto& type) {
+    return type.second == 2 && type.first.theory != InputDeck::Theory::structural;
+  };
+  commas_.check_deck(dim_ == 2 && std::any_of(types_.begin(), types_.end(), is_plane));
   if (elements_.empty()) fail(source_, ": the file has no *ELEMENT lines");
   if (types_.empty())
     fail(source_, ": the file has only elements such as ", lumps_.begin()->first,

@@ -4,7 +4,7 @@
 #include <tenon/io/detail/free_facets.hpp>
 #include <tenon/io/detail/tag_index.hpp>
 
-#include "abaqus_deck.hpp"
+#include "abaqus_commas.hpp"
 #include "abaqus_elements.hpp"
 
 namespace tenon::detail {
@@ -61,10 +61,6 @@ class AbaqusModel {
   void add_faces(int element, const std::string& label, Set& surface);
   int add_face(int element, std::int64_t number, const std::string& label);
   int keep(const MeshBuilder::Added& element, int type);
-  /// Refuses surplus fields that may come from decimal commas.
-  void check_surplus(const std::vector<std::string_view>& fields);
-  /// Once all nodes and elements are read: refuses what only a decimal point would have made clear.
-  void check_commas();
   /// The instance that a field names in front of its dot, or else `scope`; and the rest of it.
   std::pair<AbaqusScope*, std::string_view> owner_of(AbaqusScope& scope, std::string_view field);
   int find_node(AbaqusScope& scope, std::string_view field, std::int64_t element);
@@ -85,12 +81,7 @@ class AbaqusModel {
   /// Where each node and each element stands in the deck.
   std::vector<std::size_t> node_places_;
   std::vector<std::size_t> element_places_;
-  /// Whether any coordinate has a decimal point, and the first line that needs one to be clear.
-  bool has_points_ = false;
-  std::optional<std::size_t> doubtful_line_;
-  /// The first whose z could be a decimal fraction of its y, and two of the values that z has.
-  std::optional<std::size_t> raised_line_;
-  std::set<double> heights_;
+  DecimalCommas commas_{deck_};
   std::string missing_member_;
   /// By type. They are in no mesh, but sets may list them.
   std::map<std::string, ElementList> lumps_;

@@ -101,7 +101,8 @@ TEST(Abaqus, IncludedLooseOrWithLumps) {
        {">**\n" + brick, ">" + brick, "§" + brick, "<" + brick, "A title\n" + brick,
         brick + "*ELSET,ELSET=Block\n1,99\n*NSET,NSET=None\n99\n",
         replaced(brick, "8,0,1,2", "8, 0, 1, 2, 7"), replaced(brick, "8,0,1,2", "8,0.,1.,2.,,0."),
-        replaced(brick, "8,0,1,2", "$&,0,0,1"), replaced(brick, "7,8\n", "7,8,0,99\n")})
+        replaced(brick, "8,0,1,2", "$&,0,0,1"), replaced(brick, "8,0,1,2", "$&,1.,1.,0."),
+        replaced(brick, "7,8\n", "7,8,0,99\n")})
     EXPECT_EQ(summary(parse_text(text)), expected) << text;
 }
 
