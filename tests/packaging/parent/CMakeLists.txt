@@ -63,3 +63,8 @@ install(FILES ParentConfig.cmake DESTINATION lib/cmake/Parent)
 add_executable(own_elements ../../../examples/own_elements.cpp)
 target_link_libraries(own_elements PRIVATE Tenon::tenon)
 add_test(NAME own_elements COMMAND own_elements)
+
+add_executable(poisson ../../../examples/poisson.cpp)
+target_link_libraries(poisson PRIVATE Tenon::tenon)
+add_test(NAME poisson
+         COMMAND poisson "${CMAKE_CURRENT_SOURCE_DIR}/../../../examples/meshes/bracket.msh")
