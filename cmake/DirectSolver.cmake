@@ -1,14 +1,10 @@
 # Provides what the direct solver stands on: Tenon::superlu and Tenon::metis.
-include("${CMAKE_CURRENT_LIST_DIR}/Metis.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ImportLibrary.cmake")
+tenon_import_library(metis metis.h)
 
 if(NOT TARGET Tenon::superlu)
-  find_path(TENON_SUPERLU_INCLUDE_DIR slu_ddefs.h PATH_SUFFIXES superlu REQUIRED)
-  find_library(TENON_SUPERLU_LIBRARY superlu REQUIRED)
+  tenon_import_library(superlu slu_ddefs.h PATH_SUFFIXES superlu)
   # A static SuperLU does not name the BLAS that it needs.
   find_package(BLAS REQUIRED)
-  add_library(Tenon::superlu UNKNOWN IMPORTED)
-  set_target_properties(Tenon::superlu PROPERTIES
-    IMPORTED_LOCATION "${TENON_SUPERLU_LIBRARY}"
-    INTERFACE_INCLUDE_DIRECTORIES "${TENON_SUPERLU_INCLUDE_DIR}"
-    INTERFACE_LINK_LIBRARIES "${BLAS_LIBRARIES}")
+  set_target_properties(Tenon::superlu PROPERTIES INTERFACE_LINK_LIBRARIES "${BLAS_LIBRARIES}")
 endif()

@@ -22,8 +22,8 @@ endif()
 if(TENON_WITH_PETSC)
   tenon_install_library(tenon_petsc petsc)
 endif()
-install(FILES cmake/DirectSolver.cmake cmake/Exodus.cmake cmake/Metis.cmake cmake/Petsc.cmake
-        DESTINATION "${package_dir}")
+install(FILES cmake/DirectSolver.cmake cmake/Exodus.cmake cmake/ImportLibrary.cmake
+              cmake/Petsc.cmake DESTINATION "${package_dir}")
 if(TENON_BUILD_CLI)
   tenon_relative_rpath(tenon_cli "${CMAKE_INSTALL_BINDIR}")
   install(TARGETS tenon_cli)

@@ -2,4 +2,5 @@
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TenonPETSc REQUIRED IMPORTED_TARGET PETSc>=3.18)
-include("${CMAKE_CURRENT_LIST_DIR}/Metis.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/ImportLibrary.cmake")
+tenon_import_library(metis metis.h)

@@ -12,10 +12,6 @@ namespace {
 using Added = MeshBuilder::Added;
 using ByAttribute = std::map<int, std::vector<Added>>;
 
-std::span<const int> vertices_of(const Added& element) {
-  return element.nodes().first(num_vertices(element.list->type));
-}
-
 class MfemMesh {
  public:
   MfemMesh(const MfemSection& cells, const MfemNodes& nodes, const std::string& source,
@@ -80,8 +76,8 @@ class MfemMesh {
         if (std::none_of(vertices.begin(), vertices.end(), is_split)) continue;
         const Added one = add_side(first, vertices);
         const Added other = add_side({e, side}, vertices);
-        add_to_seams(seams_, one.list->type, vertices_of(one), vertices_of(other), e);
-        joined_.insert({side_key(vertices_of(one)), side_key(vertices_of(other))});
+        add_to_seams(seams_, one.list->type, one.vertices(), other.vertices(), e);
+        joined_.insert({side_key(one.vertices()), side_key(other.vertices())});
       }
     }
   }
@@ -109,7 +105,7 @@ class MfemMesh {
     for (const Added& cell : added_) free.count(cell);
     for (const Added& cell : added_) {
       for (const Added& facet : free.add_those_of(cell)) {
-        if (!joined_.contains(side_key(vertices_of(facet)))) all[1].push_back(facet);
+        if (!joined_.contains(side_key(facet.vertices()))) all[1].push_back(facet);
       }
     }
     return all;

@@ -183,8 +183,7 @@ class ExodusParser {
       for (const int node : element.nodes()) is_in_cell[node] = true;
     }
     const auto lies_on_cells = [&](int element) {
-      const auto vertices =
-          elements_[element].nodes().first(num_vertices(elements_[element].list->type));
+      const auto vertices = elements_[element].vertices();
       return std::all_of(vertices.begin(), vertices.end(),
                          [&](int node) { return is_in_cell[node]; });
     };

@@ -35,6 +35,7 @@ class MeshBuilder {
     int index;
 
     std::span<const int> nodes() const;
+    std::span<const int> vertices() const { return nodes().first(num_vertices(list->type)); }
   };
 
   /// `bytes` is the size of the data, which bounds the members of groups.
