@@ -115,7 +115,12 @@ def load(path, step=0):
         reader.SetObjectStatus(reader.SIDE_SET, k, 1)
     reader.SetTimeStep(step)
     reader.Update()
-    return [by_name(reader.GetOutput().GetBlock(k)) for k in (0, 4)]
+    blocks, sides = (by_name(reader.GetOutput().GetBlock(k)) for k in (0, 4))
+    if reader.GetDimensionality() == 1:
+        # The file has no y, and VTK leaves whatever was in memory there.
+        for grid in (*blocks.values(), *sides.values()):
+            grid.GetPoints().GetData().FillComponent(1, 0)
+    return blocks, sides
 
 
 def by_name(part):
